@@ -1,0 +1,60 @@
+set positional-arguments := true
+set quiet := true
+
+uv := ".tools/bin/uv"
+bin := justfile_directory() / ".venv/bin"
+
+[private]
+default:
+    {{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list
+
+# Start every service and open the page
+up *args: (install "run")
+    exec .venv/bin/agentloft up "$@"
+
+# Run any agentloft command, as in `./just agentloft usage --by model`
+[no-cd]
+agentloft *args: (install "run")
+    exec {{ quote(bin / "agentloft") }} "$@"
+
+# Run the tests; arguments go to pytest
+test *args: (install "dev")
+    exec .venv/bin/pytest --numprocesses auto --maxprocesses 4 "$@"
+
+# Lint and type-check Python and JavaScript
+lint: (install "dev") install-node
+    .venv/bin/ruff check .
+    .venv/bin/ruff format --check .
+    .venv/bin/mypy
+    .venv/bin/lint-imports
+    node_modules/.bin/biome ci --error-on-warnings
+    node_modules/.bin/tsc
+
+# Format Python and JavaScript, and apply the safe lint fixes
+format: (install "dev") install-node
+    .venv/bin/ruff check --fix-only --quiet .
+    .venv/bin/ruff format .
+    node_modules/.bin/biome check --write
+
+# Pin the newest allowed version of every dependency in constraints.txt
+pin:
+    printf 'uv\nrust-just\n' | {{ uv }} pip compile --quiet --universal --upgrade --no-header --no-annotate \
+        --python-version 3.11 pyproject.toml --group dev - --output-file constraints.txt
+
+# A stamp file lets every later run start at once, and offline.
+[private]
+install group:
+    #!/bin/sh
+    set -eu
+    stamp=.venv/installed-{{ group }}
+    wanted=$(cat pyproject.toml constraints.txt | cksum)
+    [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && exit
+    echo "Installing dependencies into .venv/" >&2
+    [ -x .venv/bin/python ] || {{ uv }} venv --quiet --python .tools/bin/python .venv
+    {{ uv }} pip install --quiet --python .venv/bin/python --compile-bytecode --constraints constraints.txt \
+        --editable . {{ if group == "dev" { "--group dev" } else { "" } }}
+    echo "$wanted" | tee .venv/installed-run > "$stamp"
+
+[private]
+install-node:
+    [ node_modules/.package-lock.json -nt package.json ] || npm install --silent --no-audit --no-fund

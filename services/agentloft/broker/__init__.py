@@ -1,0 +1,1 @@
+"""Passes messages between the services."""

@@ -1,0 +1,55 @@
+"""Opening the two HTTP ports, and finding them again from another process."""
+
+import errno
+import socket
+from typing import Literal
+
+from agentloft.core.errors import UnavailableError
+from agentloft.core.files import read_json, write_json
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+
+HttpService = Literal["gateway", "cost-api"]
+
+_SETTING_NAMES = {"gateway": ("host", "port"), "cost-api": ("api_host", "api_port")}
+
+
+def listen(service: HttpService, settings: Settings) -> socket.socket:
+    host, port = _configured(service, settings)
+    host_setting, port_setting = _SETTING_NAMES[service]
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UnavailableError(
+                f"Port {port} is taken by another program. Stop it, or choose another port with"
+                f" `agentloft config set {port_setting} PORT`."
+            ) from None
+        raise UnavailableError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Check the settings {host_setting} and {port_setting}."
+        ) from None
+
+
+def announce(service: HttpService, paths: Paths, settings: Settings) -> None:
+    """Leave the address where commands can find it, since a flag may have moved it."""
+    write_json(paths.runtime / f"{service}.url", _url(service, settings))
+
+
+def withdraw(service: HttpService, paths: Paths) -> None:
+    (paths.runtime / f"{service}.url").unlink(missing_ok=True)
+
+
+def local_url(service: HttpService, paths: Paths, settings: Settings) -> str:
+    """Where this machine reaches the service: where it last listened, or else where it would."""
+    return read_json(paths.runtime / f"{service}.url", str) or _url(service, settings)
+
+
+def _configured(service: HttpService, settings: Settings) -> tuple[str, int]:
+    host_setting, port_setting = _SETTING_NAMES[service]
+    return getattr(settings, host_setting), getattr(settings, port_setting)
+
+
+def _url(service: HttpService, settings: Settings) -> str:
+    host, port = _configured(service, settings)
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

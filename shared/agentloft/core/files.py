@@ -1,0 +1,90 @@
+"""Writing our own small files so that no reader ever sees half of one."""
+
+import fcntl
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file in one step. A symlink stays one, an old file keeps its mode, and a new one is private."""
+    target = path.resolve()
+    draft = _write_draft(target, content)
+    try:
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_or_create(path: Path, make: Callable[[], str]) -> str:
+    """The one line in a private file, made on first use. Processes that race all get the same line."""
+    if not path.exists():
+        draft = _write_draft(path, f"{make()}\n".encode())
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        finally:
+            draft.unlink()
+    return path.read_text(encoding="utf-8-sig").strip()
+
+
+def read_json(path: Path, shape: type[T]) -> T | None:
+    """A JSON file that we can do without: None if it is missing or unreadable."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, msgspec.json.encode(value))
+
+
+def file_stamp(path: Path | str) -> tuple[int, ...] | None:
+    """Differs whenever the file has changed; None if there is no file."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - called for every log, and a Path costs more than the call
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def take_lock(path: Path, patience: float = 0) -> BinaryIO | None:
+    """An exclusive lock that lasts until the returned file is closed or the process dies; None if it is held."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = path.open("ab")
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                file.close()
+                return None
+            time.sleep(0.02)
+        else:
+            return file
+
+
+def _write_draft(target: Path, content: bytes) -> Path:
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+    except OSError:
+        Path(name).unlink()
+        raise
+    return Path(name)

@@ -1,0 +1,46 @@
+"""This installation's version, machine id and two tokens. The last three are made on first use."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from agentloft.core.errors import SettingError
+from agentloft.core.files import read_or_create
+from agentloft.core.paths import Paths
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("agentloft")
+
+
+def machine_id(paths: Paths) -> str:
+    """Stays with the data, so that renaming the machine splits nothing."""
+
+    def new_id() -> str:
+        import uuid
+
+        return str(uuid.uuid4())
+
+    return _kept(paths.data / "machine-id", new_id)
+
+
+def ui_token(paths: Paths) -> str:
+    """Opens the page, and so every transcript."""
+    return os.environ.get("AGENTLOFT_UI_TOKEN") or _kept(paths.data / "ui-token", _new_token)
+
+
+def api_token(paths: Paths) -> str:
+    """Opens the cost API, and no transcript."""
+    return os.environ.get("AGENTLOFT_TOKEN") or _kept(paths.data / "api-token", _new_token)
+
+
+def _new_token() -> str:
+    return os.urandom(24).hex()
+
+
+def _kept(path: Path, make: Callable[[], str]) -> str:
+    if value := read_or_create(path, make):
+        return value
+    raise SettingError(f"{path} is empty. Delete it, and a new one will be made.")

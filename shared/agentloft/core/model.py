@@ -1,0 +1,132 @@
+"""Agents and peers, exactly as the HTTP API shows them. Fields may be added, never renamed or removed."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+Status = Literal["working", "blocked", "waiting", "rate_limited", "error"]
+Reason = Literal["permission", "question", "dialog"]
+ActivityKind = Literal[
+    "think", "read", "edit", "run", "search", "web", "delegate", "wait", "ask", "plan", "cost", "tool"
+]
+
+
+class Shape(Struct, rename="camel"):
+    """Anything that leaves a process: its fields are camelCase on the bus and in JSON."""
+
+
+class Usage(Shape):
+    """`input_tokens` is uncached input, and `output_tokens` includes reasoning."""
+
+    request_count: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    total_cost: float = 0.0
+    unpriced_tokens: int = 0
+
+
+class Activity(Shape):
+    """What `current_tool` says, in parts, so that it can be translated and acted out."""
+
+    kind: ActivityKind
+    # A file's base name, a program's name or a tool's name; never a path or a command line.
+    target: str | None = None
+
+
+class Subagent(Shape):
+    tool_id: str
+    # Its task, in a few words.
+    label: str
+    current_tool: str | None = None
+    activity: Activity | None = None
+    type: str | None = None
+    # Opens its transcript; None until its log is known.
+    id: str | None = None
+    since: datetime | None = None
+
+
+class StatusChange(Shape):
+    status: Status
+    at: datetime
+
+
+class ContextUse(Shape):
+    tokens: int
+    window: int | None
+
+
+class Agent(Shape):
+    """A live session. Of a peer's agent, whatever its heartbeat does not say is None."""
+
+    id: str
+    label: str
+    status: Status
+    session_id: str | None = None
+    source: str | None = None
+    project: str | None = None
+    model: str | None = None
+    reason: Reason | None = None
+    inferred: bool | None = None
+    since: datetime | None = None
+    tool: str | None = None
+    current_tool: str | None = None
+    usage: Usage | None = None
+    subagents: list[Subagent] = field(default_factory=list)
+
+    activity: Activity | None = None
+    tool_since: datetime | None = None
+    # The command or question that it is blocked on, or the message of its error or limit.
+    detail: str | None = None
+    resets_at: datetime | None = None
+    # None until its first turn has ended.
+    finished_at: datetime | None = None
+    history: list[StatusChange] = field(default_factory=list)
+    folder: str | None = None
+    branch: str | None = None
+    pid: int | None = None
+    tty: str | None = None
+    tmux_pane: str | None = None
+    tmux_socket: str | None = None
+    subagent_cost: float | None = None
+    output_is_floor: bool | None = None
+    # USD per hour.
+    burn_rate: float | None = None
+    context: ContextUse | None = None
+
+
+class Peer(Shape):
+    peer_id: str
+    name: str
+    agents: list[Agent]
+    address: str | None = None
+    # Agents that did not fit into its heartbeat.
+    omitted: int = 0
+
+
+class Follow(Shape):
+    """The session that the page shows unasked, and why."""
+
+    mode: Literal["process", "fallback", "idle"]
+    reason: str
+    # A fixed word for `reason`, to translate by.
+    cause: Literal["held", "no_log_yet", "untied", "newest", "no_logs", "no_agent", "holds_nothing", "paused"]
+    file: str | None = None
+    pid: int | None = None
+    id: str | None = None
+    paused: bool = False
+
+
+class SourceSummary(Shape):
+    source: str
+    title: str
+    folders: list[str]
+    found: bool
+    sessions: int
+    live: int
+    # True while status comes from the logs alone; `note` then says why.
+    inferred: bool
+    note: str | None
+    broken_lines: int

@@ -1,0 +1,51 @@
+"""Where agentloft keeps its own files."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from agentloft.core.errors import UnavailableError
+
+# A Unix socket's path holds 104 bytes on macOS; this leaves room for the socket's name.
+LONGEST_SOCKET_FOLDER = 85
+
+
+@dataclass(frozen=True)
+class Paths:
+    config: Path
+    data: Path
+
+    @classmethod
+    def under(cls, home: Path) -> Self:
+        return cls(config=home / "config.toml", data=home)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        if home := os.environ.get("AGENTLOFT_HOME"):
+            return cls.under(Path(home).expanduser().absolute())
+        import platformdirs
+
+        return cls(platformdirs.user_config_path("agentloft") / "config.toml", platformdirs.user_data_path("agentloft"))
+
+    @property
+    def ledger(self) -> Path:
+        return self.data / "ledger.sqlite"
+
+    @property
+    def runtime(self) -> Path:
+        """Locks, sockets and what lasts for one launch. Not in XDG_RUNTIME_DIR, which MCP hosts hide."""
+        return self.data / "run"
+
+    def socket(self, name: str) -> str:
+        """The ZeroMQ address of a socket, in a folder that only this user can enter."""
+        folder = self.runtime
+        if len(os.fsencode(folder)) > LONGEST_SOCKET_FOLDER:
+            digest = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+            folder = Path(f"/tmp/agentloft-{os.getuid()}-{digest}")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if folder.lstat().st_uid != os.getuid():
+            raise UnavailableError(f"{folder} belongs to another user. Remove it, or set AGENTLOFT_HOME.")
+        folder.chmod(0o700)
+        return f"ipc://{folder}/{name}.sock"

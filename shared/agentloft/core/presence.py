@@ -1,0 +1,60 @@
+"""What the agents' own signals say about who is alive."""
+
+from typing import Literal
+
+from msgspec import field
+
+from agentloft.core.model import Reason, Shape
+
+
+class Terminal(Shape):
+    tty: str | None = None
+    tmux_pane: str | None = None
+    tmux_socket: str | None = None
+
+
+class ChildClaim(Shape):
+    log_id: str
+    label: str | None
+    since: float | None
+
+
+class Claim(Shape):
+    """One session that a running agent vouches for."""
+
+    session_id: str
+    pid: int | None = None
+    started_at: float | None = None
+    # None where the signal shows only that it is alive.
+    state: Literal["busy", "idle", "failed", "blocked"] | None = None
+    since: float | None = None
+    reason: Reason | None = None
+    detail: str | None = None
+    # Its running subagents, where the signal knows all of them.
+    children: list[ChildClaim] | None = None
+    # The log or database that the signal points to.
+    file: str | None = None
+    folder: str | None = None
+    name: str | None = None
+    terminal: Terminal = field(default_factory=Terminal)
+
+
+class AgentProcess(Shape):
+    pid: int
+    started_at: float
+    # A daemon serves sessions but is not one.
+    daemon: bool = False
+
+
+class Presence(Shape):
+    """One source's signal at one moment."""
+
+    source: str
+    # True if a session that is not claimed can be taken as gone.
+    complete: bool
+    # What is missing from the signal, for a person.
+    note: str | None = None
+    claims: list[Claim] = field(default_factory=list)
+    # Sessions that the signal names but cannot vouch for, such as those of a container.
+    unverified: list[str] = field(default_factory=list)
+    processes: list[AgentProcess] = field(default_factory=list)

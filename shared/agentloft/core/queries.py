@@ -1,0 +1,79 @@
+"""The one request/reply socket: the gateway and the CLI ask, the parser answers."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+import zmq
+
+from agentloft.core.bus import decode, encode, open_socket
+from agentloft.core.errors import AgentloftError, InputError, LedgerError, NotFoundError, UnavailableError
+from agentloft.core.model import Shape
+from agentloft.core.paths import Paths
+
+Q = TypeVar("Q", bound=Shape)
+
+QUERY_SOCKET = "queries"
+CONNECT_PATIENCE_MS = 2000
+_ERRORS = {error.__name__: error for error in (InputError, NotFoundError, LedgerError)}
+
+
+class Rename(Shape):
+    """An empty name restores the agent's own."""
+
+    id: str
+    name: str
+
+
+class SetFollowing(Shape):
+    following: bool
+
+
+class _Reply(Shape):
+    answer: Any = None
+    error: str | None = None
+    error_kind: str = ""
+
+
+def ask_parser(paths: Paths, query: Shape, timeout: float = 15) -> Any:
+    """The parser's answer as plain data, ready to become JSON. It blocks, and is safe in any thread."""
+    with open_socket(zmq.REQ) as socket:
+        socket.immediate = True
+        socket.connect(paths.socket(QUERY_SOCKET))
+        if not socket.poll(CONNECT_PATIENCE_MS, zmq.POLLOUT):
+            raise UnavailableError("The parser is not running. Start it with `agentloft up`.")
+        socket.send_multipart([type(query).__name__.encode(), encode(query)])
+        if not socket.poll(round(timeout * 1000)):
+            raise UnavailableError("The parser did not answer in time. Try again, or see `agentloft status`.")
+        reply = decode(socket.recv(), _Reply)
+    if reply.error is not None:
+        raise _ERRORS.get(reply.error_kind, UnavailableError)(reply.error)
+    return reply.answer
+
+
+class QueryServer:
+    """Answers one query at a time, so `serve` belongs in a thread of its own and no handler may take long."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._address = paths.socket(QUERY_SOCKET)
+        self._handlers: dict[bytes, tuple[type[Any], Callable[[Any], object]]] = {}
+
+    def on(self, query: type[Q], handler: Callable[[Q], object]) -> None:
+        self._handlers[query.__name__.encode()] = query, handler
+
+    def serve(self) -> None:
+        socket = open_socket(zmq.REP)
+        socket.bind(self._address)
+        while True:
+            socket.send(encode(self._answer(socket.recv_multipart())))
+
+    def _answer(self, frames: list[bytes]) -> _Reply:
+        try:
+            shape, handler = self._handlers[frames[0]]
+            query = decode(frames[-1], shape)
+        except (KeyError, ValueError):
+            return _Reply(error="The parser does not know this query. Restart agentloft, so that it is one version.")
+        try:
+            return _Reply(msgspec.to_builtins(handler(query)))
+        except (AgentloftError, OSError) as error:
+            return _Reply(error=str(error), error_kind=type(error).__name__)

@@ -1,0 +1,238 @@
+"""The run loop of every long-running service: bus messages, timers, readable sockets, settings and health."""
+
+import contextlib
+import heapq
+import itertools
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+import zmq
+
+from agentloft.core.bus import Bus
+from agentloft.core.config import load_config
+from agentloft.core.errors import SettingError, UnavailableError
+from agentloft.core.files import file_stamp, take_lock
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+from agentloft.core.topics import HEALTH, Health, Topic
+
+M = TypeVar("M")
+Task = Callable[[], object]
+
+SNAPSHOT_INTERVAL = 5.0
+CONFIG_INTERVAL = 0.5
+# Long enough for the service of a launch that was just killed to notice and leave.
+LOCK_PATIENCE = 3.0
+
+
+class Readable(Protocol):
+    def fileno(self) -> int: ...
+
+
+class Service:
+    """Handlers run one at a time on the main thread. Other threads may use `soon`, `publish`, `report` and `stop`.
+
+    An exception in a handler ends the process: its supervisor starts it again, and it rebuilds itself from files.
+    """
+
+    def __init__(self, name: str, paths: Paths) -> None:
+        self.name = name
+        self.paths = paths
+        self.log = logging.getLogger(name)
+        self._lock = take_lock(paths.runtime / f"{name}.lock", LOCK_PATIENCE)
+        if self._lock is None:
+            raise UnavailableError(f"Another {name} is already running for {paths.data}. Stop it first.")
+        self._config_stamp = file_stamp(paths.config)
+        self.settings: Settings = load_config(paths).settings
+        # Shown with the service's health.
+        self.counters: dict[str, int] = {}
+        self._problems: dict[str, str] = {}
+        self._bus = Bus(paths)
+        self._handlers: dict[str, list[Callable[[Any], object]]] = {}
+        self._timers: list[tuple[float, int, Task]] = []
+        self._timer_order = itertools.count()
+        self._queued: deque[Task] = deque()
+        self._readers: dict[object, Task] = {}
+        self._settings_handlers: list[Task] = []
+        self._stop_handlers: list[Task] = []
+        self._stopping = False
+        self._poller = zmq.Poller()
+        self._alarm, self._alarm_button = socket.socketpair()
+        self._alarm_button.setblocking(False)
+        self.watch(self._alarm, lambda: self._alarm.recv(4096))
+        for bus_socket, task in (self._bus.publisher, self._bus.greet_subscribers), (self._bus.subscriber, self._hear):
+            self._poller.register(bus_socket, zmq.POLLIN)
+            self._readers[bus_socket] = task
+
+    def on(self, topic: Topic[M], handler: Callable[[M], object]) -> None:
+        if topic.name not in self._handlers:
+            self._bus.subscribe(topic)
+        self._handlers.setdefault(topic.name, []).append(handler)
+
+    def on_settings(self, handler: Task) -> None:
+        """Called after `settings` has changed."""
+        self._settings_handlers.append(handler)
+
+    def on_stop(self, handler: Task) -> None:
+        """Called on a clean stop, the last registered first."""
+        self._stop_handlers.append(handler)
+
+    def watch(self, readable: Readable, handler: Task) -> None:
+        self._poller.register(readable.fileno(), zmq.POLLIN)
+        self._readers[readable.fileno()] = handler
+
+    def unwatch(self, readable: Readable) -> None:
+        self._poller.unregister(readable.fileno())
+        del self._readers[readable.fileno()]
+
+    def later(self, seconds: float, task: Task) -> None:
+        heapq.heappush(self._timers, (time.monotonic() + seconds, next(self._timer_order), task))
+
+    def every(self, interval: float | Callable[[], float], task: Task) -> None:
+        """Run a task now and then repeatedly. A function's interval is asked for again when settings change."""
+        seconds = interval if callable(interval) else lambda: interval
+        generation = 0
+
+        def run(own_generation: int) -> None:
+            if own_generation == generation:
+                task()
+                self.later(seconds(), lambda: run(own_generation))
+
+        def restart() -> None:
+            nonlocal generation
+            generation += 1
+            run(generation)
+
+        self.later(0, restart)
+        if callable(interval):
+            self.on_settings(restart)
+
+    def soon(self, task: Task) -> None:
+        """Run a task on the main thread, after the messages that are waiting."""
+        self._queued.append(task)
+        with contextlib.suppress(BlockingIOError):  # a full buffer rings the alarm just as well
+            self._alarm_button.send(b"!")
+
+    def coalesced(self, task: Task, delay: float = 0) -> Callable[[], None]:
+        """A trigger, safe in any thread, that runs the task once however often it is pulled meanwhile."""
+        pending = False
+
+        def run() -> None:
+            nonlocal pending
+            pending = False
+            task()
+
+        def trigger() -> None:
+            nonlocal pending
+            if not pending:
+                pending = True
+                self.soon((lambda: self.later(delay, run)) if delay else run)
+
+        return trigger
+
+    def in_background(self, task: Task) -> threading.Thread:
+        """Run a task in its own thread. If it fails, so does the service, rather than going on half alive."""
+
+        def run() -> None:
+            try:
+                task()
+            except BaseException as error:  # noqa: BLE001 - raised again on the main thread
+                self.soon(lambda failure=error: _throw(failure))  # type: ignore[misc]
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        return thread
+
+    def publish(self, topic: Topic[M], message: M) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self.log.debug("Publishing %s", topic.name)
+            self._bus.publish(topic, message)
+        else:
+            self.soon(lambda: self.publish(topic, message))
+
+    def report(self, subject: str, problem: str | None) -> None:
+        """Set or clear one of the problems shown in this service's health."""
+        if threading.current_thread() is not threading.main_thread():
+            self.soon(lambda: self.report(subject, problem))
+        elif self._problems.get(subject) != problem:
+            if problem is None:
+                del self._problems[subject]
+                self.log.info("Recovered: %s", subject)
+            else:
+                self._problems[subject] = problem
+                self.log.warning("%s", problem)
+            self._publish_health()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.soon(lambda: None)
+
+    def run(self) -> None:
+        signal.set_wakeup_fd(self._alarm_button.fileno(), warn_on_full_buffer=False)
+        for number in signal.SIGINT, signal.SIGTERM:
+            signal.signal(number, lambda *_: self.stop())
+        self.reload_settings(force=True)
+        self.every(SNAPSHOT_INTERVAL, self._repeat_snapshots)
+        self.every(CONFIG_INTERVAL, self.reload_settings)
+        while not self._stopping:
+            self._turn()
+        for handler in reversed(self._stop_handlers):
+            handler()
+        self._publish_health()
+        self._bus.close()
+
+    def reload_settings(self, *, force: bool = False) -> None:
+        """Pick up a changed config.toml. A broken one is reported, and the last good settings stay."""
+        stamp = file_stamp(self.paths.config)
+        if stamp == self._config_stamp and not force:
+            return
+        self._config_stamp = stamp
+        try:
+            config = load_config(self.paths)
+        except SettingError as error:
+            self.report("config", f"{error} The last good settings stay in use.")
+            return
+        self.report("config", None)
+        if config.settings != self.settings:
+            self.settings = config.settings
+            for handler in self._settings_handlers:
+                handler()
+
+    def _turn(self) -> None:
+        wait = max(0.0, self._timers[0][0] - time.monotonic())
+        for ready, _ in self._poller.poll(int(wait * 1000) + 1):
+            if handler := self._readers.get(ready):
+                handler()
+        for _ in range(len(self._queued)):
+            self._queued.popleft()()
+        now = time.monotonic()
+        while self._timers and self._timers[0][0] <= now:
+            heapq.heappop(self._timers)[2]()
+
+    def _hear(self) -> None:
+        for topic, message in self._bus.receive():
+            self.log.debug("Heard %s", topic.name)
+            for handler in self._handlers.get(topic.name, ()):
+                handler(message)
+
+    def _repeat_snapshots(self) -> None:
+        self._bus.repeat_snapshots()
+        self._publish_health()
+
+    def _publish_health(self) -> None:
+        problems = list(self._problems.values())
+        health = Health(self.name, os.getpid(), "degraded" if problems else "running", problems, dict(self.counters))
+        if self._stopping:
+            health.state = "stopped"
+        self._bus.publish(HEALTH, health)
+
+
+def _throw(error: BaseException) -> None:
+    raise error

@@ -1,0 +1,34 @@
+"""Every long-running service. `up`, `run`, the status route and the deploy files all go by this table."""
+
+from dataclasses import dataclass
+
+from agentloft.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class ServiceEntry:
+    name: str
+    job: str
+
+    @property
+    def module(self) -> str:
+        """Has `wire(service)`, which connects the service's parts to its run loop."""
+        return f"agentloft.{self.name.replace('-', '_')}.main"
+
+
+SERVICES = (
+    ServiceEntry("broker", "Pass messages between the services"),
+    ServiceEntry("watcher", "Notice that a log changed and which sessions are alive"),
+    ServiceEntry("parser", "Turn logs into calls, live agents and transcripts"),
+    ServiceEntry("cost-api", "Answer cost questions and keep budgets"),
+    ServiceEntry("peer-broadcast", "Send heartbeats to the LAN"),
+    ServiceEntry("peer-discovery", "Receive heartbeats and expire peers"),
+    ServiceEntry("gateway", "Serve the page"),
+)
+
+
+def find_service(name: str) -> ServiceEntry:
+    for entry in SERVICES:
+        if entry.name == name.replace("_", "-"):
+            return entry
+    raise InputError(f"There is no service named {name!r}. Choose from: {', '.join(each.name for each in SERVICES)}.")

@@ -1,0 +1,127 @@
+"""Every setting, in one typed table."""
+
+import socket
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import fields
+
+Port = Annotated[int, Meta(ge=1, le=65535)]
+Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
+Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
+Host = Annotated[str, Meta(pattern=r"\A[\w.:%-]+\Z")]
+_OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+Address = Annotated[str, Meta(pattern=rf"\A({_OCTET}\.){{3}}{_OCTET}\Z")]
+Url = Annotated[str, Meta(pattern=r"\A(https?://[^\s/]+\S*)?\Z")]
+DatabaseUrl = Annotated[str, Meta(pattern=r"\A(postgres(ql)?://\S*)?\Z")]
+Rate = Annotated[float, Meta(ge=0, le=100_000)]
+
+PORT = "a port from 1 to 65535"
+SECONDS = "a number of seconds from 0.05 to 86400"
+NAME = "a name of 1 to 64 characters without a slash"
+HOST = "a host name or IP address"
+SWITCH = "true or false"
+TEXT = "text"
+LIST = "a list of text values"
+
+
+def about(description: str, expects: str, *traits: str) -> Meta:
+    """Traits: `restart` (not applied live), `secret` (never shown), `file` (only config.toml can set it)."""
+    return Meta(description=description, extra={"expects": expects, "traits": traits})
+
+
+class PriceOverride(Struct, forbid_unknown_fields=True, frozen=True):
+    """USD per million tokens. A cache rate that is left out follows from `input`."""
+
+    input: Rate
+    output: Rate
+    cache_read: Rate | None = None
+    cache_write: Rate | None = None
+    cache_write_1h: Rate | None = None
+    fast_multiplier: Annotated[float, Meta(gt=0, le=100)] | None = None
+    context_window: Annotated[int, Meta(gt=0, le=2**31)] | None = None
+
+
+def _host_name() -> str:
+    return socket.gethostname()[:64] or "localhost"
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    port: Annotated[Port, about("Port of the page.", PORT, "restart")] = 8478
+    host: Annotated[Host, about("Address that the page listens on.", HOST, "restart")] = "127.0.0.1"
+    allowed_hosts: Annotated[
+        tuple[str, ...], about("More host names that the page answers to, as behind a reverse proxy.", LIST)
+    ] = ()
+    api_port: Annotated[Port, about("Port of the cost API.", PORT, "restart")] = 18880
+    api_host: Annotated[Host, about("Address that the cost API listens on.", HOST, "restart")] = "127.0.0.1"
+    machine_name: Annotated[Name, about("This machine's name in reports and agent ids.", NAME)] = field(
+        default_factory=_host_name
+    )
+
+    scan_interval: Annotated[Seconds, about("Seconds between full scans of the log folders.", SECONDS)] = 30
+    process_scan_interval: Annotated[Seconds, about("Seconds between looks at the agents' processes.", SECONDS)] = 1
+    file_events: Annotated[bool, about("Use the system's file events. Off, logs are only polled.", SWITCH)] = True
+    process_signals: Annotated[
+        bool, about("Ask the process table who is alive. Turn off where it is another machine's.", SWITCH)
+    ] = True
+    follow_process: Annotated[
+        bool, about("Follow the session that a running agent holds. Off, follow the newest log.", SWITCH)
+    ] = True
+    auto_start: Annotated[bool, about("Resume following when the page opens.", SWITCH)] = True
+    subagent_name: Annotated[
+        str, Meta(max_length=32), about("What subagents are called. Empty, it goes by language.", "up to 32 characters")
+    ] = ""
+    notify_command: Annotated[
+        tuple[str, ...],
+        about("A program and its arguments, run when an agent needs you or a budget is crossed.", LIST, "file"),
+    ] = ()
+
+    peer_name: Annotated[Name, about("The name that peers see.", NAME)] = ""
+    broadcast_enabled: Annotated[bool, about("Share this machine's agents on the LAN.", SWITCH)] = True
+    broadcast_address: Annotated[Address, about("Where heartbeats are sent.", "an IPv4 address")] = "255.255.255.255"
+    broadcast_interfaces: Annotated[
+        tuple[str, ...], about("Network interfaces to send from. Empty, they are chosen for you.", LIST)
+    ] = ()
+    udp_port: Annotated[Port, about("UDP port of the heartbeats.", PORT)] = 47800
+    heartbeat_interval: Annotated[Seconds, about("Seconds between heartbeats.", SECONDS)] = 0
+    hidden_projects: Annotated[tuple[str, ...], about("Projects that are never shared on the LAN.", LIST)] = ()
+    team_key: Annotated[str, about("Signs heartbeats; unsigned ones are then ignored.", TEXT, "secret")] = ""
+
+    upstream_url: Annotated[Url, about("The team hub that calls are pushed to.", "an http(s):// URL, or nothing")] = ""
+    upstream_token: Annotated[str, about("The hub's API token.", TEXT, "secret")] = ""
+    database_url: Annotated[
+        DatabaseUrl, about("Puts a hub on PostgreSQL.", "a postgresql:// URL, or nothing", "secret", "restart")
+    ] = ""
+
+    prices: Annotated[
+        dict[str, PriceOverride],
+        about("Your own rates, by model.", 'tables like [prices."model"] with input and output rates', "file"),
+    ] = field(default_factory=dict)
+
+
+# Settings whose default is the value of another.
+FOLLOWS = {"peer_name": "machine_name", "heartbeat_interval": "scan_interval"}
+
+
+class Setting(Struct, frozen=True):
+    name: str
+    type: Any
+    description: str
+    expects: str
+    traits: tuple[str, ...]
+
+    @property
+    def variable(self) -> str:
+        return f"AGENTLOFT_{self.name.upper()}"
+
+    @property
+    def plain_type(self) -> Any:
+        return getattr(self.type.__origin__, "__origin__", self.type.__origin__)
+
+
+def _describe(name: str, annotation: Any) -> Setting:
+    meta = annotation.__metadata__[-1]
+    return Setting(name, annotation, meta.description, meta.extra["expects"], meta.extra["traits"])
+
+
+SETTINGS = {info.name: _describe(info.name, info.type) for info in fields(Settings)}

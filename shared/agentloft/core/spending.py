@@ -1,0 +1,77 @@
+"""Reports, budgets and plan limits, exactly as the HTTP APIs show them."""
+
+from datetime import datetime
+from typing import Literal
+
+from agentloft.core.model import Shape, Usage
+
+Grouping = Literal["day", "week", "month", "model", "project", "session", "source", "machine"]
+BudgetPeriod = Literal["day", "week", "month", "session"]
+
+LIST_PRICE_NOTE = "Costs are list prices of logged calls, not an invoice."
+
+
+class ReportRow(Usage, kw_only=True):
+    key: str
+    # The part of `total_cost` that subagents spent.
+    subagent_cost: float = 0.0
+    output_is_floor: bool = False
+    # A session's title.
+    label: str | None = None
+    # `total_cost` by the report's second grouping, if one was asked for.
+    parts: dict[str, float] | None = None
+
+
+class Report(Shape):
+    totals: Usage
+    rows: list[ReportRow]
+    unpriced_models: list[str]
+    # Some responses never logged their final output count.
+    output_is_floor: bool = False
+    # Calls known only from a fork's replay of a log that is gone: their dates are the fork's.
+    uncertain_calls: int = 0
+
+
+class Budget(Shape):
+    """With neither `agent_id` nor `project`, it covers everything."""
+
+    period: BudgetPeriod
+    limit: float
+    agent_id: str | None = None
+    project: str | None = None
+
+
+class BudgetStatus(Budget, kw_only=True):
+    id: str
+    used: float
+    remaining: float
+    percentage_used: float
+    # USD per hour.
+    burn_rate: float
+    # None if, at this rate, it lasts the period.
+    runs_out_at: datetime | None
+    resets_at: datetime | None
+    # For a per-session budget, the session that these figures are of.
+    session: str | None = None
+
+
+class LimitWindow(Shape):
+    minutes: int
+    used_percent: float
+    resets_at: datetime | None
+
+
+class PlanLimits(Shape):
+    """What a vendor last reported of the user's plan."""
+
+    source: str
+    read_at: datetime
+    windows: list[LimitWindow]
+
+
+class Spend(Shape):
+    today: Usage
+    week: Usage
+    month: Usage
+    budgets: list[BudgetStatus]
+    limits: list[PlanLimits]

@@ -1,0 +1,30 @@
+"""Text from logs, peers and users, made safe to store and to show."""
+
+import re
+
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_ESCAPE_SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+# Control characters but tab and newline, and the marks that reorder what follows them.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which SQLite, msgpack and JSON encoders all refuse."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Keep the lines, and drop all that a terminal would obey."""
+    return _CONTROLS.sub("", _ESCAPE_SEQUENCES.sub("", encodable(text)))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return shorten(" ".join(printable(text[: limit * 20]).split()), limit)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,0 +1,85 @@
+"""Every topic on the bus, and its message.
+
+PUB/SUB drops messages, so nothing is ever added up from them. A hint says "look again". A snapshot replaces
+the one before it, and is repeated for each new subscriber and every few seconds.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import field
+
+from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
+from agentloft.core.presence import Presence
+from agentloft.core.spending import BudgetStatus, Spend
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Topic(Generic[M]):
+    name: str
+    message: type[M]
+    kind: Literal["hint", "snapshot"]
+
+
+class LogChanged(Shape):
+    source: str
+    paths: list[str]
+
+
+class SessionAppended(Shape):
+    ids: list[str]
+
+
+class LedgerChanged(Shape):
+    revision: int
+
+
+class BudgetCrossed(Shape):
+    threshold: int
+    budget: BudgetStatus
+
+
+class McpCalled(Shape):
+    tool: str
+    source: str | None = None
+    session_id: str | None = None
+
+
+class Ingest(Shape):
+    loading: bool
+    done_bytes: int
+    total_bytes: int
+    sources: list[SourceSummary]
+
+
+class Sharing(Shape):
+    enabled: bool
+    # Exactly what was last sent or, with sharing off, what would be.
+    datagram: str
+
+
+class Health(Shape):
+    service: str
+    pid: int
+    state: Literal["running", "degraded", "stopped"]
+    problems: list[str] = field(default_factory=list)
+    counters: dict[str, int] = field(default_factory=dict)
+
+
+LOG_CHANGED = Topic("log.changed", LogChanged, "hint")
+PRESENCE = Topic("presence", list[Presence], "snapshot")
+AGENTS = Topic("agents", list[Agent], "snapshot")
+FOLLOW = Topic("follow", Follow, "snapshot")
+SESSION_APPENDED = Topic("session.appended", SessionAppended, "hint")
+LEDGER_CHANGED = Topic("ledger.changed", LedgerChanged, "hint")
+INGEST = Topic("ingest", Ingest, "snapshot")
+SPEND = Topic("spend", Spend, "snapshot")
+BUDGET_CROSSED = Topic("budget.crossed", BudgetCrossed, "hint")
+PEERS = Topic("peers", list[Peer], "snapshot")
+SHARING = Topic("sharing", Sharing, "snapshot")
+MCP_CALLED = Topic("mcp.called", McpCalled, "hint")
+HEALTH = Topic("health", Health, "snapshot")
+
+TOPICS: dict[str, Topic[Any]] = {topic.name: topic for topic in list(globals().values()) if isinstance(topic, Topic)}

@@ -1,0 +1,104 @@
+"""What the two HTTP services share: serving, the shape of errors, bounded bodies and token comparison."""
+
+import contextlib
+import hmac
+from typing import Any, TypeVar
+
+import msgspec
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from agentloft.core import addresses
+from agentloft.core.errors import AgentloftError, InputError, NotFoundError, OverriddenSettingError, SettingError
+from agentloft.core.service import Service
+from agentloft.core.text import encodable
+
+T = TypeVar("T")
+
+LARGEST_BODY = 64 * 1024
+# The most specific error first. Any other is this side's trouble: 503.
+_STATUS_OF = ((OverriddenSettingError, 409), (SettingError, 422), (InputError, 400), (NotFoundError, 404))
+
+
+class JsonResponse(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return msgspec.json.encode(content)
+
+
+def error_response(status: int, message: str, **more: object) -> JsonResponse:
+    return JsonResponse({"error": encodable(message), **more}, status)
+
+
+def new_app(title: str, version: str, description: str = "") -> FastAPI:
+    """An app whose every error is `{"error": "..."}`. It has no docs page, which would load from the network."""
+    app = FastAPI(
+        title=title, version=version, description=description, docs_url=None, redoc_url=None, redirect_slashes=False
+    )
+
+    @app.exception_handler(AgentloftError)
+    async def explain(_: Request, error: AgentloftError) -> Response:
+        status = next((status for kind, status in _STATUS_OF if isinstance(error, kind)), 503)
+        if isinstance(error, SettingError):
+            return error_response(status, str(error), field=error.field)
+        return error_response(status, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def explain_parameter(_: Request, error: RequestValidationError) -> Response:
+        return error_response(400, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
+
+    @app.exception_handler(HTTPException)
+    async def explain_refusal(_: Request, error: HTTPException) -> Response:
+        return JsonResponse({"error": error.detail}, error.status_code, error.headers)
+
+    return app
+
+
+async def read_body(request: Request, shape: type[T], limit: int = LARGEST_BODY) -> T:
+    body = bytearray()
+    with contextlib.suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise HTTPException(413, f"The request body is larger than the limit of {limit:,} bytes.")
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except ValueError as error:
+        raise InputError(f"The request body cannot be used: {error}.") from None
+    except RecursionError:
+        raise InputError("The request body is nested too deeply.") from None
+
+
+def bearer_token(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def same_token(offered: str, expected: str) -> bool:
+    return hmac.compare_digest(offered.encode(errors="replace"), expected.encode(errors="replace"))
+
+
+def serve(service: Service, name: addresses.HttpService, app: ASGIApp) -> None:
+    """Serve an app beside the service's run loop, until that stops."""
+    listener = addresses.listen(name, service.settings)
+    with contextlib.suppress(OSError):  # on a full disk, commands fall back on the settings
+        addresses.announce(name, service.paths, service.settings)
+    # No access log: a sign-in link holds the token. The timeout ends open event streams.
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=1
+    )
+    server = uvicorn.Server(config)
+    thread = service.in_background(lambda: server.run([listener]))
+
+    def stop() -> None:
+        server.should_exit = True
+        thread.join(timeout=2)
+        addresses.withdraw(name, service.paths)
+
+    service.on_stop(stop)
