@@ -1,0 +1,80 @@
+// Routes are `#/view`, `#/view/id` and either with `?query`. The first view of the table is the default.
+
+import { onDraw, state, update } from "./store.js";
+
+/** @typedef {{ view: string, id: string | null, query: URLSearchParams }} Route */
+
+/**
+ * Made once, on the first visit. Its container is in the document only while it is the current view.
+ * @typedef {object} View
+ * @property {() => void} draw Called at most once a frame while current: after any change of state (the route and the
+ *   language among them), after `redraw()`, and each second.
+ * @property {() => void} [enter]
+ * @property {() => void} [leave]
+ */
+
+/**
+ * @typedef {object} ViewEntry
+ * @property {"office" | "list" | "dashboard" | "sessions" | "cost" | "settings"} name Also names its tab and icon.
+ * @property {(container: HTMLElement) => View} create
+ */
+
+/**
+ * @param {string} view
+ * @param {string | null} [id]
+ * @param {Record<string, string>} [query] Empty values are left out.
+ */
+export function href(view, id = null, query = {}) {
+  const path = id ? `${view}/${encodeURIComponent(id).replaceAll("%3A", ":")}` : view;
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  return search.size ? `#/${path}?${search}` : `#/${path}`;
+}
+
+/** @param {string} target From `href`. */
+export function navigate(target) {
+  location.hash = target;
+}
+
+/**
+ * @param {ViewEntry[]} entries
+ * @param {HTMLElement} outlet
+ */
+export function startRouter(entries, outlet) {
+  /** @type {Map<ViewEntry, { container: HTMLElement, view: View }>} */
+  const made = new Map();
+  /** @type {View | undefined} */
+  let current;
+
+  function follow() {
+    const [, name, id, search] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/) ?? [];
+    const entry = entries.find((each) => each.name === name) ?? entries[0];
+    const isSwitch = entry.name !== state.route.view;
+    if (isSwitch) current?.leave?.();
+    update({ route: { view: entry.name, id: decoded(id), query: new URLSearchParams(search) } });
+    if (isSwitch) show(entry);
+  }
+
+  /** @param {ViewEntry} entry */
+  function show(entry) {
+    const container = made.get(entry)?.container ?? document.createElement("div");
+    container.classList.add("view", `view-${entry.name}`);
+    outlet.replaceChildren(container);
+    scrollTo(0, 0);
+    current = made.get(entry)?.view ?? entry.create(container);
+    made.set(entry, { container, view: current });
+    current.enter?.();
+  }
+
+  addEventListener("hashchange", follow);
+  onDraw(() => current?.draw());
+  follow();
+}
+
+/** @param {string | undefined} part */
+function decoded(part) {
+  try {
+    return part ? decodeURIComponent(part) : null;
+  } catch {
+    return null;
+  }
+}

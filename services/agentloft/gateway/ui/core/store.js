@@ -1,0 +1,108 @@
+// All that the page knows. Snapshots replace each other, so nothing here is ever added up.
+
+/** @import { Agent, Budget, Ingest, Peer, Setting, Sharing, Spend, SystemStatus } from "./types.js" */
+
+/**
+ * @typedef {object} State
+ * @property {"connecting" | "live" | "lost" | "signedOut"} connection
+ * @property {Agent[]} agents
+ * @property {Peer[]} peers
+ * @property {SystemStatus | null} status
+ * @property {Ingest | null} ingest
+ * @property {Spend | null} spend
+ * @property {Sharing | null} sharing
+ * @property {Setting[]} settings
+ * @property {import("./router.js").Route} route
+ * @property {import("./i18n.js").Language} language
+ * @property {"light" | "dark"} theme
+ * @property {{ language: string, theme: string, sound: boolean, desktop: boolean, seen: string[] }} preferences
+ *   `seen` marks the turns, failures and banners that have been opened or dismissed, oldest first.
+ */
+
+/**
+ * News that is not kept. `connected` comes with each new event stream: hints may have been missed before it.
+ * @typedef {object} Hints
+ * @property {{ ids: string[] }} sessionAppended
+ * @property {{ revision: number }} ledgerChanged
+ * @property {{ threshold: number, budget: Budget }} budgetCrossed
+ * @property {null} connected
+ */
+
+/** @type {Readonly<State>} */
+export const state = {
+  connection: "connecting",
+  agents: [],
+  peers: [],
+  status: null,
+  ingest: null,
+  spend: null,
+  sharing: null,
+  settings: [],
+  route: { view: "", id: null, query: new URLSearchParams() },
+  language: "en",
+  theme: "light",
+  preferences: { language: "auto", theme: "auto", sound: false, desktop: false, seen: [] },
+};
+
+/** @type {{ keys: (keyof State)[], listener: () => void }[]} */
+const watchers = [];
+/** @type {(() => void)[]} */
+const painters = [];
+const hints = new EventTarget();
+let frameRequested = false;
+
+/** @param {Partial<State>} changes */
+export function update(changes) {
+  Object.assign(state, changes);
+  for (const { keys, listener } of watchers) {
+    if (keys.some((key) => key in changes)) listener();
+  }
+  redraw();
+}
+
+/**
+ * Calls `listener` as soon as one of `keys` is updated, even in a hidden tab.
+ * @param {(keyof State)[]} keys
+ * @param {() => void} listener
+ */
+export function watch(keys, listener) {
+  watchers.push({ keys, listener });
+}
+
+/** Asks for one drawing at the next frame. A hidden tab has no frames, so it draws nothing. */
+export function redraw() {
+  if (frameRequested) return;
+  frameRequested = true;
+  requestAnimationFrame(() => {
+    frameRequested = false;
+    for (const paint of painters) paint();
+  });
+}
+
+/** @param {() => void} paint */
+export function onDraw(paint) {
+  painters.push(paint);
+}
+
+/**
+ * @template {keyof Hints} Name
+ * @param {Name} name
+ * @param {(hint: Hints[Name]) => void} listener
+ */
+export function onHint(name, listener) {
+  hints.addEventListener(name, (event) => listener(/** @type {CustomEvent} */ (event).detail));
+}
+
+/**
+ * @template {keyof Hints} Name
+ * @param {Name} name
+ * @param {Hints[Name]} detail
+ */
+export function hint(name, detail) {
+  hints.dispatchEvent(new CustomEvent(name, { detail }));
+}
+
+/** @param {string} name */
+export function settingValue(name) {
+  return state.settings.find((setting) => setting.name === name)?.value;
+}

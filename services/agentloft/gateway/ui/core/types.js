@@ -1,0 +1,149 @@
+// The JSON that the gateway sends, as docs/api.md describes it. Times are ISO 8601 strings.
+
+/**
+ * @typedef {"working" | "blocked" | "waiting" | "rate_limited" | "error"} Status
+ * @typedef {"permission" | "question" | "dialog"} Reason
+ * @typedef {"think" | "read" | "edit" | "run" | "search" | "web" | "delegate" | "wait" | "ask" | "plan" | "cost"
+ *   | "tool"} ActivityKind
+ * @typedef {{ kind: ActivityKind, target: string | null }} Activity
+ */
+
+/**
+ * @typedef {object} Usage
+ * @property {number} requestCount
+ * @property {number} inputTokens
+ * @property {number} outputTokens
+ * @property {number} cacheReadTokens
+ * @property {number} cacheWriteTokens
+ * @property {number} totalCost
+ * @property {number} unpricedTokens
+ */
+
+/**
+ * @typedef {object} Subagent
+ * @property {string} toolId
+ * @property {string} label
+ * @property {string | null} currentTool
+ * @property {Activity | null} activity
+ * @property {string | null} type
+ * @property {string | null} id
+ * @property {string | null} since
+ */
+
+/**
+ * @typedef {object} Agent
+ * @property {string} id
+ * @property {string} label
+ * @property {Status} status
+ * @property {string | null} sessionId
+ * @property {string | null} source
+ * @property {string | null} project
+ * @property {string | null} model
+ * @property {Reason | null} reason
+ * @property {boolean | null} inferred
+ * @property {string | null} since
+ * @property {string | null} tool
+ * @property {string | null} currentTool
+ * @property {Usage | null} usage
+ * @property {Subagent[]} subagents
+ * @property {Activity | null} activity
+ * @property {string | null} toolSince
+ * @property {string | null} detail
+ * @property {string | null} resetsAt
+ * @property {string | null} finishedAt
+ * @property {{ status: Status, at: string }[]} history
+ * @property {string | null} folder
+ * @property {string | null} branch
+ * @property {number | null} pid
+ * @property {string | null} tty
+ * @property {string | null} tmuxPane
+ * @property {string | null} tmuxSocket
+ * @property {number | null} subagentCost
+ * @property {boolean | null} outputIsFloor
+ * @property {number | null} burnRate
+ * @property {{ tokens: number, window: number | null } | null} context
+ */
+
+/** @typedef {{ peerId: string, name: string, agents: Agent[], address: string | null, omitted: number }} Peer */
+
+/**
+ * @typedef {object} Follow
+ * @property {"process" | "fallback" | "idle"} mode
+ * @property {string} reason
+ * @property {"held" | "no_log_yet" | "untied" | "newest" | "no_logs" | "no_agent" | "holds_nothing" | "paused"} cause
+ * @property {string | null} file
+ * @property {number | null} pid
+ * @property {string | null} id
+ * @property {boolean} paused
+ */
+
+/**
+ * @typedef {object} Source
+ * @property {string} source
+ * @property {string} title
+ * @property {string[]} folders
+ * @property {boolean} found
+ * @property {number} sessions
+ * @property {number} live
+ * @property {boolean} inferred
+ * @property {string | null} note
+ * @property {number} brokenLines
+ */
+
+/**
+ * @typedef {object} Service
+ * @property {string} name
+ * @property {"running" | "degraded" | "stopped"} state
+ * @property {number | null} pid
+ * @property {string[]} problems
+ * @property {Record<string, number>} counters
+ */
+
+/**
+ * @typedef {{ services: Service[], follow: Follow, sources: Source[], version: string, demo: boolean }} SystemStatus
+ * @typedef {{ loading: boolean, doneBytes: number, totalBytes: number, sources: Source[] }} Ingest
+ * @typedef {{ enabled: boolean, datagram: string }} Sharing
+ */
+
+/**
+ * @typedef {object} Setting
+ * @property {string} name
+ * @property {unknown} value
+ * @property {"boolean" | "integer" | "number" | "text" | "list" | "table"} kind
+ * @property {"flag" | "environment" | "file" | "default"} origin
+ * @property {string} description
+ * @property {boolean} editable
+ * @property {boolean} secret
+ * @property {boolean} needsRestart
+ */
+
+/**
+ * @typedef {Usage & { key: string, subagentCost: number, outputIsFloor: boolean, label: string | null,
+ *   parts: Record<string, number> | null }} ReportRow
+ * @typedef {{ totals: Usage, rows: ReportRow[], unpricedModels: string[], outputIsFloor: boolean,
+ *   uncertainCalls: number }} Report
+ */
+
+/**
+ * @typedef {object} Budget
+ * @property {string} id
+ * @property {"day" | "week" | "month" | "session"} period
+ * @property {number} limit
+ * @property {string | null} agentId
+ * @property {string | null} project
+ * @property {number} used
+ * @property {number} remaining
+ * @property {number} percentageUsed
+ * @property {number} burnRate
+ * @property {string | null} runsOutAt
+ * @property {string | null} resetsAt
+ * @property {string | null} session
+ */
+
+/**
+ * @typedef {{ minutes: number, usedPercent: number, resetsAt: string | null }} LimitWindow
+ * @typedef {{ source: string, readAt: string, windows: LimitWindow[] }} PlanLimits
+ * @typedef {{ today: Usage, week: Usage, month: Usage, budgets: Budget[], limits: PlanLimits[] }} Spend
+ */
+
+export {};
