@@ -1,0 +1,1 @@
+"""Sends heartbeats to the LAN."""

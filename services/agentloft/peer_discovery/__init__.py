@@ -1,0 +1,1 @@
+"""Receives heartbeats and expires peers."""

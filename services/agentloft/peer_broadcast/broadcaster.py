@@ -1,0 +1,131 @@
+"""Decides what is news, and sends a heartbeat whenever one is due."""
+
+import dataclasses
+import math
+import random
+import time
+
+from agentloft.core.files import read_or_create
+from agentloft.core.identity import machine_id
+from agentloft.core.model import Agent, Peer
+from agentloft.core.paths import Paths
+from agentloft.core.service import Service
+from agentloft.core.settings import Settings
+from agentloft.core.topics import SHARING, Sharing
+from agentloft.lan.identity import PEER_ID_FILE, new_peer_id, ourselves
+from agentloft.lan.privacy import SharedAgent, shared_agents
+from agentloft.lan.protocol import LONGEST_INTERVAL
+from agentloft.lan.signing import REPLAY_WINDOW
+from agentloft.lan.writing import Sender, write_goodbye, write_heartbeat
+from agentloft.peer_broadcast.numbers import Numbers
+from agentloft.peer_broadcast.pace import Pace
+from agentloft.peer_broadcast.transmitter import Transmitter
+
+# The first heartbeat waits this long for the parser, so that a restart does not blank our agents on every peer.
+PARSER_PATIENCE = 0.5
+# Spreads out the answers that a newcomer gets from everyone.
+GREETING_SPREAD = 0.2
+
+
+class Broadcaster:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._settings = service.settings
+        self._sender = sender_for(service.paths, service.settings)
+        self._numbers = Numbers(service.paths)
+        self._transmitter = Transmitter(service)
+        self._pace = Pace()
+        self._agents: list[Agent] = []
+        self._shared: list[SharedAgent] = []
+        self._peer_ids: set[str] = set()
+        self._not_before = time.monotonic() + PARSER_PATIENCE
+        self._alarm = math.inf
+        self._last_stamp = 0.0
+
+    def announce(self) -> None:
+        self._pace.note_news(time.monotonic())
+        self._set_alarm()
+
+    def hear_agents(self, agents: list[Agent]) -> None:
+        before, self._agents = self._shared, agents
+        self._shared = shared_agents(agents, self._settings.hidden_projects)
+        self._not_before = 0
+        if _statuses(self._shared) != _statuses(before):
+            self._pace.note_news(time.monotonic())
+        elif self._shared != before:
+            self._pace.note_activity()
+        self._set_alarm()
+
+    def hear_peers(self, peers: list[Peer]) -> None:
+        known, self._peer_ids = self._peer_ids, {peer.peer_id for peer in peers}
+        if self._peer_ids - known:
+            self._service.later(random.uniform(0, GREETING_SPREAD), self.announce)
+
+    def check_network(self) -> None:
+        if self._transmitter.needs_resend():
+            self.announce()
+
+    def apply_settings(self) -> None:
+        settings = self._service.settings
+        if _audience(settings) != _audience(self._settings):
+            self.say_goodbye()
+            self._transmitter.rest()
+        self._settings, self._sender = settings, sender_for(self._service.paths, settings)
+        self._shared = shared_agents(self._agents, settings.hidden_projects)
+        self.announce()
+
+    def say_goodbye(self) -> None:
+        if self._settings.broadcast_enabled:
+            self._transmitter.transmit(write_goodbye(self._sender, self._stamp()), self._settings)
+
+    def _set_alarm(self) -> None:
+        due = max(self._pace.due(self._sender.interval), self._not_before)
+        if due < self._alarm:
+            self._alarm = due
+            self._service.later(max(0, due - time.monotonic()), lambda: self._ring(due))
+
+    def _ring(self, due: float) -> None:
+        # A timer cannot be cancelled, so one that an earlier alarm has replaced does nothing.
+        if due != self._alarm:
+            return
+        self._beat()
+        self._pace.note_sent(time.monotonic())
+        self._alarm = math.inf
+        self._set_alarm()
+
+    def _beat(self) -> None:
+        datagram = write_heartbeat(self._sender, self._shared, self._numbers.of(self._shared), self._stamp())
+        try:
+            self._numbers.save()
+        except OSError as error:
+            problem = f"Cannot keep the agents' numbers in {self._service.paths.runtime} ({error.strerror})."
+            self._service.report("numbers", f"{problem} Check its permissions and free space.")
+        else:
+            self._service.report("numbers", None)
+        if self._settings.broadcast_enabled:
+            self._transmitter.transmit(datagram, self._settings)
+        self._service.publish(SHARING, Sharing(self._settings.broadcast_enabled, datagram.decode()))
+
+    def _stamp(self) -> float:
+        """The time, but later than in our last datagram: with a team key, peers take anything else for a replay."""
+        now = round(time.time(), 3)
+        # After the clock is set far back, it is the old stamps that were wrong, and that peers refused.
+        overtaken = 0 <= self._last_stamp - now < REPLAY_WINDOW
+        self._last_stamp = round(self._last_stamp + 0.001, 3) if overtaken else now
+        return self._last_stamp
+
+
+def sender_for(paths: Paths, settings: Settings) -> Sender:
+    us = ourselves(read_or_create(paths.runtime / PEER_ID_FILE, new_peer_id), machine_id(paths), settings)
+    # Peers honour no longer interval, and would drop us between two heartbeats.
+    return dataclasses.replace(us, interval=min(us.interval, LONGEST_INTERVAL))
+
+
+def _statuses(agents: list[SharedAgent]) -> dict[str, object]:
+    return {agent.id: (agent.status, agent.reason, len(agent.subagents)) for agent in agents}
+
+
+def _audience(settings: Settings) -> tuple[object, ...]:
+    """When any of these changes, those who hear us now may not hear us again."""
+    where = settings.broadcast_address, settings.broadcast_interfaces, settings.udp_port
+    return settings.broadcast_enabled, settings.team_key, *where

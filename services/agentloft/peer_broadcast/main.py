@@ -1,0 +1,17 @@
+"""peer-broadcast: this machine's agents in, heartbeats out."""
+
+from agentloft.core.service import Service
+from agentloft.core.topics import AGENTS, PEERS
+from agentloft.peer_broadcast.broadcaster import Broadcaster
+
+NETWORK_CHECK_INTERVAL = 2.0
+
+
+def wire(service: Service) -> None:
+    broadcaster = Broadcaster(service)
+    service.on(AGENTS, broadcaster.hear_agents)
+    service.on(PEERS, broadcaster.hear_peers)
+    service.on_settings(broadcaster.apply_settings)
+    service.on_stop(broadcaster.say_goodbye)
+    service.every(NETWORK_CHECK_INTERVAL, broadcaster.check_network)
+    broadcaster.announce()

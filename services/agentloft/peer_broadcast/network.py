@@ -1,0 +1,85 @@
+"""Which ways a heartbeat leaves this machine."""
+
+import re
+import socket
+import sys
+from dataclasses import dataclass
+
+import psutil
+
+from agentloft.core.settings import Settings
+
+EVERYONE = "255.255.255.255"
+# VPNs, and the bridges of containers and virtual machines. The host's end of a veth pair has no address anyway.
+NOT_THE_LAN = re.compile(
+    r"tun|tap|utun|wg|tailscale|zt|ppp|ipsec|nebula|feth|awdl|llw|dummy|kube-"
+    r"|docker|br-[0-9a-f]{12}|podman|cni|flannel|cali|cilium|lxcbr|lxdbr|incusbr"
+    r"|virbr|mpqemubr|vmnet|vboxnet|bridge1\d\d"
+)
+MACOS_IP_BOUND_IF = 25
+
+
+@dataclass(frozen=True)
+class Interface:
+    name: str
+    address: str
+    physical: bool
+
+
+def ways_out(settings: Settings) -> list[Interface]:
+    """The interfaces to send from. Empty while there is no network."""
+    interfaces = _running_interfaces()
+    if settings.broadcast_interfaces:
+        return _one_address_each([each for each in interfaces if each.name in settings.broadcast_interfaces])
+    source = _routed_source(settings.broadcast_address, settings.udp_port)
+    routed = [each for each in interfaces if each.address == source][:1]
+    if settings.broadcast_address != EVERYONE:
+        # An address that someone chose is meant, even if it lies behind a VPN.
+        return routed
+    if routed and routed[0].physical:
+        return routed
+    return _one_address_each([each for each in interfaces if each.physical])
+
+
+def send(datagram: bytes, interface: Interface, settings: Settings) -> None:
+    with _broadcasting_socket() as sender:
+        # On Linux, the source address picks the interface of a datagram to everyone.
+        sender.bind((interface.address, 0))
+        if sys.platform == "darwin":
+            sender.setsockopt(socket.IPPROTO_IP, MACOS_IP_BOUND_IF, socket.if_nametoindex(interface.name))
+        sender.sendto(datagram, (settings.broadcast_address, settings.udp_port))
+
+
+def _running_interfaces() -> list[Interface]:
+    states = psutil.net_if_stats()
+    return [
+        Interface(name, address.address, "broadcast" in state.flags.split(",") and not NOT_THE_LAN.match(name))
+        for name, addresses in psutil.net_if_addrs().items()
+        if (state := states.get(name)) and state.isup
+        for address in addresses
+        if address.family == socket.AF_INET
+    ]
+
+
+def _one_address_each(interfaces: list[Interface]) -> list[Interface]:
+    first: dict[str, Interface] = {}
+    for interface in interfaces:
+        first.setdefault(interface.name, interface)
+    return list(first.values())
+
+
+def _routed_source(address: str, port: int) -> str | None:
+    """Our address on the route to another. Connecting a UDP socket sends nothing."""
+    with _broadcasting_socket() as probe:
+        try:
+            probe.connect((address, port))
+        except OSError:
+            return None
+        return str(probe.getsockname()[0])
+
+
+def _broadcasting_socket() -> socket.socket:
+    sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+    sender.setblocking(False)
+    return sender

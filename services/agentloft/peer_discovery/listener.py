@@ -1,0 +1,129 @@
+"""Feeds the roster from the UDP port, and publishes it no faster than the page can take."""
+
+import socket
+import time
+from collections.abc import Iterable
+
+from agentloft.core.errors import UnavailableError
+from agentloft.core.files import read_or_create
+from agentloft.core.identity import machine_id
+from agentloft.core.model import Peer
+from agentloft.core.paths import Paths
+from agentloft.core.service import Service
+from agentloft.core.settings import Settings
+from agentloft.core.topics import PEERS
+from agentloft.lan.identity import PEER_ID_FILE, new_peer_id, ourselves
+from agentloft.lan.reading import Drop, DroppedError
+from agentloft.peer_discovery.memory import Memory
+from agentloft.peer_discovery.port import open_port, receive
+from agentloft.peer_discovery.roster import Arrival, Roster, figures
+
+# A flood must not keep the run loop from its timers.
+LARGEST_BURST = 200
+# The whole list travels on each change, so the longer it is, the longer the pause after it.
+SHORTEST_PAUSE = 0.1
+PAUSE_PER_FIGURE = 0.0002
+CLOCK_PROBLEM_LASTS = 100
+
+
+class Listener:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._memory = Memory(service.paths.runtime / "launch" / "peers")
+        self._roster = roster_for(service.paths, service.settings, self._memory.recall())
+        self._port = service.settings.udp_port
+        self._socket: socket.socket | None = None
+        self._published: list[Peer] | None = None
+        self._publish_due = False
+        self._paused_until = 0.0
+        self._clock_problem_until = 0.0
+
+    def check(self) -> None:
+        if self._socket is None:
+            self._open()
+        if self._roster.expire(time.time()) or self._published is None:
+            self._publish_soon()
+        if time.monotonic() > self._clock_problem_until:
+            self._service.report("clock", None)
+
+    def apply_settings(self) -> None:
+        settings = self._service.settings
+        # Read again, what was heard is judged by the new team key.
+        heard = list(self._roster.arrivals().values())
+        if settings.udp_port != self._port:
+            self._port, heard = settings.udp_port, []
+            self._close()
+        self._roster = roster_for(self._service.paths, settings, heard)
+        self.check()
+        self._publish_soon()
+
+    def _open(self) -> None:
+        try:
+            self._socket = open_port(self._port)
+        except UnavailableError as error:
+            self._service.report("port", str(error))
+        else:
+            self._socket.setblocking(False)
+            self._service.watch(self._socket, self._read)
+            self._service.report("port", None)
+
+    def _close(self) -> None:
+        if self._socket:
+            self._service.unwatch(self._socket)
+            self._socket.close()
+            self._socket = None
+
+    def _read(self) -> None:
+        assert self._socket
+        for _ in range(LARGEST_BURST):
+            try:
+                arrival = receive(self._socket)
+            except BlockingIOError:
+                return
+            try:
+                heartbeat = self._roster.hear(arrival)
+            except DroppedError as error:
+                self._note_drop(error.reason, arrival)
+            else:
+                if not self._roster.is_ours(heartbeat):
+                    self._publish_soon()
+
+    def _note_drop(self, reason: Drop, arrival: Arrival) -> None:
+        counters, name = self._service.counters, f"dropped{reason[0].upper()}{reason[1:]}"
+        counters[name] = counters.get(name, 0) + 1
+        if reason == "stale":
+            if time.monotonic() > self._clock_problem_until:
+                self._service.report(
+                    "clock",
+                    f"Signed heartbeats from {arrival.address} are ignored, because their time is over two minutes"
+                    " from ours. Set both machines' clocks.",
+                )
+            self._clock_problem_until = time.monotonic() + CLOCK_PROBLEM_LASTS
+
+    def _publish_soon(self) -> None:
+        if not self._publish_due:
+            self._publish_due = True
+            self._service.later(max(0, self._paused_until - time.monotonic()), self._publish)
+
+    def _publish(self) -> None:
+        self._publish_due = False
+        self._remember()
+        peers = self._roster.peers()
+        if peers != self._published:
+            self._published = peers
+            self._service.publish(PEERS, peers)
+        self._paused_until = time.monotonic() + SHORTEST_PAUSE + PAUSE_PER_FIGURE * sum(map(figures, peers))
+
+    def _remember(self) -> None:
+        try:
+            self._memory.keep(self._roster.arrivals())
+        except OSError as error:
+            problem = f"Cannot keep the list of peers in {self._service.paths.runtime} ({error.strerror})."
+            self._service.report("memory", f"{problem} Check its permissions and free space.")
+        else:
+            self._service.report("memory", None)
+
+
+def roster_for(paths: Paths, settings: Settings, earlier: Iterable[Arrival] = ()) -> Roster:
+    peer_id = read_or_create(paths.runtime / PEER_ID_FILE, new_peer_id)
+    return Roster(ourselves(peer_id, machine_id(paths), settings), earlier)

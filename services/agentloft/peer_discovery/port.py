@@ -1,0 +1,37 @@
+"""The UDP port that heartbeats arrive on."""
+
+import socket
+import sys
+import time
+from contextlib import suppress
+
+from agentloft.core.errors import UnavailableError
+from agentloft.lan.protocol import LARGEST_RECEIVED
+from agentloft.peer_discovery.roster import Arrival
+
+# Every peer answers a newcomer at about the same moment.
+RECEIVE_BUFFER = 2 * 1024 * 1024
+
+
+def open_port(port: int) -> socket.socket:
+    """Shared with agent-viewer and other installations on this host: each of them gets every broadcast."""
+    listener = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    if sys.platform == "darwin":
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    with suppress(OSError):  # the system may allow less
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+    try:
+        listener.bind(("", port))
+    except OSError as error:
+        listener.close()
+        raise UnavailableError(
+            f"Cannot listen for peers on UDP port {port} ({error.strerror}). Stop the program that holds it, or choose"
+            " another on every machine with `agentloft config set udp_port PORT`."
+        ) from None
+    return listener
+
+
+def receive(listener: socket.socket) -> Arrival:
+    datagram, (address, _) = listener.recvfrom(LARGEST_RECEIVED)
+    return Arrival(datagram, address, time.time())
