@@ -5,6 +5,7 @@
  * Attributes by their HTML names; null, undefined and false leave one out, except that `aria-*` spells false out.
  * Special: `key` (identity among siblings), `on<event>` (a listener), `style` (CSS properties by their CSS names),
  * `value` and `checked` (applied when they change) and `mounted` (called with the element once it is placed).
+ * An element that is described with no children at all keeps those that other code gives it.
  * @typedef {Record<string, any>} Props
  * @typedef {{ tag: string, props: Props, children: Child[] }} Description
  * @typedef {Description | Node | string | number | false | null | undefined | Child[]} Child
@@ -14,7 +15,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const FORM_PROPS = ["value", "checked"];
 const NOT_ATTRIBUTES = new Set(["key", "style", "mounted", ...FORM_PROPS]);
 
-/** @type {WeakMap<Node, { identity: string, props: Props, applied: Props }>} */
+/** @type {WeakMap<Node, { identity: string, props: Props, applied: Props, hadChildren?: boolean }>} */
 const records = new WeakMap();
 
 /**
@@ -123,7 +124,8 @@ function patch(element, { props, children }) {
   for (const name of Object.keys({ ...before.style, ...props.style })) {
     if (before.style?.[name] !== props.style?.[name]) element.style.setProperty(name, props.style?.[name] ?? null);
   }
-  render(element, ...children);
+  if (children.length || record.hadChildren) render(element, ...children);
+  record.hadChildren = children.length > 0;
   for (const name of FORM_PROPS) {
     if (props[name] === record.applied[name] || (name === "value" && isBeingTyped(element, record.applied))) continue;
     Object.assign(element, { [name]: props[name] });

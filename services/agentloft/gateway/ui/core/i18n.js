@@ -23,8 +23,11 @@ export function translator(tables) {
   /**
    * For keys made from what the server sent, which a newer version may have added to.
    * @param {string} key
+   * @param {Record<string, string | number>} [values]
    */
-  const optional = (key) => (Object.hasOwn(tables.en, key) ? translate(/** @type {Key} */ (key)) : null);
+  function optional(key, values) {
+    return Object.hasOwn(tables.en, key) ? translate(/** @type {Key} */ (key), values) : null;
+  }
 
   return Object.assign(translate, { optional, tables });
 }

@@ -1,0 +1,44 @@
+// What the page says when there is nobody to show.
+
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { settingValue, state } from "../core/store.js";
+import { withCode } from "../core/widgets.js";
+import { t } from "./messages.js";
+import { avatar } from "./parts.js";
+
+export function noAgents() {
+  const sources = state.status?.sources ?? [];
+  return h(
+    "section.panel.no-agents",
+    { key: "no agents" },
+    h("div.no-agents-faces", null, avatar("ada"), avatar("linus"), avatar("grace")),
+    h("h2", null, t("empty.title")),
+    h("p", null, t("empty.start")),
+    sources.length > 0 && [h("h3.faint", null, t("empty.looked")), sourceList(sources)],
+    h("p", null, withCode(t("empty.demo"))),
+  );
+}
+
+/** @param {import("../core/types.js").Source[]} sources */
+export function sourceList(sources) {
+  const items = sources.map((source) =>
+    h(
+      "li",
+      { key: source.source },
+      h("strong", null, source.title),
+      source.found
+        ? h("span.tag", { "data-tone": "working" }, t("source.found", { count: source.sessions, live: source.live }))
+        : h("span.tag", null, t("source.missing")),
+      source.folders.map((folder) => h("code.faint", null, folder)),
+      source.found && source.note && h("p.faint", null, source.note),
+      source.brokenLines > 0 && h("p.faint", null, t("source.broken", { count: source.brokenLines })),
+    ),
+  );
+  return h("ul.plain-list.source-list", null, items);
+}
+
+export function noPeers() {
+  const port = Number(settingValue("udp_port"));
+  return port > 0 && h("p.no-peers.faint", null, icon("peer"), h("span", null, withCode(t("peer.none", { port }))));
+}

@@ -1,0 +1,91 @@
+// This machine's agents, then one group for each peer: the frame of both the List and the Dashboard.
+
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { redraw, settingValue, state } from "../core/store.js";
+import { noAgents, noPeers } from "./empty.js";
+import { t } from "./messages.js";
+import { statusCounts } from "./parts.js";
+
+/** @import { Child } from "../core/dom.js" */
+/** @import { Agent, Peer } from "../core/types.js" */
+/** @typedef {(agents: Agent[], isRemote: boolean) => Child} ShowAgents */
+
+// Further peers start folded, so that a crowded LAN costs a heading each.
+const REMOTE_AGENTS_UNFOLDED = 100;
+
+/** @type {Map<string, boolean>} */
+const unfoldedByChoice = new Map();
+
+/**
+ * By project, and never by status: a row that moves while it is being read is lost.
+ * @param {Agent[]} agents
+ */
+export function inSteadyOrder(agents) {
+  const place = (/** @type {Agent} */ agent) => `${agent.project?.toLowerCase() ?? "\uffff"} ${agent.id}`;
+  return agents.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
+}
+
+/** @param {ShowAgents} show */
+export function machineGroups(show) {
+  if (!state.status) return null;
+  let remoteAgents = 0;
+  const peers = state.peers.map((peer) => {
+    remoteAgents += peer.agents.length;
+    return peerGroup(peer, unfoldedByChoice.get(peer.peerId) ?? remoteAgents <= REMOTE_AGENTS_UNFOLDED, show);
+  });
+  return h("div.page", null, state.agents.length ? localGroup(show) : noAgents(), peers.length ? peers : noPeers());
+}
+
+/** @param {ShowAgents} show */
+function localGroup(show) {
+  return h(
+    "section.machine",
+    { key: "local" },
+    h(
+      "div.machine-heading",
+      null,
+      h("h2", null, icon("office"), t("office.local")),
+      h("span.faint.truncate", null, String(settingValue("machine_name") ?? "")),
+      statusCounts(state.agents),
+    ),
+    show(inSteadyOrder(state.agents), false),
+  );
+}
+
+/**
+ * @param {Peer} peer
+ * @param {boolean} isUnfolded
+ * @param {ShowAgents} show
+ */
+function peerGroup(peer, isUnfolded, show) {
+  const onclick = () => {
+    unfoldedByChoice.set(peer.peerId, !isUnfolded);
+    redraw();
+  };
+  const name = h("span.truncate", null, peer.name);
+  return h(
+    "section.machine",
+    { key: `peer ${peer.peerId}`, "data-peer": peer.peerId },
+    h(
+      "div.machine-heading",
+      null,
+      h(
+        "h2",
+        null,
+        h(
+          "button",
+          { type: "button", "aria-expanded": isUnfolded, onclick },
+          icon("peer"),
+          name,
+          icon(isUnfolded ? "down" : "right"),
+        ),
+      ),
+      h("span.faint", null, peer.address),
+      h("span.tag", null, t("peer.readOnly")),
+      statusCounts(peer.agents),
+    ),
+    isUnfolded && (peer.agents.length ? show(inSteadyOrder(peer.agents), true) : h("p.faint", null, t("peer.idle"))),
+    isUnfolded && peer.omitted > 0 && h("p.faint", null, t("peer.omitted", { count: peer.omitted })),
+  );
+}

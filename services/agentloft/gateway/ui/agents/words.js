@@ -1,0 +1,96 @@
+// What an agent is doing, in the page's language.
+
+import { age, burnRate, clockTime, compact, money, percent, sourceName, totalTokens } from "../core/format.js";
+import { settingValue, state } from "../core/store.js";
+import { t } from "./messages.js";
+
+/** @import { Agent, Subagent } from "../core/types.js" */
+
+/** @param {Agent} agent */
+export function statusText({ status, reason }) {
+  return status === "blocked" && reason ? t(`reason.${reason}`) : t(`status.${status}`);
+}
+
+/** @param {Agent | Subagent} doer */
+export function activityText({ activity, currentTool }) {
+  // The server's own words are English, and know more tools than the kinds do.
+  if (!activity || (currentTool && state.language === "en")) return currentTool ?? "";
+  const withTarget = activity.target && t.optional(`activity.${activity.kind}.target`, { target: activity.target });
+  return withTarget || (t.optional(`activity.${activity.kind}`) ?? currentTool ?? "");
+}
+
+/** @param {Agent} agent One line on what it is doing, or on why it is not. */
+export function doingText(agent) {
+  if (agent.status === "rate_limited" && agent.resetsAt) return t("resets", { time: clockTime(agent.resetsAt) });
+  const activity = activityText(agent);
+  if (activity) return activity;
+  if (agent.subagents.length) return t("delegating", { count: agent.subagents.length });
+  return agent.status === "waiting" && agent.finishedAt ? t("finishedAt", { time: clockTime(agent.finishedAt) }) : "";
+}
+
+export function subagentName() {
+  return String(settingValue("subagent_name") || t("subagent"));
+}
+
+/** @param {Agent} agent */
+export function placeText({ project, branch }) {
+  return joined(project, branch);
+}
+
+/** @param {Agent} agent */
+export function terminalText({ tty, tmuxPane, pid }) {
+  return joined(tty?.replace("/dev/", ""), tmuxPane && `tmux ${tmuxPane}`) || (pid ? `pid ${pid}` : "");
+}
+
+/** @param {Agent} agent */
+export function costText({ usage, outputIsFloor }) {
+  if (!usage) return "";
+  if (usage.unpricedTokens && !usage.totalCost) return t("unpriced");
+  return money(usage.totalCost, outputIsFloor || usage.unpricedTokens > 0);
+}
+
+/** @param {Agent} agent */
+export function tokensText({ usage }) {
+  return usage ? t("tokens", { amount: compact(totalTokens(usage)) }) : "";
+}
+
+/** @param {Agent} agent The lines that explain its cost. */
+export function costNotes({ usage, subagentCost, outputIsFloor }) {
+  return [
+    subagentCost && t("subagentShare", { cost: money(subagentCost) }),
+    outputIsFloor && t("floor"),
+    usage?.unpricedTokens && t("unpricedTokens", { amount: compact(usage.unpricedTokens) }),
+  ].filter(Boolean);
+}
+
+/**
+ * A tooltip's lines. The first is its heading.
+ * @param {Agent} agent
+ * @param {Subagent | null} subagent
+ * @param {string | null} peerName
+ */
+export function details(agent, subagent, peerName) {
+  const prefix = peerName === null ? "" : `[${peerName}] `;
+  const { context } = agent;
+  const lines = subagent
+    ? [prefix + subagentName(), subagent.label, activityText(subagent), t("worksFor", { name: agent.label })]
+    : [
+        prefix + agent.label,
+        joined(statusText(agent), age(agent.since), agent.inferred ? t("inferred") : null),
+        doingText(agent),
+        agent.detail,
+        placeText(agent),
+        joined(sourceName(agent.source), agent.model),
+        joined(
+          costText(agent),
+          agent.burnRate ? burnRate(agent.burnRate) : null,
+          context?.window ? t("contextFull", { percent: percent((100 * context.tokens) / context.window) }) : null,
+        ),
+      ];
+  return lines.flatMap((line) => line || []);
+}
+
+/** @param {(string | null | undefined)[]} parts */
+export function joined(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,40 @@
+import { translator } from "../core/i18n.js";
+
+export const t = translator({
+  en: {
+    title: "Needs you",
+    none: "Nobody needs you right now.",
+    finished: "Finished",
+    more: "+{count} more",
+    fewer: "Fewer",
+    dismiss: "Dismiss {name}",
+    dismissAll: "Dismiss all",
+    budget: "A budget was crossed",
+    "tab.demo": "agentloft (demo)",
+    "tab.disconnected": "agentloft (disconnected)",
+  },
+  "zh-Hans": {
+    title: "需要你",
+    none: "目前没有需要你处理的事。",
+    finished: "已完成",
+    more: "还有 {count} 个",
+    fewer: "收起",
+    dismiss: "忽略 {name}",
+    dismissAll: "全部忽略",
+    budget: "预算提醒",
+    "tab.demo": "agentloft（演示）",
+    "tab.disconnected": "agentloft（已断开）",
+  },
+  "zh-Hant": {
+    title: "需要你",
+    none: "目前沒有需要你處理的事。",
+    finished: "已完成",
+    more: "還有 {count} 個",
+    fewer: "收合",
+    dismiss: "略過 {name}",
+    dismissAll: "全部略過",
+    budget: "預算提醒",
+    "tab.demo": "agentloft（示範）",
+    "tab.disconnected": "agentloft（已中斷）",
+  },
+});

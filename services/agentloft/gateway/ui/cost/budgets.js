@@ -1,0 +1,177 @@
+// Budgets: how far each is used, with its limit editable in place, and a form for a new one.
+
+import { errorText, send } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { burnRate, clockTime, money, percent } from "../core/format.js";
+import { redraw } from "../core/store.js";
+import { iconButton, meter, panel, select } from "../core/widgets.js";
+import { t } from "./messages.js";
+import { budgetName } from "./words.js";
+
+/** @import { Budget, Report } from "../core/types.js" */
+/** @import { Reports } from "./reports.js" */
+
+const BUDGET_PERIODS = /** @type {const} */ (["day", "week", "month", "session"]);
+const NEW_BUDGET = "new";
+
+/** @type {Map<string, string>} By budget id. */
+const problems = new Map();
+let isAdding = false;
+
+/**
+ * @param {Reports} reports
+ * @param {() => void} reload
+ */
+export function budgetsPanel(reports, reload) {
+  const { budgets } = reports;
+  return panel(
+    "budgets",
+    t("budgets"),
+    h(
+      "button.button",
+      { type: "button", "aria-expanded": isAdding, onclick: () => setAdding(!isAdding) },
+      t(isAdding ? "budget.cancel" : "budget.new"),
+    ),
+    isAdding && newBudgetForm(reports, reload),
+    budgets.length
+      ? h(
+          "ul.plain-list.budget-list",
+          null,
+          budgets.map((budget) => budgetItem(budget, reload)),
+        )
+      : h("p.faint", null, t("budgets.none")),
+  );
+}
+
+/** @param {boolean} adding */
+function setAdding(adding) {
+  isAdding = adding;
+  problems.delete(NEW_BUDGET);
+  redraw();
+}
+
+/**
+ * @param {Budget} budget
+ * @param {() => void} reload
+ */
+function budgetItem(budget, reload) {
+  const { id, period, agentId, project, limit, used, percentageUsed } = budget;
+  const name = budgetName(budget);
+  const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
+    attempt(id, reload, () =>
+      send("PUT", "/api/budgets", { period, agentId, project, limit: parseLimit(target.value) }),
+    );
+  const remove = () => attempt(id, reload, () => send("DELETE", `/api/budgets/${encodeURIComponent(id)}`));
+  return h(
+    "li.budget",
+    { key: id },
+    h(
+      "div.budget-line",
+      null,
+      h("strong.truncate", { title: name }, name),
+      h("span.number", null, `${money(used)} / $`),
+      h("input.field.number", {
+        ...limitProps(id),
+        value: String(limit),
+        "aria-label": t("budget.limitOf", { name }),
+        onchange,
+      }),
+      iconButton("close", t("budget.remove", { name }), { onclick: remove }),
+    ),
+    h("div.budget-line", null, meter(percentageUsed), h("strong.number", null, percent(percentageUsed))),
+    h("p.faint", null, outlook(budget)),
+    problem(id),
+  );
+}
+
+/** @param {Budget} budget */
+function outlook({ used, limit, remaining, burnRate: rate, runsOutAt, resetsAt }) {
+  const parts = [
+    used > limit ? t("budget.over", { cost: money(used - limit) }) : t("budget.left", { cost: money(remaining) }),
+    rate > 0 && burnRate(rate),
+    used < limit && runsOutAt && t("budget.runsOut", { time: clockTime(runsOutAt) }),
+    resetsAt && t("budget.resets", { time: clockTime(resetsAt) }),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Reports} reports
+ * @param {() => void} reload
+ */
+function newBudgetForm({ by }, reload) {
+  const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
+    event.preventDefault();
+    const form = new FormData(event.target);
+    const text = (/** @type {string} */ name) => String(form.get(name)).trim();
+    attempt(NEW_BUDGET, reload, async () => {
+      const scope = { project: text("project") || null, agentId: text("agentId") || null };
+      await send("PUT", "/api/budgets", { period: text("period"), limit: parseLimit(text("limit")), ...scope });
+      event.target.closest("section")?.querySelector("button")?.focus();
+      setAdding(false);
+    });
+  };
+  const periods = BUDGET_PERIODS.map((period) => [period, t(`budget.${period}`)]);
+  const mounted = (/** @type {HTMLElement} */ field) => field.focus();
+  return h(
+    "form.budget-form",
+    { onsubmit },
+    h("label", null, t("budget.period"), select({ name: "period" }, "day", periods)),
+    h("label", null, t("budget.limit"), h("input.field", { ...limitProps(NEW_BUDGET), name: "limit", mounted })),
+    scopeField("project", t("group.project"), by.project),
+    scopeField("agentId", t("budget.agentId"), by.machine),
+    problem(NEW_BUDGET),
+    h("button.button.primary", { type: "submit" }, t("budget.save")),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {Report} suggestions
+ */
+function scopeField(name, label, suggestions) {
+  const list = `budget-${name}-suggestions`;
+  return [
+    h("label", null, label, h("input.field", { name, list, placeholder: t("budget.any"), autocomplete: "off" })),
+    h(
+      "datalist",
+      { id: list },
+      suggestions.rows.map(({ key }) => h("option", { key, value: key })),
+    ),
+  ];
+}
+
+/** @param {string} id */
+function limitProps(id) {
+  return { inputmode: "decimal", autocomplete: "off", "aria-invalid": problems.has(id) };
+}
+
+/** @param {string} text */
+function parseLimit(text) {
+  // Only a comma that groups thousands is dropped: "2,50" must not become 250.
+  const limit = Number(text.replace(/^\s*\$|,(?=\d{3}\b)/g, ""));
+  if (!Number.isFinite(limit) || limit <= 0) throw new Error(t("budget.badLimit"));
+  return limit;
+}
+
+/** @param {string} id */
+function problem(id) {
+  return problems.has(id) && h("p.problem", { role: "alert" }, problems.get(id));
+}
+
+/**
+ * @param {string} id Whose fields an error is shown beside.
+ * @param {() => void} reload
+ * @param {() => Promise<unknown>} change
+ */
+async function attempt(id, reload, change) {
+  try {
+    await change();
+    problems.delete(id);
+    reload();
+  } catch (error) {
+    problems.set(id, errorText(error));
+  }
+  redraw();
+}

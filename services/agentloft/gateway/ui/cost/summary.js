@@ -1,0 +1,97 @@
+// The Cost view's headline figures, and what they leave out.
+
+import { h } from "../core/dom.js";
+import { compact, money, percent, totalTokens, whole } from "../core/format.js";
+import { meter, panel, withCode } from "../core/widgets.js";
+import { t } from "./messages.js";
+import { firstDayOf } from "./reports.js";
+
+/** @import { Ingest, Report, ReportRow } from "../core/types.js" */
+
+const HEADLINE_PERIODS = /** @type {const} */ (["today", "week", "month"]);
+
+/** @param {import("./reports.js").Reports} reports */
+export function summaryTiles({ days, by, choice }) {
+  const { inputTokens, cacheReadTokens, cacheWriteTokens } = by.model.totals;
+  const input = inputTokens + cacheReadTokens + cacheWriteTokens;
+  const hitRate = input ? (100 * cacheReadTokens) / input : 0;
+  return h(
+    "div.tiles",
+    null,
+    HEADLINE_PERIODS.map((period) =>
+      periodTile(
+        period,
+        days.rows.filter((row) => row.key >= firstDayOf(period)),
+      ),
+    ),
+    tile(
+      "cache",
+      `${t("cache")} · ${t(`period.${choice.period}`)}`,
+      input ? [percent(hitRate), meter(hitRate, "working")] : "–",
+      t("cache.of", { read: compact(cacheReadTokens), input: compact(input) }),
+    ),
+  );
+}
+
+/**
+ * @param {(typeof HEADLINE_PERIODS)[number]} period
+ * @param {ReportRow[]} days
+ */
+function periodTile(period, days) {
+  const sum = (/** @type {(day: ReportRow) => number} */ figure) => days.reduce((total, day) => total + figure(day), 0);
+  const count = sum((day) => day.requestCount);
+  const cost = sum((day) => day.totalCost);
+  const isFloor = days.some((day) => day.outputIsFloor);
+  const note = `${t("calls", { count, amount: whole(count) })} · ${t("tokens", { amount: compact(sum(totalTokens)) })}`;
+  return tile(period, t(`period.${period}`), money(cost, isFloor), note);
+}
+
+/**
+ * @param {string} name
+ * @param {string} title
+ * @param {import("../core/dom.js").Child} figure
+ * @param {string} note
+ */
+function tile(name, title, figure, note) {
+  return h(
+    "section.panel.tile",
+    { "data-tile": name },
+    h("h2", null, title),
+    h("p.tile-figure.number", null, figure),
+    h("p.faint", null, note),
+  );
+}
+
+/** @param {Ingest} ingest */
+export function historyProgress({ doneBytes, totalBytes }) {
+  const done = totalBytes ? (100 * doneBytes) / totalBytes : 0;
+  return h(
+    "div.panel.history-progress",
+    { role: "progressbar", "aria-label": t("history"), "aria-valuenow": Math.floor(done) },
+    h("span", null, t("history")),
+    meter(done, "waiting"),
+    h("strong.number", null, percent(done)),
+  );
+}
+
+/** @param {Report} byModel */
+export function unpricedPanel({ unpricedModels, rows }) {
+  const models = unpricedModels.map((model) => {
+    const tokens = rows.find((row) => row.key === model)?.unpricedTokens;
+    return h(
+      "li",
+      { key: model },
+      h("strong", null, model),
+      tokens ? ` · ${t("tokens", { amount: compact(tokens) })}` : null,
+    );
+  });
+  // JSON's quoting is also TOML's, so a strange name stays one key when this is pasted.
+  const example = `[prices.${JSON.stringify(unpricedModels[0])}]\ninput = 3.00\noutput = 15.00`;
+  return panel(
+    "unpriced",
+    t("unpriced.title"),
+    null,
+    h("div", null, h("ul.plain-list", null, models), h("p", null, withCode(t("unpriced.fix")))),
+    h("pre.code-block", null, example),
+  );
+}

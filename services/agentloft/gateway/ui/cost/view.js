@@ -1,0 +1,92 @@
+// The Cost view. Its period, stacking and machine are in the URL.
+
+import { h, render } from "../core/dom.js";
+import { navigate } from "../core/router.js";
+import { onHint, state, watch } from "../core/store.js";
+import { select } from "../core/widgets.js";
+import { breakdown } from "./breakdown.js";
+import { budgetsPanel } from "./budgets.js";
+import { chartPanel } from "./chart.js";
+import { t } from "./messages.js";
+import { currentChoice, hrefWith, PERIODS, ReportLoader } from "./reports.js";
+import { historyProgress, summaryTiles, unpricedPanel } from "./summary.js";
+
+/** @import { Reports } from "./reports.js" */
+
+/** @param {HTMLElement} container */
+export function createCostView(container) {
+  const loader = new ReportLoader();
+  const markStale = () => loader.markStale();
+  watch(["spend"], markStale);
+  onHint("ledgerChanged", markStale);
+  onHint("connected", markStale);
+
+  function draw() {
+    if (state.connection === "live") loader.loadIfDue();
+    const { reports, error } = loader;
+    render(
+      container,
+      h(
+        "div.page",
+        null,
+        toolbar(reports),
+        error && h("p.problem", { role: "alert" }, error),
+        state.ingest?.loading && historyProgress(state.ingest),
+        reports ? content(reports, () => loader.load()) : !error && h("p.faint", null, t("loading")),
+      ),
+    );
+  }
+
+  return { draw, enter: markStale };
+}
+
+/** @param {Reports | null} reports */
+function toolbar(reports) {
+  const choice = currentChoice();
+  const periods = PERIODS.map((period) =>
+    h("a", { href: hrefWith({ period }), "aria-current": period === choice.period }, t(`period.${period}`)),
+  );
+  const known = reports?.by.machine.rows.map((row) => row.key) ?? [];
+  const machines = [...new Set([...known, choice.machine])].filter(Boolean);
+  const onchange = (/** @type {{ target: HTMLSelectElement }} */ event) =>
+    navigate(hrefWith({ machine: event.target.value }));
+  const uncertain = reports?.by.model.uncertainCalls;
+  const notes = [
+    t("listPrices"),
+    (reports?.by.model.outputIsFloor || reports?.days.outputIsFloor) && t("floor"),
+    uncertain && t("uncertain", { count: uncertain }),
+  ];
+  return h(
+    "div.cost-toolbar",
+    null,
+    h("nav.segments", { "aria-label": t("period") }, periods),
+    (machines.length > 1 || choice.machine) &&
+      select({ "aria-label": t("machine"), onchange }, choice.machine, [
+        ["", t("machine.all")],
+        ...machines.map((name) => [name, name]),
+      ]),
+    h("p.faint", null, notes.filter(Boolean).join(" ")),
+  );
+}
+
+/**
+ * @param {Reports} reports
+ * @param {() => void} reload
+ */
+function content(reports, reload) {
+  const { by } = reports;
+  return [
+    summaryTiles(reports),
+    h("div.cost-middle", null, chartPanel(reports), budgetsPanel(reports, reload)),
+    by.model.unpricedModels.length > 0 && unpricedPanel(by.model),
+    h(
+      "div.breakdowns",
+      null,
+      breakdown("model", by.model),
+      breakdown("project", by.project),
+      breakdown("source", by.source),
+      by.machine.rows.length > 1 && breakdown("machine", by.machine),
+      breakdown("session", by.session),
+    ),
+  ];
+}

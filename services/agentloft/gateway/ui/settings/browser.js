@@ -1,0 +1,59 @@
+// Language, theme and alerts: kept in this browser, not in config.toml.
+
+import { chime } from "../attention/chime.js";
+import { h } from "../core/dom.js";
+import { LANGUAGE_NAMES } from "../core/i18n.js";
+import { prefer } from "../core/preferences.js";
+import { state } from "../core/store.js";
+import { select } from "../core/widgets.js";
+import { t } from "./messages.js";
+import { settingRow } from "./row.js";
+
+let wasRefused = false;
+
+export function browserRows() {
+  return [
+    choiceRow("language", Object.entries(LANGUAGE_NAMES)),
+    choiceRow("theme", [
+      ["light", t("theme.light")],
+      ["dark", t("theme.dark")],
+    ]),
+    switchRow("sound", switchSound),
+    switchRow("desktop", switchDesktop, wasRefused ? t("desktop.refused") : undefined),
+  ];
+}
+
+/**
+ * @param {"language" | "theme"} name
+ * @param {string[][]} choices
+ */
+function choiceRow(name, choices) {
+  const onchange = (/** @type {{ target: HTMLSelectElement }} */ { target }) => prefer(name, target.value);
+  return settingRow({ name, title: t(name) }, (props) =>
+    select({ ...props, onchange }, state.preferences[name], [["auto", t("auto")], ...choices]),
+  );
+}
+
+/**
+ * @param {"sound" | "desktop"} name
+ * @param {(event: { target: HTMLInputElement }) => void} onchange
+ * @param {string} [problem]
+ */
+function switchRow(name, onchange, problem) {
+  return settingRow({ name, title: t(name), help: t(`${name}.help`), problem }, (props) =>
+    h("input.switch", { ...props, type: "checkbox", role: "switch", checked: state.preferences[name], onchange }),
+  );
+}
+
+/** @param {{ target: HTMLInputElement }} event */
+function switchSound({ target }) {
+  prefer("sound", target.checked);
+  if (target.checked) chime(true);
+}
+
+/** @param {{ target: HTMLInputElement }} event */
+async function switchDesktop({ target }) {
+  wasRefused = target.checked && (await globalThis.Notification?.requestPermission()) !== "granted";
+  if (wasRefused) target.checked = false;
+  prefer("desktop", target.checked);
+}

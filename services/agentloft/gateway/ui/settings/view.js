@@ -1,0 +1,55 @@
+// The Settings view.
+
+import { h, render } from "../core/dom.js";
+import { state } from "../core/store.js";
+import { panel } from "../core/widgets.js";
+import { browserRows } from "./browser.js";
+import { settingField } from "./field.js";
+import { healthPanels } from "./health.js";
+import { t } from "./messages.js";
+
+// A setting that is not named here is shown under General.
+const GROUPS = {
+  general: ["machine_name", "subagent_name", "auto_start", "follow_process", "notify_command", "prices"],
+  sharing: [
+    "broadcast_enabled",
+    "peer_name",
+    "hidden_projects",
+    "team_key",
+    "udp_port",
+    "heartbeat_interval",
+    "broadcast_address",
+    "broadcast_interfaces",
+  ],
+  watching: ["scan_interval", "process_scan_interval", "file_events", "process_signals"],
+  team: ["upstream_url", "upstream_token", "database_url"],
+  network: ["host", "port", "allowed_hosts", "api_host", "api_port"],
+};
+const GROUP_NAMES = /** @type {(keyof typeof GROUPS)[]} */ (Object.keys(GROUPS));
+const GROUPED = Object.values(GROUPS).flat();
+
+/** @param {HTMLElement} container */
+export function createSettingsView(container) {
+  const page = () =>
+    h(
+      "div.page",
+      null,
+      h(
+        "div.settings-column",
+        null,
+        panel("group-browser", t("group.browser"), null, browserRows()),
+        GROUP_NAMES.map(groupPanel),
+      ),
+      h("div.settings-column", null, state.status && healthPanels(state.status)),
+    );
+  return { draw: () => render(container, page()) };
+}
+
+/** @param {keyof typeof GROUPS} group */
+function groupPanel(group) {
+  const settings = [
+    ...GROUPS[group].flatMap((name) => state.settings.filter((setting) => setting.name === name)),
+    ...state.settings.filter((setting) => group === "general" && !GROUPED.includes(setting.name)),
+  ];
+  return settings.length > 0 && panel(`group-${group}`, t(`group.${group}`), null, settings.map(settingField));
+}

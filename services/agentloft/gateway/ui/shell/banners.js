@@ -1,0 +1,77 @@
+// Reasons not to trust what the page shows, and budgets that have been crossed.
+
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { markSeen } from "../core/preferences.js";
+import { href } from "../core/router.js";
+import { onHint, state } from "../core/store.js";
+import { iconButton, toneOfUse, WARNING_PERCENT, withCode } from "../core/widgets.js";
+import { crossingText } from "../cost/words.js";
+import { t } from "./messages.js";
+
+/** @import { Budget } from "../core/types.js" */
+
+// Without one of these, the agents on the page stop changing.
+const VITAL_SERVICES = ["broker", "watcher", "parser"];
+// A gateway that has just started has not heard from the others yet.
+const SETTLING_MS = 3000;
+
+let connectedAt = 0;
+onHint("connected", () => {
+  connectedAt = Date.now();
+});
+
+export function banners() {
+  return h("div.banners", { role: "status" }, connectionBanner(), budgetBanner());
+}
+
+function connectionBanner() {
+  if (state.connection === "signedOut") return banner("signed-out", "error", withCode(t("banner.signedOut")));
+  if (state.connection === "lost") return banner("disconnected", "error", withCode(t("banner.lost")));
+  const stopped = state.status?.services.find((each) => each.state === "stopped" && VITAL_SERVICES.includes(each.name));
+  if (!stopped || Date.now() - connectedAt < SETTLING_MS) return null;
+  return banner("stopped", "error", [
+    t("banner.stopped", { service: stopped.name }),
+    " ",
+    h("a", { href: href("settings") }, t("banner.seeServices")),
+  ]);
+}
+
+/** One banner however many are crossed, so that they never crowd out the view. */
+function budgetBanner() {
+  const crossed = (state.spend?.budgets ?? [])
+    .filter((budget) => budget.percentageUsed >= WARNING_PERCENT && !state.preferences.seen.includes(markOf(budget)))
+    .sort((a, b) => b.percentageUsed - a.percentageUsed);
+  if (!crossed.length) return null;
+  const link = crossed.length > 1 ? t("banner.moreBudgets", { count: crossed.length - 1 }) : t("banner.seeBudgets");
+  return banner(
+    "budget",
+    toneOfUse(crossed[0].percentageUsed),
+    [crossingText(crossed[0]), " ", h("a", { href: href("cost") }, link)],
+    iconButton("close", t("banner.dismiss"), { onclick: () => markSeen(...crossed.map(markOf)) }),
+  );
+}
+
+/**
+ * A dismissed banner comes back at 100%, with a new limit, and in the next period.
+ * @param {Budget} budget
+ */
+function markOf(budget) {
+  return ["budget", budget.id, budget.limit, budget.session ?? budget.resetsAt, budget.percentageUsed >= 100].join(" ");
+}
+
+/**
+ * @param {string} kind
+ * @param {string} tone
+ * @param {import("../core/dom.js").Child} message
+ * @param {import("../core/dom.js").Child} [action]
+ */
+function banner(kind, tone, message, action = null) {
+  return h(
+    "div.banner",
+    { key: kind, "data-kind": kind, "data-tone": tone },
+    icon("blocked"),
+    h("p", null, message),
+    action,
+  );
+}

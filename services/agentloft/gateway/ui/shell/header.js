@@ -1,0 +1,76 @@
+// What stays at the top of every view: the tabs, plan limits, today's cost, banners and Needs you.
+
+import { needsYouBar } from "../attention/bar.js";
+import { h, render } from "../core/dom.js";
+import { money } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { href, navigate } from "../core/router.js";
+import { onDraw, state } from "../core/store.js";
+import { banners } from "./banners.js";
+import { planLimits } from "./limits.js";
+import { logo } from "./logo.js";
+import { t } from "./messages.js";
+
+/** @import { ViewEntry } from "../core/router.js" */
+
+/**
+ * @param {HTMLElement} header
+ * @param {HTMLElement} main
+ * @param {ViewEntry[]} views
+ */
+export function startHeader(header, main, views) {
+  onDraw(() => {
+    document.body.dataset.connection = state.connection;
+    render(
+      header,
+      h("button.button.skip", { type: "button", onclick: () => main.focus() }, t("skip")),
+      topBar(views),
+      banners(),
+      state.status && needsYouBar(),
+    );
+  });
+  new ResizeObserver(() => {
+    // On the next frame, because views size themselves by it and have observers of their own.
+    requestAnimationFrame(() => {
+      document.documentElement.style.setProperty("--header-height", `${header.getBoundingClientRect().height}px`);
+    });
+  }).observe(header);
+  addEventListener("keydown", (event) => {
+    const view = views[Number(event.key) - 1];
+    const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
+    if (view && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) navigate(href(view.name));
+  });
+}
+
+/** @param {ViewEntry[]} views */
+function topBar(views) {
+  return h(
+    "div.top-bar",
+    null,
+    h("h1.logo", null, h("a", { href: href(views[0].name), "aria-label": "agentloft" }, logo())),
+    state.status?.demo && h("span.demo-label", { title: t("demo.help") }, t("demo")),
+    h("nav.tabs", { "aria-label": t("views") }, views.map(tab)),
+    state.spend && [
+      planLimits(state.spend.limits),
+      h(
+        "a.today",
+        { href: href("cost", null, { period: "today" }) },
+        h("span.faint", null, t("today")),
+        h("strong.number", null, money(state.spend.today.totalCost)),
+      ),
+    ],
+  );
+}
+
+/**
+ * @param {ViewEntry} view
+ * @param {number} index
+ */
+function tab({ name }, index) {
+  return h(
+    "a.tab",
+    { href: href(name), "aria-current": name === state.route.view ? "page" : null, "aria-keyshortcuts": index + 1 },
+    icon(name),
+    t(`view.${name}`),
+  );
+}
