@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from agentloft.core.model import Peer
-from agentloft.lan.protocol import MOST_AGENTS
 from agentloft.lan.reading import DroppedError, Heartbeat, read_heartbeat, read_peer
 from agentloft.lan.signing import REPLAY_WINDOW
 from agentloft.lan.writing import Sender
@@ -23,7 +22,6 @@ MOST_PEERS = 256
 MOST_PEERS_PER_ADDRESS = 128
 # Agents and subagents of all peers together. The peers known longest are served first, and later ones get a few.
 MOST_FIGURES = 5000
-FEW_AGENTS = 3
 # An age is sent in whole seconds, so the start that it implies wobbles from one heartbeat to the next.
 AGE_WOBBLE = 2
 
@@ -40,20 +38,20 @@ class Entry:
     heartbeat: Heartbeat
     listed: bool
     peer: Peer | None = None
-    # How many agents `peer` was allowed; None while it is older than `heartbeat`.
-    allowance: int | None = None
+    # Whether `peer` was read in brief; None while it is older than `heartbeat`.
+    brief: bool | None = None
 
     @property
     def installation(self) -> object:
         # agent-viewer names no installation, so its host and name must do.
         return self.heartbeat.install_id or (self.arrival.address, self.heartbeat.name)
 
-    def as_peer(self, allowance: int) -> Peer:
-        if self.peer is None or self.allowance != allowance:
-            peer = read_peer(self.heartbeat, self.arrival.address, self.arrival.at, allowance)
+    def as_peer(self, *, brief: bool) -> Peer:
+        if self.peer is None or self.brief != brief:
+            peer = read_peer(self.heartbeat, self.arrival.address, self.arrival.at, brief=brief)
             if self.peer:
                 _keep_starts(self.peer, peer)
-            self.peer, self.allowance = peer, allowance
+            self.peer, self.brief = peer, brief
         return self.peer
 
 
@@ -111,7 +109,7 @@ class Roster:
         peers, room = [], MOST_FIGURES
         for entry in self._entries.values():
             if entry.listed:
-                peers.append(entry.as_peer(MOST_AGENTS if room > 0 else FEW_AGENTS))
+                peers.append(entry.as_peer(brief=room <= 0))
                 room -= figures(peers[-1])
         return sorted(peers, key=lambda peer: (peer.name.casefold(), peer.peer_id))
 

@@ -18,12 +18,12 @@ WORDS: dict[ActivityKind, tuple[str, str | None]] = {
     "edit": ("Editing", "Editing {}"),
     "run": ("Running a command", None),
     "search": ("Searching", None),
-    "web": ("Browsing the web", None),
+    "web": ("Searching the web", None),
     "delegate": ("Delegating", None),
-    "wait": ("Waiting", None),
+    "wait": ("Waiting on a task", None),
     "ask": ("Asking a question", None),
     "plan": ("Planning", None),
-    "cost": ("Checking costs", None),
+    "cost": ("Checked its cost", None),
     "tool": ("Using a tool", "Using {}"),
 }
 BLOCKED_WORDS: dict[Reason | None, str] = {

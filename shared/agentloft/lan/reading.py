@@ -41,6 +41,7 @@ EXPLANATIONS: dict[Drop, str] = {
 STATUSES: tuple[Status, ...] = get_args(Status)
 REASONS: tuple[Reason, ...] = get_args(Reason)
 ACTIVITY_KINDS: tuple[ActivityKind, ...] = get_args(ActivityKind)
+FEW_AGENTS = 3
 LARGEST_COUNT = 1_000_000
 LONGEST_AGE = 10 * 365 * 86400
 
@@ -97,21 +98,21 @@ def read_heartbeat(datagram: bytes, team_key: str = "") -> Heartbeat:
     )
 
 
-def read_peer(heartbeat: Heartbeat, address: str, heard_at: float, most_agents: int = MOST_AGENTS) -> Peer:
-    """Its most urgent agents, in the order of their numbers. The others are counted as omitted."""
+def read_peer(heartbeat: Heartbeat, address: str, heard_at: float, *, brief: bool = False) -> Peer:
+    """Its most urgent agents, by number, and a count of the others. In `brief`, a few and without subagents."""
     entries = {
         entry["id"]: entry
         for entry in heartbeat.unchecked_agents
         if isinstance(entry, dict) and type(entry.get("id")) is int and 0 <= entry["id"] <= LARGEST_COUNT
     }
-    kept = sorted(entries, key=lambda number: URGENCY[_status(entries[number])])[:most_agents]
-    agents = [_agent(heartbeat.peer_id, number, entries[number], heard_at) for number in sorted(kept)]
+    kept = sorted(entries, key=lambda number: URGENCY[_status(entries[number])])[: FEW_AGENTS if brief else MOST_AGENTS]
+    agents = [_agent(heartbeat.peer_id, number, entries[number], heard_at, brief) for number in sorted(kept)]
     return Peer(heartbeat.peer_id, heartbeat.name, agents, address, heartbeat.omitted + len(entries) - len(kept))
 
 
-def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float) -> Agent:
+def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float, brief: bool) -> Agent:
     agent_id, status, age = f"{peer_id}:{number}", _status(entry), _number(entry.get("age"), LONGEST_AGE)
-    subagents = entry.get("subagents")
+    subagents = None if brief else entry.get("subagents")
     return Agent(
         id=agent_id,
         label=_text(entry.get("label")) or f"Agent #{number}",

@@ -1,0 +1,126 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentloft.core.clock import moment
+from agentloft.core.model import Activity, Subagent
+from agentloft.lan import heartbeat_datagram
+from agentloft.lan.privacy import WORDS, shared_agents
+from agentloft.lan.reading import ACTIVITY_KINDS, STATUSES, read_heartbeat, read_peer
+from agentloft.lan.writing import Sender, write_goodbye, write_heartbeat
+from tests.lan.samples import NOW, agent, blocked
+
+
+def sent(*agents):
+    return json.loads(heartbeat_datagram("me", "desk", agents, 30, NOW))
+
+
+def test_a_heartbeat_is_agent_viewers_with_extra_fields():
+    explorer = Subagent("t1", "Find the bug", activity=Activity("search"), type="Explore")
+    editing = agent(tool="Edit", activity=Activity("edit", "cart.py"), since=moment(NOW - 12), subagents=[explorer])
+    assert sent(editing) == {
+        "v": 1,
+        "type": "heartbeat",
+        "peerId": "me",
+        "name": "desk",
+        "agents": [
+            {
+                "id": 1,
+                "label": "Agent #1",
+                "projectDir": "shop",
+                "status": "active",
+                "currentTool": "Editing cart.py",
+                "subagents": [{"label": "Explore", "currentTool": "Searching", "activity": {"kind": "search"}}],
+                "exactStatus": "working",
+                "age": 12,
+                "source": "claude",
+                "tool": "Edit",
+                "activity": {"kind": "edit", "target": "cart.py"},
+            }
+        ],
+        "interval": 30,
+        "sentAt": NOW * 1000,
+    }
+
+
+def test_agent_viewer_can_tell_each_status():
+    agents = [blocked("a"), agent("b", "blocked", reason="question", tool="AskUserQuestion")]
+    agents += [agent(status, status, activity=Activity("think")) for status in ("error", "rate_limited", "waiting")]
+    assert [(each["status"], each.get("currentTool")) for each in sent(*agents)["agents"]] == [
+        ("waiting", "Needs approval: Bash"),
+        ("waiting", "Has a question"),
+        ("waiting", "Stopped by an error"),
+        ("rate_limited", None),
+        ("waiting", None),
+    ]
+
+
+def test_a_goodbye_clears_the_agents_in_agent_viewer():
+    goodbye = json.loads(write_goodbye(Sender("me", "desk", 30), NOW))
+    assert (goodbye["v"], goodbye["type"], goodbye["agents"], goodbye["goodbye"]) == (1, "heartbeat", [], True)
+
+
+def test_no_prompt_command_path_or_session_leaves():
+    private = dict.fromkeys(("label", "current_tool", "detail", "folder", "branch", "session_id", "model"), "SECRET")
+    helper = Subagent("SECRET", "SECRET", "SECRET", Activity("run", "SECRET"), id="SECRET")
+    agents = [
+        agent(f"SECRET{kind}{status}", status, activity=Activity(kind, "SECRET"), subagents=[helper], **private)
+        for kind in set(ACTIVITY_KINDS) - {"read", "edit", "tool"}
+        for status in ("working", "blocked")
+    ]
+    agents.append(agent(project="/SECRET/shop", activity=Activity("read", "C:\\SECRET\\cart.py")))
+    for each in agents:
+        assert "SECRET" not in json.dumps(sent(each))
+    assert sent(agent(activity=Activity("run", "pytest")))["agents"][0]["currentTool"] == "Running a command"
+
+
+def test_every_kind_of_activity_has_words():
+    assert set(WORDS) == set(ACTIVITY_KINDS)
+
+
+def test_a_hidden_project_leaves_no_trace():
+    shown = shared_agents([agent("a", project="Merger"), agent("b"), agent("c", project=None)], ["merger"])
+    assert [each.project for each in shown] == ["shop", None]
+
+
+def test_detail_is_dropped_before_any_agent():
+    helpers = [Subagent(f"t{n}", "task", activity=Activity("read", "cart.py"), type="Explore") for n in range(8)]
+    heartbeat = sent(*(agent(n, activity=Activity("edit", "cart.py"), subagents=helpers) for n in range(30)))
+    assert [(each["currentTool"], each["subagents"]) for each in heartbeat["agents"]] == [("Editing cart.py", [])] * 30
+    assert "omitted" not in heartbeat
+
+
+def test_the_least_urgent_agents_are_dropped_and_counted():
+    heartbeat = sent(*(agent(n) for n in range(300)), agent("w", "waiting"), blocked("b"))
+    assert [each["exactStatus"] for each in heartbeat["agents"][:3]] == ["blocked", "waiting", "working"]
+    assert heartbeat["agents"][0]["currentTool"] == "Needs approval: Bash"
+    assert len(heartbeat["agents"]) > 50
+    assert len(heartbeat["agents"]) + heartbeat["omitted"] == 302
+
+
+texts = st.none() | st.text(st.characters(), max_size=200) | st.just("𝔘" * 200)
+activities = st.none() | st.builds(Activity, st.sampled_from(ACTIVITY_KINDS), texts)
+subagents = st.lists(st.builds(Subagent, st.just("t"), st.just("task"), activity=activities, type=texts), max_size=20)
+kinds_of_agent = st.fixed_dictionaries(
+    {
+        "status": st.sampled_from(STATUSES),
+        "project": texts,
+        "tool": texts,
+        "activity": activities,
+        "subagents": subagents,
+    }
+)
+
+
+@given(st.lists(kinds_of_agent, max_size=4), st.integers(1, 60), st.sampled_from(["", "key"]))
+def test_any_agents_fit_and_read_back(kinds, copies, key):
+    agents = [agent(number, **fields) for number, fields in enumerate(kinds * copies, 1)]
+    numbers = {each.id: number for number, each in enumerate(agents, 1)}
+    datagram = write_heartbeat(Sender("me", "𝔘" * 64, 30, "install", key), shared_agents(agents), numbers, NOW)
+    assert len(datagram) <= 8000
+    assert all(isinstance(each["subagents"], list) for each in json.loads(datagram)["agents"])
+    peer = read_peer(read_heartbeat(datagram, key), "10.0.0.2", NOW)
+    assert len(peer.agents) + peer.omitted == len(agents)
+    for each in peer.agents:
+        assert each.status == agents[int(each.id.removeprefix("me:")) - 1].status
