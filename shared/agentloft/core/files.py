@@ -13,10 +13,10 @@ import msgspec
 T = TypeVar("T")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Replace a file in one step. A symlink stays one, an old file keeps its mode, and a new one is private."""
     target = path.resolve()
-    draft = _write_draft(target, content)
+    draft = _write_draft(target, content, durable)
     try:
         if target.exists():
             draft.chmod(target.stat().st_mode)
@@ -28,7 +28,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def read_or_create(path: Path, make: Callable[[], str]) -> str:
     """The one line in a private file, made on first use. Processes that race all get the same line."""
     if not path.exists():
-        draft = _write_draft(path, f"{make()}\n".encode())
+        draft = _write_draft(path, f"{make()}\n".encode(), durable=True)
         try:
             os.link(draft, path)
         except FileExistsError:
@@ -47,7 +47,8 @@ def read_json(path: Path, shape: type[T]) -> T | None:
 
 
 def write_json(path: Path, value: object) -> None:
-    write_atomically(path, msgspec.json.encode(value))
+    """Does not wait for the disk: for files that we can do without after a power cut."""
+    write_atomically(path, msgspec.json.encode(value), durable=False)
 
 
 def file_stamp(path: Path | str) -> tuple[int, ...] | None:
@@ -76,14 +77,15 @@ def take_lock(path: Path, patience: float = 0) -> BinaryIO | None:
             return file
 
 
-def _write_draft(target: Path, content: bytes) -> Path:
+def _write_draft(target: Path, content: bytes, durable: bool) -> Path:
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)
             file.flush()
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
     except OSError:
         Path(name).unlink()
         raise

@@ -14,7 +14,8 @@ class Terminal(Shape):
 
 
 class ChildClaim(Shape):
-    log_id: str
+    name: str
+    alias: str
     label: str | None
     since: float | None
 
@@ -30,6 +31,8 @@ class Claim(Shape):
     since: float | None = None
     reason: Reason | None = None
     detail: str | None = None
+    # True if the signal should have given a state, but has a shape that we do not know.
+    inferred: bool = False
     # Its running subagents, where the signal knows all of them.
     children: list[ChildClaim] | None = None
     # The log or database that the signal points to.
@@ -44,6 +47,8 @@ class AgentProcess(Shape):
     started_at: float
     # A daemon serves sessions but is not one.
     daemon: bool = False
+    folder: str | None = None
+    terminal: Terminal = field(default_factory=Terminal)
 
 
 class Presence(Shape):

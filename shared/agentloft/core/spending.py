@@ -16,7 +16,8 @@ class ReportRow(Usage, kw_only=True):
     # The part of `total_cost` that subagents spent.
     subagent_cost: float = 0.0
     output_is_floor: bool = False
-    # A session's title.
+    # A session's `source:sessionId` and title.
+    id: str | None = None
     label: str | None = None
     # `total_cost` by the report's second grouping, if one was asked for.
     parts: dict[str, float] | None = None

@@ -1,0 +1,32 @@
+"""Reading what is new in a log, in stretches that the ledger can commit one by one."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from agentloft.core.calls import Batch, Cursor, Position
+from agentloft.sources.logs import Log
+from agentloft.sources.source import Source
+
+# Bounds the calls that are held in memory, however large the log.
+LINES_PER_BATCH = 20_000
+
+
+def read_batches(source: Source, log: Log, cursor: Cursor) -> Iterator[Batch]:
+    with source.open(log) as store:
+        resuming = cursor.position.offset > 0 and store.continues(log, cursor.position)
+        offset = cursor.position.offset if resuming else 0
+        reader = source.usage_reader(log, cursor.memory if resuming else b"")
+
+        def batch(stamp: str, position: Position) -> Batch:
+            nonlocal cursor
+            before, cursor = cursor, Cursor(stamp, position, msgspec.msgpack.encode(reader.memory))
+            return Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), reader.limits)
+
+        for number, (after, line) in enumerate(store.forward(offset), 1):
+            reader.read(line)
+            offset = after
+            if number % LINES_PER_BATCH == 0:
+                # With no stamp and no size, whoever comes next sees a log that has grown.
+                yield batch("", Position(offset, store.mark(offset), log.inode))
+        yield batch(log.stamp, store.position(log, offset))

@@ -1,0 +1,82 @@
+"""Claude Code's registry: one `sessions/<pid>.json` per running session, left behind if the process is killed."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from agentloft.core.clock import parse_time
+from agentloft.core.files import read_json
+from agentloft.core.model import Reason
+from agentloft.core.presence import Claim, Presence
+from agentloft.sources.processes import Process, ProcessTable, own_pid_namespace
+from agentloft.sources.records import Record, text
+
+STATES: dict[str, Literal["busy", "idle", "blocked"]] = {"busy": "busy", "idle": "idle", "waiting": "blocked"}
+REASONS: dict[str, Reason] = {"permission prompt": "permission", "input needed": "question"}
+
+
+class Registry:
+    def __init__(self, source: str, folder: Path) -> None:
+        self._source = source
+        self._folder = folder
+        self._entries: dict[str, Record] = {}
+
+    def presence(self, processes: ProcessTable) -> Presence:
+        running = [
+            process
+            for process in processes.running("claude")
+            if process.uses_folder([self._folder.parent], "CLAUDE_CONFIG_DIR", ".claude")
+        ]
+        presence = Presence(self._source, complete=True)
+        try:
+            self._read_entries()
+        except OSError as error:
+            presence.complete, presence.note = False, f"Cannot list {self._folder}: {error.strerror}."
+        for name, entry in self._entries.items():
+            self._weigh(name, entry, processes, presence)
+        # With a registry, a process that is not in it is a helper of `claude --bg`.
+        claiming = {claim.pid for claim in presence.claims}
+        presence.processes = [each.describe(daemon=presence.complete and each.pid not in claiming) for each in running]
+        return presence
+
+    def _read_entries(self) -> None:
+        known, self._entries = self._entries, {}
+        for path in sorted(self._folder.iterdir()):
+            # A file that is caught half written says what it said before.
+            if path.suffix == ".json" and (entry := read_json(path, Record) or known.get(path.name)):
+                self._entries[path.name] = entry
+
+    def _weigh(self, name: str, entry: Record, processes: ProcessTable, presence: Presence) -> None:
+        session = text(entry, "sessionId")
+        if not session or not isinstance(entry.get("pid"), int):
+            pid = name.removesuffix(".json")
+            if pid.isdecimal() and processes.verify(int(pid), None, None):
+                presence.complete, presence.note = False, f"{self._folder / name} has a shape that we do not know."
+        elif process := processes.verify(entry["pid"], entry.get("procStart"), parse_time(entry.get("startedAt"))):
+            presence.claims.append(claim := _claim(session, entry, process))
+            if claim.inferred:
+                presence.note = f"{self._folder / name} gives no status that we know."
+        elif (domain := text(entry, "pidDomain")) and not domain.endswith(own_pid_namespace() or ""):
+            presence.unverified.append(session)
+            presence.note = "Some sessions run in a container or on another machine, whose processes we cannot see."
+
+
+def _claim(session: str, entry: Record, process: Process) -> Claim:
+    state = STATES.get(text(entry, "status"))
+    terminal = process.terminal()
+    if pane := re.search(r"%\d+$", text(entry, "tmux")):
+        terminal.tmux_pane = pane[0]
+    return Claim(
+        session,
+        pid=process.pid,
+        started_at=parse_time(entry.get("startedAt")),
+        state=state,
+        since=parse_time(entry.get("statusUpdatedAt")),
+        reason=REASONS.get(text(entry, "waitingFor"), "dialog") if state == "blocked" else None,
+        inferred=state is None,
+        # It stays busy for as long as any subagent runs.
+        children=[] if state == "idle" else None,
+        folder=text(entry, "cwd") or None,
+        name=text(entry, "name") or None,
+        terminal=terminal,
+    )

@@ -1,0 +1,60 @@
+"""Where Claude Code keeps its files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agentloft.sources.claude.events import CHILD_PREFIX, ClaudeEvents
+from agentloft.sources.claude.usage import ClaudeUsage
+from agentloft.sources.logs import Log, file_log
+from agentloft.sources.source import Source, folder_from_environment
+
+if TYPE_CHECKING:
+    from agentloft.core.presence import Presence
+    from agentloft.sources.claude.presence import Registry
+    from agentloft.sources.processes import ProcessTable
+
+
+class Claude(Source):
+    name = "claude"
+    title = "Claude Code"
+    _registry: Registry | None = None
+
+    def roots(self) -> list[Path]:
+        if moved := folder_from_environment("CLAUDE_CONFIG_DIR"):
+            return [moved]
+        # A few 1.0 releases wrote here.
+        former = Path.home() / ".config" / "claude"
+        return [Path.home() / ".claude", *([former] if (former / "projects").is_dir() else [])]
+
+    def log_folders(self) -> list[Path]:
+        return [root / "projects" for root in self.roots()]
+
+    def signal_folders(self) -> list[Path]:
+        return [self.roots()[0] / "sessions"]
+
+    def is_log(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        # A workflow's journal lies among its subagents' logs.
+        return name.endswith(".jsonl") and (name.startswith(CHILD_PREFIX) or "/subagents/" not in folder + "/")
+
+    def logs_at(self, path: str) -> list[Log]:
+        session_folder, is_child, _ = path.rpartition("/subagents/")
+        parent = session_folder.rpartition("/")[2] if is_child else None
+        return file_log(self.name, path.rpartition("/")[2].removesuffix(".jsonl"), path, parent=parent)
+
+    def usage_reader(self, log: Log, memory: bytes) -> ClaudeUsage:
+        return ClaudeUsage(ClaudeEvents(log), memory)
+
+    def event_reader(self, log: Log) -> ClaudeEvents:
+        return ClaudeEvents(log)
+
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
+        from agentloft.sources.claude.presence import Registry
+
+        self._registry = self._registry or Registry(self.name, self.signal_folders()[0])
+        return self._registry.presence(processes)
+
+    def resume_command(self, log: Log) -> list[str] | None:
+        return None if log.name.startswith(CHILD_PREFIX) else ["claude", "--resume", log.name]

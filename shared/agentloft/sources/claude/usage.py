@@ -1,0 +1,156 @@
+"""Claude Code's calls: one per response, however many rows, files and forks repeat it."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, short_hash
+from agentloft.core.text import one_line
+from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
+from agentloft.sources.records import Count, Decoder, child, count, parse_record, text
+from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader
+
+# Real ids are longer. A relay that makes up its own may give every response the same.
+SHORTEST_UNIQUE_ID = 16
+
+
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count = 0
+    ephemeral_5m_input_tokens: Count = 0
+
+
+class ServerTools(Struct, gc=False):
+    web_search_requests: Count = 0
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    cache_creation: CacheWrites | None = None
+    server_tool_use: ServerTools | None = None
+    speed: str | None = None
+    iterations: "list[Tokens] | None" = None
+    # These two are an iteration's.
+    type: str | None = None
+    model: str | None = None
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    stop_reason: str | None = None
+    usage: Tokens | None = None
+
+
+class Progress(Struct, gc=False, rename="camel"):
+    message: "Row | str | None" = None
+    agent_id: str | None = None
+
+
+class Row(Struct, gc=False, rename="camel"):
+    type: str | None = None
+    message: Message | str | None = None
+    timestamp: Any = None
+    uuid: str | None = None
+    request_id: str | None = None
+    request_session_id: str | None = None
+    is_sidechain: bool | None = None
+    agent_id: str | None = None
+    data: Progress | None = None
+    ai_title: str | None = None
+    custom_title: str | None = None
+
+
+class ClaudeMemory(Memory):
+    # The response whose rows are being read: what marks a row as one of them, and its key.
+    response: str = ""
+    key: int = 0
+    model: str = UNKNOWN
+    named_by_user: bool = False
+
+
+decode_row = Decoder(Row)
+
+
+class ClaudeUsage(UsageReader[ClaudeMemory]):
+    memory_type = ClaudeMemory
+
+    def count(self, line: bytes) -> None:
+        # Tool results are most of the bytes, and all that they can hold is a search fee, near their end.
+        if line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n"):
+            if line.find(b'"searchCount"', -2000) >= 0:
+                self._count_searches(line)
+            return
+        row = decode_row(line)
+        if row is None:
+            self.note_broken(line)
+        elif row.type == "assistant":
+            self._count_response(row, row.agent_id or "inline" if row.is_sidechain else None)
+        elif row.data and isinstance(row.data.message, Row):
+            self._count_response(row.data.message, row.data.agent_id or "inline")
+        elif row.custom_title or (row.ai_title and not self.memory.named_by_user):
+            self.memory.title = one_line(row.custom_title or row.ai_title or "", LONGEST_TITLE)
+            self.memory.named_by_user = bool(row.custom_title)
+        elif row.type == "user" and b'"searchCount"' in line:
+            self._count_searches(line)
+
+    def _count_response(self, row: Row, agent: str | None) -> None:
+        message = row.message
+        if not isinstance(message, Message) or message.usage is None or message.model == SYNTHETIC_MODEL:
+            return
+        self.memory.model = message.model or UNKNOWN
+        call = _call(message.usage, self.memory.model, self.note_time(row.timestamp))
+        call.key = self._key(row, message, call)
+        call.floor = int(message.stop_reason is None)
+        calls = [call]
+        # Ordinary iterations are already in the top-level numbers.
+        advice = [each for each in message.usage.iterations or () if each.type == "advisor_message"]
+        for number, tokens in enumerate(advice):
+            calls.append(_call(tokens, tokens.model or UNKNOWN, call.at))
+            calls[-1].key = short_hash(f"{call.key} advisor {number}")
+        origin = row.request_session_id
+        for each in calls:
+            if each.input or each.output or each.cache_read or each.cache_write:
+                each.standing = COPIED if origin else MIRRORED if agent else OWN
+                self.add(each, origin, agent and CHILD_PREFIX + agent)
+
+    def _key(self, row: Row, message: Message, call: Call) -> int:
+        """Not the request id, which gateways leave out and side files change."""
+        memory = self.memory
+        name = message.id or row.request_id or row.uuid or ""
+        numbers = f"{call.input} {call.cache_read} {call.cache_write}"
+        response = f"{name} {row.request_id or numbers}"
+        if response != memory.response:
+            when = call.at if len(name) < SHORTEST_UNIQUE_ID and not row.request_id else ""
+            memory.response, memory.key = response, short_hash(f"claude {name} {numbers} {when}")
+        return memory.key
+
+    def _count_searches(self, line: bytes) -> None:
+        record = parse_record(line) or {}
+        if searches := count(child(record, "toolUseResult"), "searchCount"):
+            at = self.note_time(record.get("timestamp"))
+            key = short_hash(f"claude search {text(record, 'uuid')} {at}")
+            call = Call(key, at, self.memory.model, "", 0, 0, 0, 0, searches=searches)
+            call.standing = COPIED if record.get("requestSessionId") else MIRRORED if record.get("isSidechain") else OWN
+            self.add(call)
+
+
+def _call(tokens: Tokens, model: str, at: int) -> Call:
+    written, for_an_hour = tokens.cache_creation_input_tokens or 0, 0
+    if split := tokens.cache_creation:
+        for_an_hour = split.ephemeral_1h_input_tokens or 0
+        written = max(written or for_an_hour + (split.ephemeral_5m_input_tokens or 0), for_an_hour)
+    return Call(
+        0,
+        at,
+        model,
+        "fast" if tokens.speed == "fast" else "",
+        tokens.input_tokens or 0,
+        tokens.output_tokens or 0,
+        tokens.cache_read_input_tokens or 0,
+        written,
+        for_an_hour,
+        (tokens.server_tool_use and tokens.server_tool_use.web_search_requests) or 0,
+    )

@@ -1,0 +1,99 @@
+"""A Codex thread is alive while a process of Codex's holds its rollout or its writer lock open."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from agentloft.core.files import file_stamp
+from agentloft.core.model import Reason
+from agentloft.core.presence import Claim, Presence, Terminal
+from agentloft.core.text import encodable
+from agentloft.sources.codex.daemon import thread_statuses
+from agentloft.sources.processes import Process, ProcessTable
+from agentloft.sources.records import Record
+
+PROGRAMS = ("codex", "codex-tui", "codex-exec", "codex-app-server")
+WAITS: dict[str, Reason] = {"waitingOnApproval": "permission", "waitingOnUserInput": "question"}
+
+
+class Holders:
+    def __init__(self, source: str, root: Path, thread_of: Callable[[str], str | None]) -> None:
+        self._source = source
+        self._root = root
+        self._thread_of = thread_of
+        # The stamps of rollouts whose threads were idle. Until one changes, the daemon has nothing new to say.
+        self._idle: dict[str, object] = {}
+
+    def presence(self, processes: ProcessTable) -> Presence:
+        locks = self._root / "thread-writer-locks"
+        presence = Presence(self._source, complete=locks.is_dir())
+        if not presence.complete:
+            presence.note = f"There is no {locks}, as with older versions."
+        running = processes.running(*PROGRAMS)
+        folders = (os.path.realpath(self._root / "sessions") + "/", os.path.realpath(locks) + "/")
+        claims: dict[str, Claim] = {}
+        served = set()
+        for process in processes.with_descendants(running):
+            try:
+                held = list(process.open_files(lambda path: path.startswith(folders)))
+            except PermissionError:
+                # A sandboxed command hides its files too, but holds none of these.
+                if process in running and not any(process.parent == each.pid for each in running):
+                    presence.complete, presence.note = False, "We may not see which files Codex holds open."
+                continue
+            for thread in filter(None, [self._claim(claims, process, *each) for each in held]):
+                if _is_daemon(process):
+                    served.add(thread)
+        presence.claims = [claims[thread] for thread in sorted(claims)]
+        if not self._ask_daemon([claim for claim in presence.claims if claim.session_id in served]):
+            presence.note = "Codex's daemon does not answer, so a permission prompt looks like a running command."
+        presence.processes = [
+            process.describe(daemon=_is_daemon(process))
+            for process in running
+            if process.uses_folder([self._root], "CODEX_HOME", ".codex")
+        ]
+        return presence
+
+    def _claim(self, claims: dict[str, Claim], process: Process, path: str, writing: bool) -> str | None:
+        is_lock = path.endswith(".lock")
+        thread = Path(path).stem if is_lock else self._thread_of(path) if writing else None
+        if thread is None or thread.startswith("."):
+            return None
+        if thread not in claims:
+            # The daemon has the terminal of whoever happened to start it.
+            holder = process.describe(daemon=_is_daemon(process))
+            claims[thread] = Claim(
+                encodable(thread),
+                process.pid,
+                holder.started_at,
+                folder=None if holder.daemon else holder.folder,
+                terminal=Terminal() if holder.daemon else holder.terminal,
+            )
+        if not is_lock:
+            claims[thread].file = encodable(path)
+        return thread
+
+    def _ask_daemon(self, claims: list[Claim]) -> bool:
+        stamps = {claim.session_id: file_stamp(claim.file) for claim in claims if claim.file}
+        self._idle = {thread: stamp for thread, stamp in self._idle.items() if stamps.get(thread) == stamp}
+        threads = [thread for thread in stamps if thread not in self._idle]
+        socket = self._root / "app-server-control" / "app-server-control.sock"
+        statuses = thread_statuses(socket, threads) if threads else {}
+        if statuses is None:
+            return False
+        for claim in claims:
+            status = statuses.get(claim.session_id, {})
+            if status.get("type") == "idle":
+                self._idle[claim.session_id] = stamps[claim.session_id]
+            elif reason := _waits_on(status):
+                claim.state, claim.reason = "blocked", reason
+        return not statuses or any("type" in status for status in statuses.values())
+
+
+def _is_daemon(process: Process) -> bool:
+    return "app-server" in process.arguments or "codex-app-server" in process.programs
+
+
+def _waits_on(status: Record) -> Reason | None:
+    flags = status.get("activeFlags")
+    return next((reason for flag, reason in WAITS.items() if isinstance(flags, list) and flag in flags), None)

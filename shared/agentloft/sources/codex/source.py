@@ -1,0 +1,80 @@
+"""Where Codex keeps its files."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agentloft.core.files import file_stamp
+from agentloft.core.text import one_line
+from agentloft.sources.codex.events import CodexEvents
+from agentloft.sources.codex.usage import CodexUsage
+from agentloft.sources.logs import Log, UnreadableLogError, file_log
+from agentloft.sources.records import parse_record, text
+from agentloft.sources.source import Source, folder_from_environment
+from agentloft.sources.stores import FileStore
+from agentloft.sources.usage import LONGEST_TITLE
+
+if TYPE_CHECKING:
+    from agentloft.core.presence import Presence
+    from agentloft.sources.codex.presence import Holders
+    from agentloft.sources.processes import ProcessTable
+
+ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
+
+
+def thread_of(path: str) -> str | None:
+    match = ROLLOUT.fullmatch(path.rpartition("/")[2])
+    return match[1] if match else None
+
+
+class Codex(Source):
+    name = "codex"
+    title = "Codex"
+
+    def __init__(self) -> None:
+        self._holders: Holders | None = None
+        self._titles: tuple[object, dict[str, str]] = None, {}
+
+    def roots(self) -> list[Path]:
+        return [folder_from_environment("CODEX_HOME") or Path.home() / ".codex"]
+
+    def log_folders(self) -> list[Path]:
+        return [self.roots()[0] / "sessions", self.roots()[0] / "archived_sessions"]
+
+    def signal_folders(self) -> list[Path]:
+        return [self.roots()[0] / "thread-writer-locks"]
+
+    def is_log(self, path: str) -> bool:
+        return thread_of(path) is not None
+
+    def logs_at(self, path: str) -> list[Log]:
+        return file_log(self.name, thread_of(path) or "", path)
+
+    def usage_reader(self, log: Log, memory: bytes) -> CodexUsage:
+        return CodexUsage(CodexEvents(log), memory)
+
+    def event_reader(self, log: Log) -> CodexEvents:
+        return CodexEvents(log)
+
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
+        from agentloft.sources.codex.presence import Holders
+
+        self._holders = self._holders or Holders(self.name, self.roots()[0], thread_of)
+        return self._holders.presence(processes)
+
+    def resume_command(self, log: Log) -> list[str]:
+        return ["codex", "resume", log.name]
+
+    def titles(self) -> dict[str, str]:
+        index = self.roots()[0] / "session_index.jsonl"
+        if (stamp := file_stamp(index)) != self._titles[0]:
+            titles = {}
+            with contextlib.suppress(UnreadableLogError), FileStore(str(index)) as store:
+                for _, line in store.forward(0):
+                    entry = parse_record(line) or {}
+                    titles[text(entry, "id")] = one_line(text(entry, "thread_name"), LONGEST_TITLE)
+            self._titles = stamp, titles
+        return self._titles[1]

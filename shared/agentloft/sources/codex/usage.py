@@ -1,0 +1,194 @@
+"""Codex's calls: from `token_usage_record` where there is one, else from the running totals of `token_count`."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from agentloft.core.calls import OWN, REPLAYED, Call, short_hash
+from agentloft.sources.codex.events import parent_of
+from agentloft.sources.codex.limits import plan_limits
+from agentloft.sources.records import Count, Decoder, Record, child, count, parse_record, text
+from agentloft.sources.usage import UNKNOWN, Memory, UsageReader
+
+TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
+MODEL_OUTPUT = {
+    "reasoning",
+    "function_call",
+    "custom_tool_call",
+    "local_shell_call",
+    "agent_message",
+    "agent_reasoning",
+}
+# A replay is written in one go, faster than any model answers.
+REPLAY_MILLISECONDS = 500
+MOST_AWAITED_TWINS = 8
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: Count = 0
+    cached_input_tokens: Count = 0
+    cache_write_input_tokens: Count = 0
+    output_tokens: Count = 0
+
+    def pair(self) -> tuple[int, int]:
+        return self.input_tokens or 0, self.output_tokens or 0
+
+
+class Totals(Struct, gc=False):
+    """Running sums, which may outgrow any one call."""
+
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+
+    def mark(self) -> str:
+        return f"{self.input_tokens or 0} {self.output_tokens or 0}"
+
+
+class Info(Struct, gc=False):
+    total_token_usage: Totals | None = None
+    last_token_usage: Tokens | None = None
+
+
+class Payload(Struct, gc=False):
+    type: str | None = None
+    role: str | None = None
+    turn_id: str | None = None
+    model: str | None = None
+    info: Info | None = None
+    usage: Tokens | None = None
+    thread_token_usage: Totals | None = None
+    response_id: str | None = None
+    rate_limits: Record | None = None
+    thread_settings: Record | None = None
+
+
+class Line(Struct, gc=False):
+    type: str | None = None
+    timestamp: Any = None
+    ordinal: Count = None
+    payload: Payload | None = None
+
+
+class CodexMemory(Memory):
+    has_header: bool = False
+    created_at: int = 0
+    first_own_ordinal: int = 0
+    # The oldest ancestor that this rollout names; None if it has none.
+    ancestor: str | None = None
+    # True from a descendant's header to the first thing that a model says in it.
+    only_inherited: bool = False
+    turn: str | None = None
+    model: str = UNKNOWN
+    tier: str = ""
+    totals: str = "0 0"
+    restarts: int = 0
+    # Records whose `token_count` is still to come, and the last `token_count` that came without a record.
+    awaited_twins: list[tuple[int, int]] = field(default_factory=list)
+    lone_count: tuple[str, int] | None = None
+
+
+decode_line = Decoder(Line)
+
+
+class CodexUsage(UsageReader[CodexMemory]):
+    memory_type = CodexMemory
+
+    def count(self, line: bytes) -> None:
+        memory = self.memory
+        opening = line[:100]
+        bulky = b'"type":"response_item"' in opening or b'"type":"compacted"' in opening
+        if bulky and not memory.only_inherited and line.endswith(b"}\n"):
+            return
+        record = decode_line(line)
+        if record is None:
+            self.note_broken(line)
+        elif record.type == "session_meta":
+            self._read_header(child(parse_record(line) or {}, "payload"), record)
+        elif record.payload:
+            self._read_payload(record, record.payload)
+
+    def _read_header(self, header: Record, record: Line) -> None:
+        memory = self.memory
+        if memory.has_header:
+            if (embedded := text(header, "id")) and embedded != self.log.name:
+                memory.ancestor = embedded
+            return
+        memory.has_header, memory.created_at = True, self.note_time(record.timestamp)
+        memory.first_own_ordinal = count(header, "subagent_history_start_ordinal")
+        memory.ancestor = text(header, "forked_from_id") or parent_of(header)
+        memory.only_inherited = "forked_from_id" in header and memory.ancestor is not None
+        if parent_of(header) and (root := text(header, "session_id")) != self.log.name:
+            memory.root = root or None
+
+    def _read_payload(self, record: Line, payload: Payload) -> None:
+        memory = self.memory
+        if record.type == "token_usage_record":
+            self._count_record(record, payload)
+        elif payload.type == "token_count":
+            self._count_event(record, payload)
+        elif record.type == "turn_context" or payload.type in ("task_started", "turn_started"):
+            memory.turn, memory.model = payload.turn_id or memory.turn, payload.model or memory.model
+        elif settings := payload.thread_settings:
+            memory.model = text(settings, "model") or memory.model
+            memory.tier = TIERS.get(text(settings, "service_tier"), "")
+        elif payload.role == "assistant" or payload.type in MODEL_OUTPUT:
+            memory.only_inherited = False
+
+    def _count_record(self, record: Line, payload: Payload) -> None:
+        memory = self.memory
+        if payload.usage is None or not payload.response_id:
+            return
+        key = short_hash(f"codex {payload.response_id} {payload.usage.input_tokens}")
+        totals = payload.thread_token_usage
+        if totals and memory.lone_count and memory.lone_count[0] == totals.mark():
+            key = memory.lone_count[1]  # its twin came first
+        else:
+            memory.awaited_twins = [*memory.awaited_twins, payload.usage.pair()][-MOST_AWAITED_TWINS:]
+        memory.lone_count = None
+        self._add(key, record, payload.usage, payload.model or memory.model)
+
+    def _count_event(self, record: Line, payload: Payload) -> None:
+        memory, info = self.memory, payload.info
+        if payload.rate_limits and not self._is_replay(at := self.note_time(record.timestamp)):
+            self.limits = plan_limits(payload.rate_limits, at / 1000) or self.limits
+        if info is None or info.total_token_usage is None:
+            return
+        totals, last = info.total_token_usage.mark(), info.last_token_usage
+        if totals == memory.totals:
+            return
+        memory.totals = totals
+        if totals == "0 0":
+            memory.restarts += 1
+        elif last is None or memory.only_inherited:
+            return  # a fork's first count only echoes its parent's last
+        elif last.pair() in memory.awaited_twins:
+            del memory.awaited_twins[: memory.awaited_twins.index(last.pair()) + 1]
+        else:
+            # A replay repeats the turn's id and the counters, so it meets the original's key.
+            scope = memory.turn or memory.ancestor or self.log.name
+            key = short_hash(f"codex {scope} {memory.restarts} {totals} {last.pair()}")
+            memory.lone_count = totals, key
+            self._add(key, record, last, memory.model)
+
+    def _add(self, key: int, record: Line, tokens: Tokens, model: str) -> None:
+        inherited = record.ordinal is not None and record.ordinal < self.memory.first_own_ordinal
+        if inherited or tokens.pair() == (0, 0):
+            return
+        at = self.note_time(record.timestamp)
+        read, written = tokens.cached_input_tokens or 0, tokens.cache_write_input_tokens or 0
+        uncached = max(0, (tokens.input_tokens or 0) - read - written)
+        call = Call(key, at, model, self.memory.tier, uncached, tokens.output_tokens or 0, read, written)
+        call.standing = REPLAYED if self._is_replay(at) else OWN
+        self.add(call)
+
+    def _is_replay(self, at: int) -> bool:
+        memory = self.memory
+        if memory.ancestor is None:
+            return False
+        if memory.turn and _is_uuid7(memory.turn) and _is_uuid7(self.log.name):
+            return memory.turn[:13] < self.log.name[:13]  # the turn began before this thread did
+        return at - memory.created_at < REPLAY_MILLISECONDS
+
+
+def _is_uuid7(name: str) -> bool:
+    return len(name) == 36 and name[14] == "7"

@@ -1,0 +1,165 @@
+"""What happened in a session, in words that all agents share. Status and transcripts are both made from these."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar, Literal
+
+from msgspec import Struct, field
+
+from agentloft.core.clock import parse_time
+from agentloft.core.model import ActivityKind
+from agentloft.sources.logs import Log
+from agentloft.sources.records import Record, parse_record
+
+Outcome = Literal["done", "interrupted", "error", "rate_limited"]
+
+
+class Facts(Struct):
+    """Something learnt about the session, which changes no status. None means no news."""
+
+    folder: str | None = None
+    branch: str | None = None
+    model: str | None = None
+    title: str | None = None
+    context_tokens: int | None = None
+    context_window: int | None = None
+    # Of a subagent's log: the name of the log that launched it, and the tool call that did.
+    parent: str | None = None
+    tool_id: str | None = None
+    # True if its parent may have no record of launching it.
+    unannounced: bool | None = None
+
+
+class Prompt(Struct):
+    text: str
+
+
+class Reply(Struct):
+    text: str
+    # True in formats that do not say whether the turn goes on after it.
+    maybe_last: bool = False
+
+
+class Thought(Struct):
+    text: str
+
+
+class Note(Struct):
+    """Text that the agent's harness put into the conversation. It starts nothing."""
+
+    text: str
+
+
+class Compaction(Struct):
+    pass
+
+
+class Action(Struct, frozen=True):
+    kind: ActivityKind
+    # As `Activity.target`: safe to share.
+    target: str | None
+    # "Editing cart.py"
+    phrase: str
+    # The whole command, question, path or pattern.
+    detail: str | None = None
+
+
+class Change(Struct):
+    """An edit, as either two texts or a patch."""
+
+    path: str
+    before: str = ""
+    after: str = ""
+    patch: str | None = None
+
+
+class ToolCall(Struct):
+    id: str
+    name: str
+    action: Action
+    input: Record | str
+    changes: list[Change] = field(default_factory=list)
+    # True if only the user can answer it.
+    asks_user: bool = False
+    # True for a progress record of a call that the conversation also holds.
+    preview: bool = False
+
+
+class ToolResult(Struct):
+    id: str
+    text: str
+    failed: bool = False
+
+
+class TurnStarted(Struct):
+    pass
+
+
+class TurnEnded(Struct):
+    outcome: Outcome = "done"
+    message: str | None = None
+    resets_at: float | None = None
+    # True for a marker that also follows failures, and so must not overrule them.
+    only_if_open: bool = False
+
+
+class SubagentStarted(Struct):
+    """Given again when more is known, or when a finished subagent is woken."""
+
+    tool_id: str
+    label: str | None = None
+    type: str | None = None
+    # The name or alias of its log.
+    child: str | None = None
+    # True if it outlives its tool call.
+    background: bool = False
+
+
+class SubagentEnded(Struct):
+    tool_id: str | None = None
+    child: str | None = None
+
+
+Event = (
+    Facts
+    | Prompt
+    | Reply
+    | Thought
+    | Note
+    | Compaction
+    | ToolCall
+    | ToolResult
+    | TurnStarted
+    | TurnEnded
+    | SubagentStarted
+    | SubagentEnded
+)
+
+
+class EventReader(ABC):
+    """Turns lines into events. Given a log's first line, it can go on from any other."""
+
+    # A line with one of these still matters long after it was written; others can be skipped in a huge log.
+    landmarks: ClassVar[tuple[bytes, ...]]
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        # The time of the last record that had one.
+        self.at: float | None = None
+        self.broken_lines = 0
+
+    def read(self, line: bytes) -> list[Event]:
+        record = parse_record(line)
+        if record is None:
+            self.broken_lines += not line.isspace()
+            return []
+        self.at = parse_time(record.get("timestamp")) or self.at
+        return list(self.events(record))
+
+    @abstractmethod
+    def events(self, record: Record) -> Iterator[Event]:
+        """Unknown records give none."""
+
+    def facts_beside(self) -> Facts | None:
+        """What the agent keeps about this log in another file."""
+        return None

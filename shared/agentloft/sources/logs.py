@@ -1,0 +1,85 @@
+"""A log: the records of one session or subagent, in a file or in rows of a database."""
+
+import os
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from agentloft.core.errors import AgentloftError
+from agentloft.core.text import encodable
+
+# Deeper than any known layout, and the end of a symlink loop.
+DEEPEST_FOLDER = 8
+
+
+class UnreadableLogError(AgentloftError):
+    def __init__(self, path: str, cause: object) -> None:
+        super().__init__(f"Cannot read {encodable(path)}: {getattr(cause, 'strerror', None) or cause}.")
+
+
+Complaint = Callable[[UnreadableLogError], object]
+
+
+class Log(Struct, frozen=True):
+    source: str
+    # The agent's own id for the session or subagent.
+    name: str
+    path: str
+    # Differs whenever the log has changed.
+    stamp: str
+    size: int
+    modified: float
+    inode: int = 0
+    # True if the file holds other logs too.
+    shared: bool = False
+    # What the layout says, where it does: the launching log's name, and the session at the top.
+    parent: str | None = None
+    root: str | None = None
+    # Another name that the agent uses for it.
+    alias: str | None = None
+    agent: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}:{self.name}"
+
+    @property
+    def location(self) -> str:
+        """Unlike `id`, this tells a log from its copies."""
+        return encodable(f"{self.path}#{self.name}" if self.shared else self.path)
+
+
+def file_log(
+    source: str, name: str, path: str, *, parent: str | None = None, alias: str | None = None, agent: str = ""
+) -> list[Log]:
+    """The log that is a whole file, if that is still there."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - called for every log, and a Path costs more than the call
+    except OSError:
+        return []
+    # A restore can keep the inode, size and mtime, but not the ctime.
+    stamp = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+    size, inode = stat.st_size, stat.st_ino % 2**63
+    return [Log(source, encodable(name), path, stamp, size, stat.st_mtime, inode, False, parent, parent, alias, agent)]
+
+
+def walk_files(folder: str, unreadable: Complaint | None = None, depth: int = DEEPEST_FOLDER) -> Iterator[str]:
+    try:
+        with os.scandir(folder) as scan:
+            entries = list(scan)
+    except OSError as error:
+        if unreadable and not isinstance(error, FileNotFoundError | NotADirectoryError):
+            unreadable(UnreadableLogError(folder, error))
+        return
+    for entry in entries:
+        try:
+            if entry.is_file():
+                yield entry.path
+            elif depth and entry.is_dir() and not _leads_back(entry):
+                yield from walk_files(entry.path, unreadable, depth - 1)
+        except OSError:
+            continue
+
+
+def _leads_back(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and entry.path.startswith(os.path.realpath(entry.path) + os.sep)

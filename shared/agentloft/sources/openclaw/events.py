@@ -1,0 +1,136 @@
+"""What OpenClaw's events mean. They are the same in its database and in its old files."""
+
+import re
+from collections.abc import Iterator
+
+from agentloft.sources.actions import ToolTable, describe, describe_patch
+from agentloft.sources.events import (
+    Change,
+    Compaction,
+    Event,
+    EventReader,
+    Facts,
+    Note,
+    Prompt,
+    Reply,
+    SubagentStarted,
+    Thought,
+    ToolCall,
+    ToolResult,
+    TurnEnded,
+    TurnStarted,
+)
+from agentloft.sources.logs import Log
+from agentloft.sources.records import Record, child, children, content_text, count, parse_record, text
+
+# Assistant messages that no model wrote.
+LOCAL_MODELS = ("delivery-mirror", "gateway-injected")
+
+TOOLS: ToolTable = {
+    "read": ("read", ("path", "file_path")),
+    "edit": ("edit", ("path", "file_path")),
+    "write": ("edit", ("path", "file_path")),
+    "exec": ("run", ("command",)),
+    "bash": ("run", ("command",)),
+    "process": ("wait", ()),
+    "sessions_yield": ("wait", ()),
+    "memory_search": ("search", ("query",)),
+    "tool_search": ("search", ("query",)),
+    "web_search": ("web", ("query",)),
+    "web_fetch": ("web", ("url",)),
+    "sessions_spawn": ("delegate", ("label", "task")),
+    "ask_user": ("ask", ("question",)),
+}
+RATE_LIMIT = re.compile(r"\b429\b|rate.?limit|usage limit", re.IGNORECASE)
+
+
+class OpenClawEvents(EventReader):
+    landmarks = (b"sessions_spawn", b'"role":"user"', b'"stopReason":"stop"')
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._forked_at = 0.0
+
+    def events(self, record: Record) -> Iterator[Event]:
+        if (self.at or 0) < self._forked_at:
+            return  # copied from the session that this one was forked from
+        message = child(record, "message")
+        match record.get("type"), message.get("role"):
+            case "session", _:
+                self._forked_at = self.at or 0 if record.get("parentSession") else 0
+                yield Facts(text(record, "cwd") or None)
+            case "model_change", _:
+                yield Facts(model=text(record, "modelId") or None)
+            case "compaction", _:
+                yield Compaction()
+            case "reset", _:
+                yield from (Note("The session was reset."), TurnEnded(), Facts(context_tokens=0))
+            case "custom_message", _:
+                yield Note(content_text(record))
+                if record.get("customType") == "run-failed-before-reply":
+                    yield _failure(content_text(record), only_if_open=True)
+            case "message", "user":
+                yield Prompt(content_text(message))
+            case "message", "toolResult":
+                yield from _result(message)
+            case "message", "assistant":
+                yield from _assistant(message)
+
+
+def _assistant(message: Record) -> Iterator[Event]:
+    if message.get("model") in LOCAL_MODELS:
+        yield Note(content_text(message))
+        return
+    context = sum(count(child(message, "usage"), part) for part in ("input", "cacheRead", "cacheWrite"))
+    yield Facts(model=text(message, "model") or None, context_tokens=context or None)
+    for block in children(message, "content"):
+        match block.get("type"):
+            case "text":
+                yield Reply(text(block, "text"))
+            case "thinking":
+                yield Thought(text(block, "thinking"))
+            case "toolCall":
+                yield (call := _tool_call(block))
+                if call.action.kind == "delegate":
+                    yield SubagentStarted(call.id, call.action.detail)
+    match message.get("stopReason"):
+        case "stop" | "length":
+            yield TurnEnded()
+        case "aborted":
+            yield TurnEnded("interrupted")
+        case "error":
+            yield _failure(text(message, "errorMessage"), message.get("errorCode"))
+        case _:
+            yield TurnStarted()
+
+
+def _failure(message: str, code: object = None, *, only_if_open: bool = False) -> TurnEnded:
+    limited = RATE_LIMIT.search(f"{code} {message[:500]}")
+    return TurnEnded("rate_limited" if limited else "error", message, only_if_open=only_if_open)
+
+
+def _tool_call(block: Record) -> ToolCall:
+    tool_id, name, arguments = text(block, "id"), text(block, "name"), child(block, "arguments")
+    if name == "tool_call":
+        name, arguments = text(arguments, "id").rpartition(":")[2] or name, child(arguments, "args")
+    if name == "apply_patch":
+        action, changes = describe_patch(text(arguments, "input"))
+    else:
+        action = describe(TOOLS, name, arguments)
+        changes = [
+            Change(
+                action.detail or "", text(edit, "oldText", "old_string"), text(edit, "newText", "new_string", "content")
+            )
+            for edit in (children(arguments, "edits") or [arguments] if action.kind == "edit" else [])
+        ]
+    return ToolCall(tool_id, name, action, arguments, changes, asks_user=action.kind == "ask")
+
+
+def _result(message: Record) -> Iterator[Event]:
+    tool_id, output = text(message, "toolCallId"), content_text(message)
+    details = child(message, "details", "result", "details") or child(message, "details")
+    if not details and message.get("toolName") == "sessions_spawn":
+        details = parse_record(output) or {}
+    if details.get("status") == "accepted" and (key := text(details, "childSessionKey")):
+        yield SubagentStarted(tool_id, child=key, background=True)
+    yield ToolResult(tool_id, output, failed=message.get("isError") is True)

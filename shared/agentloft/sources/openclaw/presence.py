@@ -1,0 +1,136 @@
+"""One gateway runs all of OpenClaw's sessions. Its tables say what each is doing, but only while it is alive."""
+
+import functools
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from agentloft.core.clock import parse_time
+from agentloft.core.files import file_stamp, read_json
+from agentloft.core.presence import ChildClaim, Claim, Presence
+from agentloft.sources.logs import UnreadableLogError
+from agentloft.sources.openclaw.database import DATABASE, query
+from agentloft.sources.processes import Process, ProcessTable
+from agentloft.sources.records import Record, parse_record, text
+
+FINISHED_STAY = 30 * 60
+# The parser shows fewer still; this keeps the message small.
+MOST_CLAIMED_FINISHED = 30
+STATES: dict[str | None, Literal["busy", "idle", "failed"]] = {
+    "running": "busy",
+    "queued": "busy",
+    "done": "idle",
+    "killed": "idle",
+    None: "idle",
+    "failed": "failed",
+    "timeout": "failed",
+}
+
+
+class Node(NamedTuple):
+    key: str
+    session: str
+    status: str | None
+    spawned_by: str | None
+    label: str | None
+    updated: object
+    created: object
+    database: str
+
+
+def gateway_presence(source: str, lock_folders: dict[Path, Path], processes: ProcessTable, now: float) -> Presence:
+    presence = Presence(source, complete=True)
+    has_database = False
+    for root, lock_folder in lock_folders.items():
+        databases = [str(path) for path in root.resolve().glob(f"agents/*{DATABASE}")]
+        has_database = has_database or bool(databases)
+        path = lock_folder / "gateway.state.lock"
+        lock = read_json(path, Record) or {}
+        if lock and not isinstance(lock.get("pid"), int):
+            presence.complete, presence.note = False, f"{path} has a shape that we do not know."
+        elif gateway := processes.verify(lock.get("pid"), lock.get("startTime"), parse_time(lock.get("createdAt"))):
+            presence.processes.append(gateway.describe(daemon=True))
+            try:
+                nodes = [node for each in databases for node in _nodes(each, _stamps(each))]
+                presence.claims += _claims(nodes, _pending_approvals(root), gateway, now)
+            except UnreadableLogError as error:
+                presence.complete, presence.note = False, str(error)
+    if not has_database:
+        presence.complete, presence.note = False, "There is no session database, as with older versions."
+    elif any(claim.inferred for claim in presence.claims):
+        presence.note = "A session has a status that we do not know."
+    return presence
+
+
+def _claims(
+    nodes: list[Node], approvals: dict[str, tuple[str, float | None]], gateway: Process, now: float
+) -> list[Claim]:
+    def is_recent(node: Node) -> bool:
+        return now - (parse_time(node.updated) or 0) < FINISHED_STAY
+
+    # A subagent has no status between being spawned and starting to run.
+    running = [
+        node
+        for node in nodes
+        if node.spawned_by and (STATES.get(node.status) == "busy" or (node.status is None and is_recent(node)))
+    ]
+    claims, finished = [], 0
+    for node in sorted(nodes, key=lambda node: -(parse_time(node.updated) or 0)):
+        if node.spawned_by:
+            continue
+        family = _descendants(node, running)
+        claim = Claim(node.session, gateway.pid, state=STATES.get(node.status), file=node.database, name=node.label)
+        claim.inferred = claim.state is None
+        claim.children = [ChildClaim(each.session, each.key, each.label, parse_time(each.created)) for each in family]
+        if approval := next((approvals[each.key] for each in (node, *family) if each.key in approvals), None):
+            claim.state, claim.reason, (claim.detail, claim.since) = "blocked", "permission", approval
+        if claim.state not in ("busy", "blocked") and not family:
+            finished += 1
+            if finished > MOST_CLAIMED_FINISHED or not is_recent(node):
+                continue
+        claims.append(claim)
+    return claims
+
+
+def _descendants(node: Node, running: list[Node]) -> list[Node]:
+    family = {node.key: node}
+    while born := [each for each in running if each.spawned_by in family and each.key not in family]:
+        family.update((each.key, each) for each in born)
+    return list(family.values())[1:]
+
+
+def _stamps(database: str) -> object:
+    # A commit shows in the -shm file last, which is mapped and so has no useful mtime; its header counts commits.
+    try:
+        with Path(f"{database}-shm").open("rb") as index:
+            commits = index.read(48)
+    except OSError:
+        commits = b""
+    return file_stamp(database), file_stamp(f"{database}-wal"), commits
+
+
+@functools.lru_cache(maxsize=16)
+def _nodes(database: str, _stamp: object) -> list[Node]:
+    columns = (
+        "session_key, current_session_id, status, spawned_by, coalesce(label, display_name), updated_at, created_at"
+    )
+    return [Node._make((*row, database)) for row in query(database, f"SELECT {columns} FROM session_nodes")]
+
+
+def _pending_approvals(root: Path) -> dict[str, tuple[str, float | None]]:
+    database = str(root / "state" / "openclaw.sqlite")
+    return _approvals(database, _stamps(database)) if Path(database).is_file() else {}
+
+
+@functools.lru_cache(maxsize=4)
+def _approvals(database: str, _stamp: object) -> dict[str, tuple[str, float | None]]:
+    # The table is made when the first approval is asked for.
+    if not query(database, "SELECT 1 FROM sqlite_master WHERE name = 'operator_approvals'"):
+        return {}
+    rows = query(
+        database,
+        """SELECT source_session_key, presentation_json, created_at_ms FROM operator_approvals
+           WHERE status = 'pending' ORDER BY created_at_ms DESC""",
+    )
+    return {
+        key: (text(parse_record(str(shown)) or {}, "commandText", "title"), parse_time(at)) for key, shown, at in rows
+    }

@@ -1,0 +1,97 @@
+"""Where OpenClaw keeps its files: one database per agent today, JSON lines before 2026.8."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agentloft.core.files import file_stamp, read_json
+from agentloft.sources.logs import Complaint, Log, file_log, walk_files
+from agentloft.sources.openclaw.database import DATABASE, RowStore, database_logs
+from agentloft.sources.openclaw.events import OpenClawEvents
+from agentloft.sources.openclaw.usage import OpenClawUsage
+from agentloft.sources.records import Record, child, text
+from agentloft.sources.source import Source, folder_from_environment
+from agentloft.sources.stores import FileStore, Store
+
+if TYPE_CHECKING:
+    from agentloft.core.presence import Presence
+    from agentloft.sources.processes import ProcessTable
+
+# Archives of reset and deleted sessions hold real spend; checkpoints, trajectories and backups only repeat it.
+TRANSCRIPT = re.compile(
+    r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory)\.)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
+)
+
+
+class OpenClaw(Source):
+    name = "openclaw"
+    title = "OpenClaw"
+    most_finished = 10
+
+    def roots(self) -> list[Path]:
+        if moved := folder_from_environment("OPENCLAW_STATE_DIR"):
+            return [moved]
+        home = folder_from_environment("OPENCLAW_HOME") or Path.home()
+        return [home / ".openclaw", *sorted(agents.parent for agents in home.glob(".openclaw-*/agents"))]
+
+    def log_folders(self) -> list[Path]:
+        return [root / "agents" for root in self.roots()]
+
+    def signal_folders(self) -> list[Path]:
+        return [folder for root in self.roots() for folder in (root / "state", lock_folder(root))]
+
+    def is_log(self, path: str) -> bool:
+        return path.endswith((DATABASE, f"{DATABASE}-wal")) or TRANSCRIPT.search(path) is not None
+
+    def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
+        # An agent's folder can hold whole checkouts, so only the two known places are listed.
+        for agents in self.log_folders():
+            for agent in agents.resolve().glob("*"):
+                for folder in "agent", "sessions":
+                    yield from filter(self.is_log, walk_files(str(agent / folder), unreadable, depth=0))
+
+    def logs_at(self, path: str) -> list[Log]:
+        match = TRANSCRIPT.search(path)
+        if match is None:
+            return database_logs(self.name, path.removesuffix("-wal"))
+        agent, name = match[1], match[2]
+        index = Path(path).with_name("sessions.json")
+        alias, parent = _session_index(index, file_stamp(index)).get(name, (None, None))
+        return file_log(self.name, name, path, parent=parent, alias=alias, agent=agent)
+
+    def open(self, log: Log) -> Store:
+        return RowStore(log) if log.shared else FileStore(log.path)
+
+    def usage_reader(self, log: Log, memory: bytes) -> OpenClawUsage:
+        return OpenClawUsage(OpenClawEvents(log), memory)
+
+    def event_reader(self, log: Log) -> OpenClawEvents:
+        return OpenClawEvents(log)
+
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
+        from agentloft.sources.openclaw.presence import gateway_presence
+
+        return gateway_presence(self.name, {root: lock_folder(root) for root in self.roots()}, processes, now)
+
+    def resume_command(self, log: Log) -> list[str] | None:
+        return ["openclaw", "tui", "--session", log.alias] if log.alias and not log.parent else None
+
+
+def lock_folder(root: Path) -> Path:
+    return root / "tmp" / f"openclaw-{os.getuid()}"
+
+
+@functools.lru_cache(maxsize=16)
+def _session_index(path: Path, stamp: object) -> dict[str, tuple[str, str | None]]:
+    """From the old `sessions.json`: each session's key, and the session that spawned it."""
+    index = (read_json(path, Record) if stamp else None) or {}
+    entries = {key: child(index, key) for key in index}
+    return {
+        text(entry, "sessionId"): (key, text(entries.get(text(entry, "spawnedBy"), {}), "sessionId") or None)
+        for key, entry in entries.items()
+    }

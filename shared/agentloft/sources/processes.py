@@ -1,0 +1,163 @@
+"""The process table, looked at as little as possible: each process is named once, and only agents' are examined."""
+
+import contextlib
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from agentloft.core.presence import AgentProcess, Terminal
+from agentloft.core.text import encodable
+
+HAS_PROC = sys.platform == "linux"
+# Between fork and exec a process still has its parent's name, so a new one is named again for a while.
+SETTLING_SECONDS = 3.0
+INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
+
+
+@dataclass
+class Process:
+    pid: int
+    parent: int
+    arguments: list[str]
+    # Its own name and, under an interpreter, its script's.
+    programs: frozenset[str]
+    started_at: float
+    named_at: float
+    _environment: dict[str, str] | None = field(default=None, repr=False)
+
+    def variable(self, name: str) -> str | None:
+        if self._environment is None:
+            self._environment = {}
+            with contextlib.suppress(psutil.Error, OSError):
+                # The rest may hold keys, and is not ours to keep.
+                wanted = re.compile(r"HOME|TMUX(_PANE)?|\w+_(HOME|DIR)")
+                environment = psutil.Process(self.pid).environ()
+                self._environment = {key: value for key, value in environment.items() if wanted.fullmatch(key)}
+        return self._environment.get(name)
+
+    def uses_folder(self, roots: list[Path], variable: str, default: str) -> bool:
+        """Whether this agent writes where we read. One with another HOME is none of our business."""
+        home = self.variable("HOME")
+        folder = self.variable(variable) or (home and f"{home}/{default}")
+        return not folder or os.path.realpath(folder) in map(os.path.realpath, roots)
+
+    def terminal(self) -> Terminal:
+        tty = None
+        with contextlib.suppress(psutil.Error, OSError):
+            tty = str(Path(f"/proc/{self.pid}/fd/0").readlink()) if HAS_PROC else psutil.Process(self.pid).terminal()
+        socket = (self.variable("TMUX") or "").partition(",")[0]
+        pane = self.variable("TMUX_PANE") or ""
+        return Terminal(
+            tty if tty and re.fullmatch(r"/dev/(pts/|tty)\w+", tty) else None,
+            pane if re.fullmatch(r"%\d+", pane) else None,
+            encodable(socket) or None,
+        )
+
+    def describe(self, *, daemon: bool) -> AgentProcess:
+        folder = None
+        with contextlib.suppress(psutil.Error, OSError):
+            folder = encodable(psutil.Process(self.pid).cwd())
+        return AgentProcess(self.pid, self.started_at, daemon, folder, self.terminal())
+
+    def open_files(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
+        """Each wanted path that it holds open, and whether for writing. Raises PermissionError if we may not look."""
+        try:
+            if HAS_PROC:
+                yield from _open_files_from_proc(self.pid, wanted)
+            else:
+                # macOS does not tell the mode.
+                yield from ((file.path, True) for file in psutil.Process(self.pid).open_files() if wanted(file.path))
+        except (FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
+            return
+        except psutil.AccessDenied as error:
+            raise PermissionError(str(error)) from None
+
+
+class ProcessTable:
+    """This user's processes. Root sees everyone's."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, Process | None] = {}
+        self._first_seen: dict[int, float] = {}
+
+    def refresh(self, *, thorough: bool = False) -> None:
+        """`thorough` names every process again, in case an old shell has become an agent by `exec`."""
+        now = time.monotonic()
+        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+        known, self._known = self._known, {}
+        for pid, first_seen in self._first_seen.items():
+            process = known.get(pid)
+            settled = pid in known and (process is None or process.named_at - first_seen > SETTLING_SECONDS)
+            self._known[pid] = process if settled and not thorough else _look_at(pid, now)
+
+    def running(self, *programs: str) -> list[Process]:
+        found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
+        return [each for each in found if start_ticks(each.pid) is not None]
+
+    def with_descendants(self, tops: list[Process]) -> list[Process]:
+        family = {process.pid: process for process in tops}
+        others = [each for each in self._known.values() if each] if tops else []
+        while born := [each for each in others if each.parent in family and each.pid not in family]:
+            family.update((each.pid, each) for each in born)
+        return list(family.values())
+
+    def verify(self, pid: object, ticks: object, not_after: float | None) -> Process | None:
+        """The process that wrote a pid file, unless it has ended or its pid has gone to another since."""
+        if not isinstance(pid, int) or not 0 < pid < 2**31 or (actual := start_ticks(pid)) is None:
+            return None
+        process = self._known.get(pid) or _look_at(pid, time.monotonic())
+        if process is None:
+            return None
+        if HAS_PROC and str(ticks).isdigit():
+            return process if actual == str(ticks) else None
+        return process if not_after is None or process.started_at <= not_after + SETTLING_SECONDS else None
+
+
+def start_ticks(pid: int) -> str | None:
+    """Field 22 of /proc/PID/stat, by which agents tell pids apart; empty without /proc; None for a dead process."""
+    try:
+        if not HAS_PROC:
+            return None if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE else ""
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return None if fields[0] in b"ZX" else fields[19].decode()
+    except (OSError, IndexError, psutil.Error):
+        return None
+
+
+def own_pid_namespace() -> str | None:
+    try:
+        return str(Path("/proc/self/ns/pid").readlink())
+    except OSError:
+        return None
+
+
+def _look_at(pid: int, now: float) -> Process | None:
+    try:
+        process = psutil.Process(pid)
+        with process.oneshot():
+            if os.getuid() not in (0, process.uids().real):
+                return None
+            arguments = process.cmdline()
+            names = [process.name(), *arguments[:1]]
+            if arguments and INTERPRETERS.fullmatch(Path(arguments[0]).name):
+                names += [argument for argument in arguments[1:] if not argument.startswith("-")][:1]
+            programs = frozenset(re.sub(r"\.(exe|js|mjs|py)$", "", name.rpartition("/")[2]) for name in names)
+            return Process(pid, process.ppid(), arguments[:8], programs, process.create_time(), now)
+    except (psutil.Error, OSError):
+        return None
+
+
+def _open_files_from_proc(pid: int, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
+    with os.scandir(f"/proc/{pid}/fd") as descriptors:
+        for descriptor in descriptors:
+            with contextlib.suppress(FileNotFoundError):
+                path = os.readlink(descriptor.path)  # noqa: PTH115 - called for every descriptor, each second
+                if wanted(path):
+                    # The link's own mode tells how the file was opened.
+                    yield path, bool(descriptor.stat(follow_symlinks=False).st_mode & 0o200)

@@ -1,0 +1,46 @@
+"""From a working folder to its project and branch. Folders that are gone still have a name."""
+
+import functools
+from pathlib import Path
+
+from agentloft.core.text import one_line
+from agentloft.sources.actions import base_name
+
+
+@functools.lru_cache(maxsize=1024)
+def project_of(folder: str) -> str:
+    """The name of the repository, also for a linked worktree, or else of the folder itself."""
+    name = base_name(folder) or folder
+    if found := _repository(folder):
+        top, git = found
+        name = git.parents[2].name if git.parent.name == "worktrees" and git.parents[1].name == ".git" else top.name
+    return one_line(name, 100)
+
+
+def branch_of(folder: str) -> str | None:
+    found = _repository(folder)
+    head = _first_line(found[1] / "HEAD") if found else ""
+    return one_line(head.removeprefix("ref: refs/heads/"), 100) if head.startswith("ref: refs/heads/") else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _repository(folder: str) -> tuple[Path, Path] | None:
+    """The top folder and git folder. A repository of dotfiles in the home folder claims nothing below it."""
+    path = Path(folder)
+    for top in (path, *path.parents) if path.is_absolute() else ():
+        if top in (Path.home(), top.parent):
+            break
+        git = top / ".git"
+        if _first_line(git / "HEAD"):
+            return top, git
+        if (link := _first_line(git)).startswith("gitdir: "):
+            return top, top / link.removeprefix("gitdir: ")
+    return None
+
+
+def _first_line(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return file.readline(4096).strip()
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,89 @@
+"""Decoding one line of a log, and taking fields from it whatever their type turns out to be."""
+
+import json
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+
+from agentloft.core.calls import LARGEST_COUNT
+from agentloft.core.text import encodable
+
+T = TypeVar("T")
+Record = dict[str, Any]
+Count = Annotated[int, msgspec.Meta(ge=0, le=LARGEST_COUNT)] | None
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def parse_record(line: bytes | str) -> Record | None:
+    """The JSON object on a line, or None if it is broken."""
+    try:
+        return _decode(line)
+    except (ValueError, RecursionError):
+        return _parse_leniently(line)
+
+
+class Decoder(Generic[T]):
+    """Decodes just the fields of a struct, which is several times faster than building a dict."""
+
+    def __init__(self, shape: type[T]) -> None:
+        self._shape = shape
+        self._decode = msgspec.json.Decoder(shape, strict=False).decode
+
+    def __call__(self, line: bytes) -> T | None:
+        try:
+            return self._decode(line)
+        except (ValueError, RecursionError):
+            pass
+        try:
+            return msgspec.convert(_parse_leniently(line), self._shape, strict=False)
+        except (ValueError, RecursionError):
+            return None
+
+
+def _parse_leniently(line: bytes | str) -> Record | None:
+    """msgspec refuses a lone surrogate, a BOM, NaN and bad UTF-8, none of which should cost a record."""
+    try:
+        record = _cleaned(json.loads(line.decode("utf-8-sig", "replace") if isinstance(line, bytes) else line))
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, str):
+        return encodable(value)
+    if isinstance(value, list):
+        return [_cleaned(item) for item in value]
+    if isinstance(value, dict):
+        return {encodable(key): _cleaned(item) for key, item in value.items()}
+    return value
+
+
+def text(record: Record, *names: str) -> str:
+    """The first of these fields that holds text, or the empty string."""
+    return next((value for name in names if (value := record.get(name)) and isinstance(value, str)), "")
+
+
+def count(record: Record, name: str) -> int:
+    value = record.get(name)
+    return int(value) if isinstance(value, int | float) and 0 <= value <= LARGEST_COUNT else 0
+
+
+def child(record: Record, *path: str) -> Record:
+    """The object at a path of fields, or an empty one."""
+    for name in path:
+        value = record.get(name)
+        record = value if isinstance(value, dict) else {}
+    return record
+
+
+def children(record: Record, name: str) -> list[Record]:
+    value = record.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def content_text(record: Record, name: str = "content") -> str:
+    """A field that holds either text or a list of blocks, as text."""
+    parts = ("[image]" if "image" in text(block, "type") else text(block, "text") for block in children(record, name))
+    return text(record, name) or "\n".join(filter(None, parts))

@@ -1,0 +1,150 @@
+"""An open log, as lines of bytes at offsets. Only whole lines are ever given out."""
+
+import os
+import tempfile
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Self
+
+from agentloft.core.calls import Position
+from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.records import parse_record
+
+# Lines of 54 MB have been seen. A longer line than this is never held in memory, and counts as broken.
+LONGEST_LINE = 64 * 1024 * 1024
+OVERSIZED = b"(a line over the size limit)"
+CHUNK = 256 * 1024
+MARKED_BYTES = 1024
+
+
+class Store(ABC):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def end(self) -> int: ...
+
+    @abstractmethod
+    def mark(self, offset: int) -> str:
+        """A fingerprint of what lies before an offset."""
+
+    @abstractmethod
+    def forward(self, start: int) -> Iterator[tuple[int, bytes]]:
+        """Each line from `start` on, with the offset after it."""
+
+    @abstractmethod
+    def backward(self, end: int) -> Iterator[tuple[int, bytes]]:
+        """Each line before `end`, last first, with its own offset."""
+
+    @abstractmethod
+    def start_of_last(self, size: int) -> int:
+        """The offset of the first line within about the last `size` bytes."""
+
+    def position(self, log: Log, offset: int) -> Position:
+        return Position(offset, self.mark(offset), log.inode, log.size)
+
+    def continues(self, log: Log, position: Position) -> bool:
+        """Whether a log that has changed was only appended to. If not, it must be read again from the start."""
+        grew = log.inode == position.inode and log.size > position.size
+        return grew and self.mark(position.offset) == position.mark
+
+
+class FileStore(Store):
+    """JSON lines, plain or in a `.zst` file."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        try:
+            self._file: IO[bytes] = _unpacked(path) if path.endswith(".zst") else Path(path).open("rb", CHUNK)  # noqa: SIM115
+        except OSError as error:
+            raise UnreadableLogError(path, error) from None
+
+    def close(self) -> None:
+        self._file.close()
+
+    def end(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
+    def mark(self, offset: int) -> str:
+        length = min(offset, MARKED_BYTES)
+        edges = self._read(0, length) + self._read(offset - length, length)
+        return f"{len(edges)}:{zlib.crc32(edges)}"
+
+    def forward(self, start: int) -> Iterator[tuple[int, bytes]]:
+        self._file.seek(start)
+        offset, readline = start, self._file.readline
+        try:
+            while line := readline(CHUNK):
+                if line[-1] == 10:
+                    offset += len(line)
+                elif rest := self._long_or_last_line(offset):
+                    offset, line = rest
+                    self._file.seek(offset)
+                else:
+                    return
+                yield offset, line
+        except OSError as error:
+            raise UnreadableLogError(self._path, error) from None
+
+    def backward(self, end: int) -> Iterator[tuple[int, bytes]]:
+        while end > 0:
+            start = self._line_start(end - 1)
+            yield start, self._read(start, end - start) if end - start <= LONGEST_LINE else OVERSIZED
+            end = start
+
+    def start_of_last(self, size: int) -> int:
+        return self._line_start(max(0, self.end() - size))
+
+    def _long_or_last_line(self, start: int) -> tuple[int, bytes] | None:
+        """Measure it before holding it."""
+        end, finished = start, False
+        while not finished and (chunk := self._read(end, CHUNK)):
+            newline = chunk.find(b"\n")
+            finished = newline >= 0
+            end += newline + 1 if finished else len(chunk)
+        if end - start > LONGEST_LINE:
+            return (end, OVERSIZED) if finished else None
+        line = self._read(start, end - start)
+        # A record that is whole cannot go on, even if its newline never comes.
+        return (end, line) if finished or (line.endswith(b"}") and parse_record(line)) else None
+
+    def _line_start(self, offset: int) -> int:
+        step = 4096
+        while offset > 0:
+            start = max(0, offset - step)
+            newline = self._read(start, offset - start).rfind(b"\n")
+            if newline >= 0:
+                return start + newline + 1
+            offset, step = start, min(step * 4, CHUNK)
+        return 0
+
+    def _read(self, offset: int, size: int) -> bytes:
+        try:
+            return os.pread(self._file.fileno(), size, offset)
+        except OSError as error:
+            raise UnreadableLogError(self._path, error) from None
+
+
+def _unpacked(path: str) -> IO[bytes]:
+    """A nameless temporary copy, so that it can be read from any offset."""
+    import zstandard
+
+    plain = tempfile.TemporaryFile(buffering=CHUNK)  # noqa: SIM115 - the store closes it
+    try:
+        with Path(path).open("rb") as packed:
+            reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+            while chunk := reader.read(CHUNK):
+                plain.write(chunk)
+        plain.flush()
+    except (OSError, zstandard.ZstdError) as error:
+        plain.close()
+        raise UnreadableLogError(path, error) from None
+    return plain

@@ -1,0 +1,129 @@
+"""The short road through a log: only its calls, and the little that a list of sessions shows."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from typing import Generic, TypeVar
+
+import msgspec
+
+from agentloft.core.calls import Call, LogSummary, Thread
+from agentloft.core.clock import parse_time
+from agentloft.core.spending import PlanLimits
+from agentloft.core.text import one_line
+from agentloft.sources.events import EventReader, Facts, Prompt
+from agentloft.sources.projects import project_of
+
+LONGEST_TITLE = 80
+LONGEST_NAME = 200
+# A log that has shown no prompt by now is not read in full any longer.
+OPENING_LINES = 100
+UNKNOWN = "unknown"
+
+
+class Memory(msgspec.Struct):
+    """What a reader must remember between two stretches of a log. It is stored with the cursor: only add fields."""
+
+    opening_lines: int = OPENING_LINES
+    parent: str | None = None
+    root: str | None = None
+    folder: str | None = None
+    project: str = UNKNOWN
+    title: str | None = None
+    started_at: float | None = None
+    last_at: float | None = None
+    broken_lines: int = 0
+
+
+M = TypeVar("M", bound=Memory)
+
+
+class UsageReader(ABC, Generic[M]):
+    memory_type: type[M]
+
+    def __init__(self, events: EventReader, memory: bytes) -> None:
+        self.log = events.log
+        self.memory = msgspec.msgpack.decode(memory, type=self.memory_type) if memory else self.memory_type()
+        self.limits: PlanLimits | None = None
+        self._events = events
+        self._calls: dict[tuple[str | None, str | None], dict[int, Call]] = defaultdict(dict)
+        if not memory:
+            self.memory.parent, self.memory.root = self.log.parent, self.log.root
+            self._learn(events.facts_beside())
+
+    def read(self, line: bytes) -> None:
+        if self.memory.opening_lines:
+            self._read_opening(line)
+        self.count(line)
+
+    @abstractmethod
+    def count(self, line: bytes) -> None:
+        """Pass each call on the line to `add`."""
+
+    def add(self, call: Call, session: str | None = None, subagent: str | None = None) -> None:
+        """A session or subagent is named only where the call is not this log's own."""
+        calls = self._calls[session, subagent]
+        if known := calls.get(call.key):
+            at = min(known.at, call.at)
+            call = call if call.reading() > known.reading() else known
+            call.at = at
+        calls[call.key] = call
+
+    def note_time(self, timestamp: object) -> int:
+        """A record's time in milliseconds. One that has none takes that of the record before it."""
+        memory = self.memory
+        seconds = parse_time(timestamp) or memory.last_at or self.log.modified
+        memory.last_at = seconds
+        return round(seconds * 1000)
+
+    def note_broken(self, line: bytes) -> None:
+        self.memory.broken_lines += not line.isspace()
+
+    def take_calls(self) -> list[tuple[Thread, list[Call]]]:
+        log_end = round((self.memory.last_at or 0) * 1000)
+        taken = [(self._thread(*owner), list(calls.values())) for owner, calls in self._calls.items()]
+        self._calls.clear()
+        for _, calls in taken:
+            for call in calls:
+                call.log_end = log_end
+                call.model = call.model[:LONGEST_NAME]
+        return taken
+
+    def summary(self) -> LogSummary:
+        memory = self.memory
+        return LogSummary(
+            id=self.log.id,
+            parent=f"{self.log.source}:{memory.parent}" if memory.parent else None,
+            thread=self._thread(None, None),
+            title=memory.title,
+            folder=memory.folder,
+            started_at=memory.started_at,
+            last_at=memory.last_at,
+            broken_lines=memory.broken_lines,
+        )
+
+    def _thread(self, session: str | None, subagent: str | None) -> Thread:
+        memory = self.memory
+        session = session or memory.root or memory.parent or self.log.name
+        subagent = subagent or (self.log.name if memory.parent else "")
+        return Thread(self.log.source, self.log.agent, session[:LONGEST_NAME], subagent[:LONGEST_NAME], memory.project)
+
+    def _read_opening(self, line: bytes) -> None:
+        memory = self.memory
+        memory.opening_lines -= 1
+        for event in self._events.read(line):
+            if isinstance(event, Facts):
+                self._learn(event)
+            elif isinstance(event, Prompt):
+                memory.title = memory.title or one_line(event.text, LONGEST_TITLE) or None
+        memory.started_at = memory.started_at or self._events.at
+        memory.last_at = self._events.at or memory.last_at
+        if memory.title and memory.folder:
+            memory.opening_lines = 0
+
+    def _learn(self, facts: Facts | None) -> None:
+        memory = self.memory
+        if facts:
+            memory.parent = memory.parent or facts.parent
+            memory.title = memory.title or facts.title
+            if facts.folder and not memory.folder:
+                memory.folder, memory.project = facts.folder, project_of(facts.folder)
