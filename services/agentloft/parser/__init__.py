@@ -1,0 +1,1 @@
+"""Turns logs into calls, live agents and transcripts."""

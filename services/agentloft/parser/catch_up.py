@@ -1,0 +1,107 @@
+"""The one function that catches the ledger up with the logs. Reading anything again is harmless."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+
+from agentloft.core.calls import Batch
+from agentloft.core.plan_limits import remember_limits
+from agentloft.ledger.cursors import cursor_of, is_read, record_batches
+from agentloft.ledger.ledger import Ledger
+from agentloft.parser.reading import Job, Reading, read_here, read_in_workers
+from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.source import Source
+
+# Called with the bytes done, and the bytes to do in all.
+Progress = Callable[[int, int], object]
+
+# Above this, it pays to start worker processes.
+BULK_BYTES = 16_000_000
+# Each commit rewrites much of the index of keys, so a few large ones are far quicker than many small ones.
+CALLS_PER_COMMIT = 12_000
+BATCHES_PER_COMMIT = 2_000
+BULK_CACHE_KIB = 40_000
+ROUNDS = 5
+
+
+def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[str]]:
+    """Every log there is, and what stood in the way."""
+    logs, problems = {}, set()
+    for source in sources:
+        for path in source.log_files(unreadable=lambda error: problems.add(str(error))):
+            try:
+                logs.update({log.location: log for log in source.logs_at(path)})
+            except UnreadableLogError as error:
+                problems.add(str(error))
+    return list(logs.values()), sorted(problems)
+
+
+def unread(ledger: Ledger, logs: Iterable[Log]) -> list[Job]:
+    """The logs that hold something new, newest first."""
+    by_location = {log.location: log for log in logs}
+    done = is_read(ledger.database, {location: log.stamp for location, log in by_location.items()})
+    jobs = [Job(log, cursor_of(ledger.database, at)) for at, log in by_location.items() if at not in done]
+    return sorted(jobs, key=lambda job: -job.log.modified)
+
+
+def is_bulk(jobs: list[Job]) -> bool:
+    return sum(job.size for job in jobs) > BULK_BYTES
+
+
+def catch_up(
+    ledger: Ledger, sources: Mapping[str, Source], jobs: list[Job], progress: Progress | None = None
+) -> dict[str, str]:
+    """Record all that is new in these logs. Returns, by location, why any could not be read.
+
+    Bulk work forks, so a process that has threads must hand it to `history.py`.
+    """
+    problems: dict[str, str] = {}
+    if jobs:
+        ledger.prices.catalogs.prepare()
+    for _ in range(ROUNDS):
+        if not jobs:
+            break
+        if bulk := is_bulk(jobs):
+            ledger.database.execute(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
+        with contextlib.closing((read_in_workers if bulk else read_here)(sources, jobs)) as readings:
+            refused = _record(ledger, readings, sum(job.size for job in jobs), progress, problems)
+        # Another process moved these cursors meanwhile, though perhaps not as far as we would have.
+        again = {job.log.path: sources[job.log.source] for job in jobs if job.log.location in refused}
+        jobs = unread(ledger, _logs_now(again))
+    return problems
+
+
+def _record(
+    ledger: Ledger, readings: Iterable[Reading], total: int, progress: Progress | None, problems: dict[str, str]
+) -> set[str]:
+    refused: set[str] = set()
+    held: list[Batch] = []
+    calls = done = 0
+    for reading in readings:
+        if reading.batch:
+            held.append(reading.batch)
+            calls += sum(len(group) for _, group in reading.batch.calls)
+        if reading.problem:
+            problems[reading.location] = reading.problem
+        if calls >= CALLS_PER_COMMIT or len(held) >= BATCHES_PER_COMMIT:
+            refused |= _commit(ledger, held)
+            held, calls = [], 0
+        done += reading.size
+        if progress:
+            progress(done, total)
+    return refused | _commit(ledger, held)
+
+
+def _commit(ledger: Ledger, batches: list[Batch]) -> set[str]:
+    readings = sorted((batch.limits for batch in batches if batch.limits), key=lambda limits: limits.read_at)
+    for limits in {limits.source: limits for limits in readings}.values():
+        with contextlib.suppress(OSError):  # on a full disk, the commit below says so
+            remember_limits(ledger.paths, limits)
+    return record_batches(ledger, batches) if batches else set()
+
+
+def _logs_now(files: dict[str, Source]) -> list[Log]:
+    logs = []
+    for path, source in files.items():
+        with contextlib.suppress(UnreadableLogError):
+            logs += source.logs_at(path)
+    return logs

@@ -1,0 +1,121 @@
+"""The usage pass over many logs: in this process, or in workers that exit when they are done."""
+
+import fcntl
+import gc
+import os
+import signal
+import sys
+from collections.abc import Generator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from agentloft.core.calls import Batch, Cursor
+from agentloft.core.errors import UnavailableError
+from agentloft.sources.batches import read_batches
+from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.source import Source
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+MOST_WORKERS = 4
+# Lets a worker read on while the ledger commits.
+PIPE_BYTES = 1024 * 1024
+BYTES_PER_ROW = 2000
+PACKED_RATIO = 8
+
+
+class Job(msgspec.Struct):
+    log: Log
+    cursor: Cursor
+
+    @property
+    def size(self) -> int:
+        """About how many bytes there are to read."""
+        log, position = self.log, self.cursor.position
+        appended = log.inode == position.inode and log.size > position.size
+        scale = BYTES_PER_ROW if log.shared else PACKED_RATIO if log.path.endswith(".zst") else 1
+        return max(0, log.size - position.offset if appended else log.size) * scale
+
+
+class Reading(msgspec.Struct, array_like=True):
+    location: str
+    batch: Batch | None = None
+    problem: str | None = None
+    # The job's size, on its last reading.
+    size: int = 0
+
+
+def read_here(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[Reading]:
+    for job in jobs:
+        location = job.log.location
+        try:
+            for batch in read_batches(sources[job.log.source], job.log, job.cursor):
+                yield Reading(location, batch, size=job.size if batch.after.stamp else 0)
+        except UnreadableLogError as error:
+            # A log that was deleted meanwhile is nobody's problem.
+            yield Reading(location, problem=str(error) if Path(job.log.path).exists() else None, size=job.size)
+
+
+def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[Reading]:
+    import multiprocessing
+    from multiprocessing.connection import wait
+
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    workers: dict[Any, Any] = {}
+    decode = msgspec.msgpack.Decoder(Reading).decode
+    gc.freeze()  # or the collector would copy every shared page into each worker
+    try:
+        for share in _shares(jobs, min(os.cpu_count() or 1, MOST_WORKERS)):
+            receiver, sender = context.Pipe(duplex=False)
+            _widen(sender)
+            worker = context.Process(target=_work, args=(sources, share, sender, [*workers, receiver]), daemon=True)
+            worker.start()
+            sender.close()
+            workers[receiver] = worker
+        while workers:
+            ready: list[Any] = wait(list(workers))
+            for receiver in ready:
+                try:
+                    yield decode(receiver.recv_bytes())
+                except (EOFError, OSError):
+                    worker = workers.pop(receiver)
+                    worker.join()
+                    receiver.close()
+                    if worker.exitcode:
+                        raise UnavailableError("A process that was reading logs died. Try again.") from None
+    finally:
+        for worker in workers.values():
+            worker.kill()
+            worker.join()
+
+
+def _shares(jobs: list[Job], count: int) -> list[list[Job]]:
+    """Equal in bytes, each still newest first."""
+    shares: list[list[Job]] = [[] for _ in range(count)]
+    loads = [0] * count
+    for job in jobs:
+        lightest = loads.index(min(loads))
+        shares[lightest].append(job)
+        loads[lightest] += job.size
+    return [share for share in shares if share]
+
+
+def _widen(pipe: "Connection") -> None:
+    if sys.platform == "linux":
+        try:
+            fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+        except OSError:
+            return  # over this user's allowance; it is only slower
+
+
+def _work(sources: Mapping[str, Source], jobs: list[Job], sender: "Connection", inherited: "list[Connection]") -> None:
+    # With the parent as the pipe's only reader, its death ends this worker at the next write.
+    for receiver in inherited:
+        receiver.close()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for reading in read_here(sources, jobs):
+        sender.send_bytes(msgspec.msgpack.encode(reading))

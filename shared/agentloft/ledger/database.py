@@ -1,0 +1,128 @@
+"""The little that the ledger asks of a database, and SQLite's answer to it."""
+
+import contextlib
+import sqlite3
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from agentloft.core.errors import LedgerError
+
+Parameters = Sequence[object]
+
+LOCK_PATIENCE = 15.0
+
+
+class Database(ABC):
+    """Takes plain SQL with `?` for parameters. Safe in any thread. Every failure is a `LedgerError`."""
+
+    @abstractmethod
+    def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]: ...
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None: ...
+
+    @abstractmethod
+    def transaction(self) -> contextlib.AbstractContextManager[None]:
+        """All or nothing, and the only writer while it lasts."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self.execute(sql, parameters)), None)
+
+
+def placeholders(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+class SqliteDatabase(Database):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._turn = threading.RLock()
+        with self._explained():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)  # it holds the titles of sessions
+            self._connection = sqlite3.connect(path, LOCK_PATIENCE, isolation_level=None, check_same_thread=False)
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._explained():
+            self._connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._connection.commit()
+            finally:
+                self._connection.rollback()
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+
+    def use_wal(self) -> None:
+        """Readers then never wait. The switch itself does not wait for a lock as statements do, so we do."""
+        deadline = time.monotonic() + LOCK_PATIENCE
+        with self._explained():
+            while True:
+                try:
+                    self._connection.execute("PRAGMA journal_mode = WAL")
+                    break
+                except sqlite3.OperationalError as error:
+                    if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+            # A power cut may lose the last commits, cursors and all, and the logs then give them again.
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+
+    def check(self) -> None:
+        """Read every page, and raise if any is damaged."""
+        if (finding := self.value("PRAGMA quick_check(1)")) != "ok":
+            raise self.damaged(" ".join(finding.split()))
+
+    def copy_to(self, target: Path) -> None:
+        """A consistent copy, even while others write. `target` appears whole or not at all."""
+        draft = target.with_name(f".{target.name}.partial")
+        try:
+            with self._explained():
+                draft.unlink(missing_ok=True)
+                draft.touch(mode=0o600)
+                self._connection.execute("VACUUM INTO ?", [str(draft)])
+                draft.replace(target)
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+    def damaged(self, cause: object) -> LedgerError:
+        return LedgerError(
+            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Put a backup in its place,"
+            " or move it aside, and a new one will be made from the logs that still exist."
+        )
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            with self._turn:
+                yield
+        except (sqlite3.Error, OSError) as error:
+            code = getattr(error, "sqlite_errorname", None) or ""
+            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise self.damaged(error) from None
+            if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                advice = "Another program has it locked; close that program."
+            else:
+                advice = "Check that the disk has room and that the folder is yours to write."
+            raise LedgerError(f"Cannot use the ledger {self.path}: {error}. {advice} Nothing is lost.") from None

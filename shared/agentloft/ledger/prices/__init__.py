@@ -1,0 +1,1 @@
+"""List prices, offline: by model, date, context size, cache lifetime and speed tier."""

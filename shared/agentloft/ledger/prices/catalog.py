@@ -1,0 +1,94 @@
+"""The genai-prices list, kept as a small file of our own.
+
+Importing that library takes a quarter of a second and 30 MB, so a short-lived process converts it once.
+"""
+
+import contextlib
+import importlib.util
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from agentloft.core.errors import LedgerError
+from agentloft.core.files import read_json, write_atomically
+from agentloft.core.paths import Paths
+from agentloft.ledger.prices.rates import ModelPrices
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+# Raise it with any change to `Catalog` or to the conversion.
+FORMAT = 1
+
+
+class Catalog(msgspec.Struct):
+    origin: str
+    # From `provider/name`, and from a provider's whole-name patterns, to a place in `models`.
+    names: dict[str, int]
+    patterns: list[tuple[str, str, int]]
+    # Decoded only when asked for.
+    models: list[msgspec.Raw]
+
+    def find(self, providers: tuple[str, ...], name: str) -> ModelPrices | None:
+        places = (self.names.get(f"{provider}/{name}") for provider in providers)
+        place = next((place for place in places if place is not None), None)
+        if place is None:
+            matches = (
+                place for maker, pattern, place in self.patterns if maker in providers and re.match(pattern, name)
+            )
+            place = next(matches, None)
+        if place is None:
+            return None
+        return msgspec.structs.replace(msgspec.json.decode(self.models[place], type=ModelPrices), origin=self.origin)
+
+
+def fetched_file(paths: Paths) -> Path:
+    return paths.data / "prices" / f"fetched-{FORMAT}.json"
+
+
+class Catalogs:
+    """The list that came with genai-prices and any that was fetched, the newer first: lists drop retired models."""
+
+    def __init__(self, paths: Paths) -> None:
+        spec = importlib.util.find_spec("genai_prices")
+        if spec is None or spec.origin is None:
+            raise LedgerError("The package genai-prices is missing. Install agentloft again.")
+        self._installed = Path(spec.origin).with_name("data.py").stat()
+        self._cache = paths.data / "prices" / f"bundled-{FORMAT}-{self._installed.st_size}.json"
+        self._fetched = fetched_file(paths)
+        self._conversion: Popen[bytes] | None = None
+        self._loaded: list[Catalog] = []
+
+    def prepare(self) -> None:
+        """Start the conversion, if one is needed, so that it runs beside other work."""
+        if not self._loaded and not self._conversion and not self._cache.exists():
+            self._start_conversion()
+
+    def load(self) -> list[Catalog]:
+        if not self._loaded:
+            catalogs = [(None if self._conversion else read_json(self._cache, Catalog)) or self._convert()]
+            if fetched := read_json(self._fetched, Catalog):
+                catalogs.insert(0 if self._fetched.stat().st_mtime > self._installed.st_mtime else 1, fetched)
+            self._loaded = catalogs
+        return self._loaded
+
+    def _start_conversion(self) -> "Popen[bytes]":
+        from subprocess import DEVNULL, PIPE, Popen
+
+        command = [sys.executable, "-P", "-m", "agentloft.ledger.prices.conversion"]
+        self._conversion = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
+        return self._conversion
+
+    def _convert(self) -> Catalog:
+        conversion = self._conversion or self._start_conversion()
+        self._conversion = None
+        output, errors = conversion.communicate()
+        if conversion.returncode:
+            cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+            raise LedgerError(f"Cannot read the price list of genai-prices ({cause}). Install agentloft again.")
+        with contextlib.suppress(OSError):  # it can be made again
+            write_atomically(self._cache, output, durable=False)
+        return msgspec.json.decode(output, type=Catalog)

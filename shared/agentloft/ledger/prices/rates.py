@@ -1,0 +1,59 @@
+"""What a model costs, in one shape for every origin."""
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+STANDARD = ""
+DAY_MILLISECONDS = 86_400_000
+
+
+class Rates(Struct, frozen=True, array_like=True):
+    """USD per million tokens, for the whole of a request whose input and cache tokens number more than `above`."""
+
+    above: int
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    per_thousand_searches: float = 0.0
+
+    def times(self, factor: float) -> "Rates":
+        tokens = (round(rate * factor, 9) for rate in astuple(self)[1:-1])
+        return Rates(self.above, *tokens, self.per_thousand_searches)  # type: ignore[call-arg]
+
+
+class Period(Struct, frozen=True, array_like=True):
+    # Milliseconds since the epoch.
+    start: int
+    # By rising `above`, from zero.
+    bands: tuple[Rates, ...]
+    # For a price that holds only between two times of the UTC day, in milliseconds.
+    hours: tuple[int, int] | None = None
+
+    def holds(self, at: int) -> bool:
+        if self.hours is None:
+            return at >= self.start
+        opens, closes = self.hours
+        return at >= self.start and (at - opens) % DAY_MILLISECONDS < (closes - opens) % DAY_MILLISECONDS
+
+    def times(self, factor: float) -> "Period":
+        return Period(self.start, tuple(band.times(factor) for band in self.bands), self.hours)
+
+
+class ModelPrices(Struct, frozen=True, array_like=True):
+    # By speed tier. Of a tier's periods, the last that holds applies.
+    tiers: dict[str, tuple[Period, ...]]
+    context_window: int | None = None
+    origin: str = ""
+
+    def rates(self, tier: str, at: int, context: int = 0) -> Rates | None:
+        for period in reversed(self.tiers.get(tier, ())):
+            if period.holds(at):
+                for band in reversed(period.bands):
+                    if context > band.above or not band.above:
+                        return band
+        return None
+
+    def scaled(self, factor: float, tier: str = STANDARD) -> tuple[Period, ...]:
+        return tuple(period.times(factor) for period in self.tiers[tier])

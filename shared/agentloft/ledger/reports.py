@@ -1,0 +1,142 @@
+"""Sums over the ledger. Whole quarters of an hour come from the rollup, and a span's ragged ends from the calls."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date, tzinfo
+from operator import add
+from typing import Any, NamedTuple
+
+from agentloft.core.model import Usage
+from agentloft.core.spending import Grouping, Report, ReportRow
+from agentloft.ledger.database import Database
+from agentloft.ledger.periods import Span, day_of, monday_of
+from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
+from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
+from agentloft.ledger.scope import Scope
+
+BURN_SECONDS = 30 * 60
+END_OF_TIME = 2**50
+
+_DATE_KEYS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: monday_of(day).isoformat(),
+    "month": lambda day: day.isoformat()[:7],
+}
+
+
+class Sums(NamedTuple):
+    requests: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: int = 0
+    unpriced: int = 0
+    floors: int = 0
+    uncertain: int = 0
+    subagent_cost: int = 0
+
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums._make(map(add, self, other))
+
+    @property
+    def dollars(self) -> float:
+        return self.cost / NANOS_PER_DOLLAR
+
+    def usage(self) -> Usage:
+        return Usage(*self[:5], self.dollars, self.unpriced)
+
+    def row(self, key: str) -> ReportRow:
+        share = self.subagent_cost / NANOS_PER_DOLLAR
+        return ReportRow(
+            *self[:5], self.dollars, self.unpriced, key=key, subagent_cost=share, output_is_floor=self.floors > 0
+        )
+
+
+def total(database: Database, scope: Scope) -> Sums:
+    return grouped(database, scope, []).get((), Sums())
+
+
+def burn_rate(database: Database, scope: Scope, now: float) -> float:
+    """USD per hour, over the last half hour."""
+    return total(database, replace(scope, span=Span(now - BURN_SECONDS))).dollars * 3600 / BURN_SECONDS
+
+
+def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
+    """The tokens of each model that has calls without a price."""
+    by_model = grouped(database, scope, ["model"])
+    return {model: sums.unpriced for (model,), sums in sorted(by_model.items()) if sums.unpriced}
+
+
+def report(
+    database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None = None
+) -> Report:
+    sums: dict[str, Sums] = defaultdict(Sums)
+    parts: dict[str, dict[str, float]] = defaultdict(dict)
+    everything = Sums()
+    for keys, each in grouped(database, scope, [by, split] if split else [by], zone).items():
+        sums[keys[0]] = sums[keys[0]].plus(each)
+        parts[keys[0]][keys[-1]] = each.dollars
+        everything = everything.plus(each)
+    rows = [sums[key].row(key) for key in sorted(sums)]
+    for row in rows if split else ():
+        row.parts = parts[row.key]
+    if by == "session":
+        _name_sessions(database, rows)
+    unpriced = list(unpriced_models(database, scope)) if everything.unpriced else []
+    return Report(everything.usage(), rows, unpriced, everything.floors > 0, everything.uncertain)
+
+
+def grouped(
+    database: Database, scope: Scope, groupings: list[Grouping], zone: tzinfo | None = None
+) -> dict[tuple[str, ...], Sums]:
+    columns = ["bucket" if grouping in _DATE_KEYS else grouping for grouping in groupings]
+    namers = [_namer(database, grouping, zone) for grouping in groupings]
+    groups: dict[tuple[str, ...], list[list[int]]] = defaultdict(list)
+    for row in _summed_rows(database, scope, columns):
+        if row[-1] is not None:
+            groups[tuple([name(key) for name, key in zip(namers, row, strict=False)])].append(row[len(columns) :])
+    return {keys: Sums._make(int(sum(column)) for column in zip(*rows, strict=True)) for keys, rows in groups.items()}
+
+
+def _summed_rows(database: Database, scope: Scope, columns: list[str]) -> Iterator[Any]:
+    start = 0 if scope.span.start is None else round(scope.span.start * 1000)
+    end = END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000)
+    first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
+    condition, values = scope.condition()
+    sums = [*(f"sum({name})" for name in SUMS), "sum(CASE WHEN subagent <> '' THEN cost ELSE 0 END)"]
+    grouping = f"GROUP BY {', '.join(columns)}" if columns else ""
+
+    def select(table: str, extra: str) -> str:
+        return f"""SELECT {", ".join([*columns, *sums])} FROM {table} JOIN threads ON threads.id = thread
+                   WHERE {extra} AND {condition} {grouping}"""
+
+    yield from database.execute(select("rollup", "bucket >= ? AND bucket < ?"), [first_whole, after_whole, *values])
+    edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
+    edges |= {after_whole} if end % BUCKET_MILLISECONDS and scope.span.end is not None else set()
+    as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
+    for bucket in edges:
+        calls = f"""(SELECT {bucket} AS bucket, thread, model, {as_in_rollup}
+                     FROM calls WHERE thread IN (SELECT thread FROM rollup WHERE bucket = {bucket})
+                     AND at >= ? AND at < ?) AS edge"""
+        within = max(start, bucket * BUCKET_MILLISECONDS), min(end, (bucket + 1) * BUCKET_MILLISECONDS)
+        yield from database.execute(select(calls, "1 = 1"), [*within, *values])
+
+
+def _namer(database: Database, grouping: Grouping, zone: tzinfo | None) -> Callable[[Any], str]:
+    """From what SQL groups by to a row's key."""
+    if grouping in _DATE_KEYS:
+        return lambda bucket: _DATE_KEYS[grouping](day_of(bucket * BUCKET_MILLISECONDS / 1000, zone))
+    if grouping == "machine":
+        names: dict[str, str] = dict(database.execute("SELECT id, name FROM machines"))
+        return names.__getitem__
+    return str
+
+
+def _name_sessions(database: Database, rows: list[ReportRow]) -> None:
+    sources = dict(database.execute("SELECT DISTINCT session, source FROM threads"))
+    titles = dict(database.execute("SELECT session, title FROM logs WHERE subagent = '' ORDER BY last_at"))
+    for row in rows:
+        row.id, row.label = f"{sources[row.key]}:{row.key}", titles.get(row.key)

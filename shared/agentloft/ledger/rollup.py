@@ -1,0 +1,39 @@
+"""How calls add up into the rollup."""
+
+from agentloft.core.calls import REPLAYED
+from agentloft.ledger.database import Database, Parameters
+
+BUCKET_MILLISECONDS = 15 * 60 * 1000
+
+_TOKENS = "input + output + cache_read + cache_write"
+# Each column of the rollup, and what one call adds to it.
+SUMS = {
+    "requests": f"CASE WHEN {_TOKENS} > 0 THEN 1 ELSE 0 END",  # a search's fee is no request
+    "input": "input",
+    "output": "output",
+    "cache_read": "cache_read",
+    "cache_write": "cache_write",
+    "cost": "coalesce(cost, 0)",
+    "unpriced": f"CASE WHEN cost IS NULL THEN {_TOKENS} ELSE 0 END",
+    "floors": "floor",
+    "uncertain": f"CASE WHEN standing = {REPLAYED} THEN 1 ELSE 0 END",
+}
+
+
+def roll_up(database: Database, condition: str, parameters: Parameters, sign: int = 1) -> None:
+    """Add the calls that meet a condition to the rollup or, with a sign of -1, take them out."""
+    signed_sums = ", ".join(f"{sign} * sum({each})" for each in SUMS.values())
+    database.execute(
+        f"""INSERT INTO rollup (bucket, thread, model, {", ".join(SUMS)})
+            SELECT at / {BUCKET_MILLISECONDS}, thread, model, {signed_sums}
+            FROM calls WHERE {condition} GROUP BY 1, 2, 3
+            ON CONFLICT (bucket, thread, model)
+            DO UPDATE SET {", ".join(f"{name} = rollup.{name} + excluded.{name}" for name in SUMS)}""",
+        parameters,
+    )
+    if sign < 0:
+        database.execute(
+            f"""DELETE FROM rollup WHERE requests = 0 AND cost = 0
+                AND (bucket, thread) IN (SELECT at / {BUCKET_MILLISECONDS}, thread FROM calls WHERE {condition})""",
+            parameters,
+        )

@@ -1,0 +1,72 @@
+"""Which calls a question is about."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from agentloft.core.errors import NotFoundError
+from agentloft.core.text import one_line
+from agentloft.ledger.database import Database
+from agentloft.ledger.periods import Span
+
+MOST_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Scope:
+    """An empty field means any."""
+
+    # A machine's id. Machines that share its name count too, as fresh CI runners do.
+    machine: str = ""
+    source: str = ""
+    agent: str = ""
+    project: str = ""
+    # With its subagents.
+    session: str = ""
+    model: str = ""
+    span: Span = field(default_factory=Span)
+
+    def condition(self) -> tuple[str, list[object]]:
+        """SQL over the columns of `threads` and `model`. The span is left to the caller."""
+        tests = {
+            "machine IN (SELECT id FROM machines WHERE name = (SELECT name FROM machines WHERE id = ?))": self.machine,
+            "source = ?": self.source,
+            "agent = ?": self.agent,
+            "project = ?": self.project,
+            "session = ?": self.session,
+            "model = ?": self.model,
+        }
+        used = {test: value for test, value in tests.items() if value}
+        return " AND ".join(used) or "1 = 1", list(used.values())
+
+
+def scope_of_agent(database: Database, agent_id: str | None, sources: Collection[str]) -> Scope:
+    """An agent id is `machine`, `machine/source` or `machine/source/agent`."""
+    if not agent_id:
+        return Scope()
+    name, source, agent = [*agent_id.split("/", 2), "", ""][:3]
+    machine = database.value("SELECT min(id) FROM machines WHERE name = ?", [name])
+    # A known machine has spent nothing with a source that it has not used, and that zero is true.
+    if machine and not agent and (not source or source in sources):
+        return Scope(machine, source)
+    known = known_agent_ids(database)
+    if agent_id in known:
+        return Scope(machine, source, agent)
+    raise NotFoundError(f"There is no agentId {one_line(agent_id, 100)!r}. Known ones: {listing(known)}.")
+
+
+def known_agent_ids(database: Database) -> list[str]:
+    rows = database.execute(
+        "SELECT DISTINCT name, source, agent FROM machines LEFT JOIN threads ON threads.machine = machines.id"
+    )
+    return sorted({"/".join(filter(None, row[:length])) for row in rows for length in (1, 2, 3)})
+
+
+def bare_session(session: str | None, sources: Collection[str]) -> str:
+    """A session can be named with or without its source."""
+    source, _, name = (session or "").partition(":")
+    return name if name and source in sources else session or ""
+
+
+def listing(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
+    return ", ".join(names[:MOST_LISTED]) + more or "none yet"
