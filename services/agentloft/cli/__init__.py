@@ -1,0 +1,1 @@
+"""The `agentloft` command: one module per subcommand."""

@@ -1,0 +1,3 @@
+from agentloft.cli.main import main
+
+main()

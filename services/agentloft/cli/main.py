@@ -1,0 +1,71 @@
+"""The entry point. Only the command that was asked for is imported, which keeps each one quick to start."""
+
+import importlib
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from agentloft.core.errors import AgentloftError, InputError
+from agentloft.core.text import printable
+
+# By help panel. Each is a module here whose `command` is a function, or a Typer app with subcommands.
+COMMANDS = {
+    "Run": ("up", "open", "demo", "run", "service"),
+    "Agents": ("agents", "sessions", "tail", "peers"),
+    "Cost": ("usage", "budget", "prices", "statusline", "push", "ledger"),
+    "MCP": ("mcp", "install", "uninstall"),
+    "Look inside": ("status", "config", "doctor", "debug", "bus"),
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from agentloft.core.identity import version
+
+        print(f"agentloft {version()}")
+        raise typer.Exit
+
+
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", is_eager=True, callback=_show_version)
+    ] = False,
+) -> None:
+    """See every coding agent on your machines: which one needs you, what each is doing, what it costs."""
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        add_completion=only is None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for panel, names in COMMANDS.items():
+        for name in names:
+            if only in (None, name):
+                command = importlib.import_module(f"agentloft.cli.{name}").command
+                if isinstance(command, typer.Typer):
+                    app.add_typer(command, name=name, rich_help_panel=panel)
+                else:
+                    app.command(name, rich_help_panel=panel)(command)
+    return app
+
+
+def main() -> None:
+    asked = next((name for names in COMMANDS.values() for name in names if sys.argv[1:2] == [name]), None)
+    try:
+        build_app(asked)(prog_name="agentloft")
+    except (AgentloftError, OSError) as error:
+        print(printable(_explained(error)), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        where = f"Cannot use {os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        return f"{where}{error.strerror}. Check the permissions, and that the disk has room."
+    return str(error)
