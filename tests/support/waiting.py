@@ -4,7 +4,7 @@ import httpx
 
 
 def eventually(probe, timeout=20):
-    """Poll until `probe` returns something true, and return that. Failed asserts and refused connections count as no."""
+    """Poll until `probe` returns something true, and return that. A failed assert or connection counts as no."""
     deadline = time.monotonic() + timeout
     while True:
         try:
