@@ -1,0 +1,1 @@
+"""The cost API: answers cost questions over HTTP, and keeps the budgets."""

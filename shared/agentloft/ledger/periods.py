@@ -17,6 +17,11 @@ class Span(NamedTuple):
     start: float | None = None
     end: float | None = None
 
+    def within(self, other: "Span") -> "Span":
+        start = max((each.start for each in (self, other) if each.start is not None), default=None)
+        end = min((each.end for each in (self, other) if each.end is not None), default=None)
+        return Span(start, end)
+
 
 def parse_zone(name: str | None) -> tzinfo | None:
     if not name or name == "local":

@@ -1,10 +1,10 @@
 """Which calls a question is about."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from agentloft.core.errors import NotFoundError
-from agentloft.core.text import one_line
+from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.text import encodable, one_line
 from agentloft.ledger.database import Database
 from agentloft.ledger.periods import Span
 
@@ -39,12 +39,33 @@ class Scope:
         return " AND ".join(used) or "1 = 1", list(used.values())
 
 
+def find_scope(
+    database: Database,
+    sources: Collection[str],
+    *,
+    agent_id: str = "",
+    source: str = "",
+    project: str = "",
+    session: str = "",
+    model: str = "",
+) -> Scope:
+    """The scope that filters name, as a person or a request gives them."""
+    project, session, model = (encodable(text).replace("\0", "\ufffd") for text in (project, session, model))
+    scope = scope_of_agent(database, agent_id, sources)
+    if source and source not in sources:
+        raise InputError(f"{one_line(source, 60)!r} is not a source. Use one of: {', '.join(sources)}.")
+    if source and scope.source not in ("", source):
+        raise InputError(f"The agentId is of {scope.source}, but the source is {source}. Leave one of them out.")
+    session = bare_session(session, sources)
+    return replace(scope, source=source or scope.source, project=project, session=session, model=model)
+
+
 def scope_of_agent(database: Database, agent_id: str | None, sources: Collection[str]) -> Scope:
     """An agent id is `machine`, `machine/source` or `machine/source/agent`."""
     if not agent_id:
         return Scope()
     name, source, agent = [*agent_id.split("/", 2), "", ""][:3]
-    machine = database.value("SELECT min(id) FROM machines WHERE name = ?", [name])
+    machine = database.value("SELECT min(id) FROM machines WHERE name = ?", [encodable(name).replace("\0", "\ufffd")])
     # A known machine has spent nothing with a source that it has not used, and that zero is true.
     if machine and not agent and (not source or source in sources):
         return Scope(machine, source)

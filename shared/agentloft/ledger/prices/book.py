@@ -38,6 +38,7 @@ class PriceBook:
         self._fetched_stamp = file_stamp(self._fetched)
         self._overrides = overrides
         self._found: dict[str, ModelPrices | None] = {}
+        self._editions: dict[str, int] = {}
 
     def is_current(self, overrides: Mapping[str, PriceOverride]) -> bool:
         return overrides == self._overrides and file_stamp(self._fetched) == self._fetched_stamp
@@ -60,8 +61,10 @@ class PriceBook:
 
     def edition(self, model: str) -> int:
         """Changes whenever any of the model's rates does."""
-        prices = self.find(model)
-        return short_hash(msgspec.json.encode(prices and prices.tiers).decode())
+        if model not in self._editions:
+            prices = self.find(model)
+            self._editions[model] = short_hash(msgspec.json.encode(prices and prices.tiers).decode())
+        return self._editions[model]
 
     def find(self, model: str) -> ModelPrices | None:
         if model not in self._found:

@@ -1,0 +1,52 @@
+"""Telling the bus what has been spent, and which budgets have been crossed."""
+
+import time
+
+from agentloft.core.errors import LedgerError
+from agentloft.core.plan_limits import known_limits
+from agentloft.core.service import Service
+from agentloft.core.spending import Spend
+from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
+from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.ledger.budgets import budget_statuses, claim_crossings, kept_budgets
+from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.periods import span_of_period
+from agentloft.ledger.recording import latest_revision
+from agentloft.ledger.reports import total
+from agentloft.ledger.scope import Scope
+
+# A crossing is announced only once, so it waits until the services that started with us are listening.
+SETTLING_SECONDS = 3.0
+
+
+class Announcer:
+    def __init__(self, service: Service, keeper: LedgerKeeper) -> None:
+        self._service = service
+        self._keeper = keeper
+        self._settled_at = time.monotonic() + SETTLING_SECONDS
+        self._announced: object = None
+
+    def check(self) -> None:
+        try:
+            self._announce(self._keeper.ledger(), time.time())
+        except LedgerError as error:
+            self._service.report("ledger", str(error))
+        else:
+            self._service.report("ledger", None)
+
+    def _announce(self, ledger: Ledger, now: float) -> None:
+        database, limits = ledger.database, known_limits(ledger.paths)
+        is_settled = time.monotonic() >= self._settled_at
+        editions = database.execute("SELECT model, edition FROM priced_models")
+        # With nothing new, only the clock moves the figures, and a minute is fine enough for that.
+        facts = latest_revision(database), editions, kept_budgets(database), limits, is_settled, now // 60
+        if facts == self._announced:
+            return
+        today, week, month = (
+            total(database, Scope(span=span_of_period(period, now, None))).usage()
+            for period in ("today", "week", "month")
+        )
+        self._service.publish(SPEND, Spend(today, week, month, budget_statuses(database, now), limits))
+        for threshold, status in claim_crossings(database, now) if is_settled else ():
+            self._service.publish(BUDGET_CROSSED, BudgetCrossed(threshold, status))
+        self._announced = facts

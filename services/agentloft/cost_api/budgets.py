@@ -1,0 +1,48 @@
+"""The routes that read and change budgets."""
+
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Request
+from msgspec.structs import asdict
+
+from agentloft.core.spending import BudgetStatus
+from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.openapi import described
+from agentloft.cost_api.question import SOURCES, Asked, OpenLedger
+from agentloft.cost_api.shapes import Budgets, NewBudget, NoLimit, Removed, TightestBudget
+from agentloft.ledger import budgets, reports
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/stats/budget", **described(TightestBudget, NoLimit))
+def tightest_budget(asked: Asked) -> JsonResponse:
+    """Of the budgets that cover the asker, the one with the fewest dollars left. With none, `used` is today's cost."""
+    database = asked.ledger.database
+    if status := budgets.tightest_budget(database, asked.scope, asked.now):
+        return JsonResponse(TightestBudget(**asdict(status)))
+    return JsonResponse(NoLimit(reports.total(database, asked.during("today")).dollars))
+
+
+@router.get("/budgets", **described(Budgets))
+def list_budgets(ledger: OpenLedger) -> JsonResponse:
+    return JsonResponse(Budgets(budgets.budget_statuses(ledger.database, time.time())))
+
+
+async def _new_budget(request: Request) -> NewBudget:
+    return await read_body(request, NewBudget)
+
+
+@router.put("/budgets", **described(BudgetStatus, body=NewBudget))
+def set_budget(request: Request, new: Annotated[NewBudget, Depends(_new_budget)], ledger: OpenLedger) -> JsonResponse:
+    kept = budgets.set_budget(ledger.database, new, SOURCES)
+    request.app.state.on_change()
+    return JsonResponse(budgets.status_of(ledger.database, kept, time.time()))
+
+
+@router.delete("/budgets/{id}", **described(Removed))
+def remove_budget(request: Request, budget_id: Annotated[str, Path(alias="id")], ledger: OpenLedger) -> JsonResponse:
+    budgets.remove_budget(ledger.database, budget_id)
+    request.app.state.on_change()
+    return JsonResponse(Removed(budget_id))

@@ -1,0 +1,40 @@
+"""The service's hold on the ledger."""
+
+import threading
+from collections.abc import Callable
+
+from agentloft.core.files import file_stamp
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+from agentloft.ledger.ledger import Ledger, open_ledger
+
+
+class LedgerKeeper:
+    """Opens the ledger when it is needed, so that a refused one is explained and its replacement is picked up."""
+
+    def __init__(self, paths: Paths, settings: Callable[[], Settings]) -> None:
+        self._paths = paths
+        self._settings = settings
+        self._turn = threading.Lock()
+        self._ledger: Ledger | None = None
+        self._inode: int | None = None
+
+    def ledger(self) -> Ledger:
+        """With the prices and the machine's name as they now are. Safe in any thread."""
+        with self._turn:
+            if self._ledger and self._inode == self._inode_now():
+                self._ledger.apply(self._settings())
+            else:
+                self.close()
+                self._ledger = open_ledger(self._paths, self._settings())
+                self._inode = self._inode_now()
+            return self._ledger
+
+    def close(self) -> None:
+        if self._ledger:
+            self._ledger.database.close()
+            self._ledger = None
+
+    def _inode_now(self) -> int | None:
+        stamp = file_stamp(self._paths.ledger)
+        return stamp[0] if stamp else None

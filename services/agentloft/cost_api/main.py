@@ -1,0 +1,24 @@
+"""cost-api: the ledger in, answers over HTTP and news of spending out."""
+
+from agentloft.core.identity import api_token
+from agentloft.core.service import Service
+from agentloft.core.topics import LEDGER_CHANGED
+from agentloft.core.web import serve
+from agentloft.cost_api.announcer import Announcer
+from agentloft.cost_api.app import build_app
+from agentloft.cost_api.keeper import LedgerKeeper
+
+# Commands change the ledger without a word on the bus.
+CHECK_INTERVAL = 2.0
+HINT_DELAY = 0.25
+
+
+def wire(service: Service) -> None:
+    keeper = LedgerKeeper(service.paths, lambda: service.settings)
+    announcer = Announcer(service, keeper)
+    check_soon = service.coalesced(announcer.check, HINT_DELAY)
+    service.on(LEDGER_CHANGED, lambda _: check_soon())
+    service.on_settings(announcer.check)
+    service.every(CHECK_INTERVAL, announcer.check)
+    service.on_stop(keeper.close)
+    serve(service, "cost-api", build_app(keeper, api_token(service.paths), on_change=check_soon))

@@ -1,0 +1,94 @@
+"""The bodies of the cost API's requests and answers. Those that AgentGazer has keep its spelling."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+
+from agentloft.core.model import Shape
+from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
+
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+
+
+class Problem(Shape):
+    error: str
+
+
+class Health(Struct):
+    status: str
+    version: str
+    uptime_ms: int
+
+
+class Tokens(Shape):
+    period: str
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    request_count: int
+    output_is_floor: bool
+
+
+class ModelCost(Shape):
+    model: str
+    cost: float
+
+
+class Comparison(Shape):
+    period: str
+    total_cost: float
+    request_count: int
+    cost_change_pct: float | None = field(name="cost_change_pct")
+
+
+class Cost(Shape):
+    period: str
+    total_cost: float
+    request_count: int
+    subagent_cost: float
+    unpriced_tokens: int
+    unpriced_models: list[str]
+    output_is_floor: bool
+    currency: str = "USD"
+    breakdown: list[ModelCost] | UnsetType = UNSET
+    comparison: Comparison | UnsetType = UNSET
+
+
+class NoLimit(Shape):
+    used: float
+    has_limit: bool = False
+
+
+class TightestBudget(BudgetStatus, kw_only=True):
+    has_limit: bool = True
+
+
+class NewBudget(Budget, forbid_unknown_fields=True):
+    """Replaces the budget with the same period and scope. A misspelt scope is refused, or it would cover everything."""
+
+
+class Budgets(Shape):
+    budgets: list[BudgetStatus]
+
+
+class Removed(Shape):
+    removed: str
+
+
+class Limits(Shape):
+    limits: list[PlanLimits]
+
+
+class PlannedCall(Shape):
+    model: Annotated[str, Meta(min_length=1, max_length=200)]
+    input_tokens: Count
+    output_tokens: Count
+    cache_read_tokens: Count = 0
+    cache_write_tokens: Count = 0
+
+
+class Estimate(Shape):
+    model: str
+    estimated_cost: float
+    currency: str = "USD"

@@ -1,0 +1,102 @@
+"""The routes that add up calls, or price one."""
+
+import time
+from dataclasses import replace
+from functools import reduce
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request
+from msgspec import UNSET, UnsetType
+
+from agentloft.core.calls import Call
+from agentloft.core.errors import NotFoundError
+from agentloft.core.plan_limits import known_limits
+from agentloft.core.spending import Grouping, Report
+from agentloft.core.text import one_line
+from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.openapi import described
+from agentloft.cost_api.question import Asked, OpenLedger, Period, Question
+from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelCost, PlannedCall, Tokens
+from agentloft.ledger import reports
+from agentloft.ledger.periods import period_before, span_of_dates
+from agentloft.ledger.prices.book import HOW_TO_PRICE, NANOS_PER_DOLLAR
+from agentloft.ledger.prices.rates import STANDARD
+from agentloft.ledger.reports import Sums
+
+Date = Annotated[str, Query(description="Inclusive: 2026-06-10, 20260610, today, yesterday or 7d.")]
+
+router = APIRouter(prefix="/api/stats")
+
+
+@router.get("/tokens", **described(Tokens))
+def tokens(asked: Asked, period: Period = "today") -> JsonResponse:
+    """Tokens used. Input is uncached input, and output includes reasoning."""
+    sums = reports.total(asked.ledger.database, asked.during(period))
+    return JsonResponse(
+        Tokens(period, sums.input, sums.output, sums.cache_read, sums.cache_write, sums.requests, sums.floors > 0)
+    )
+
+
+@router.get("/cost", **described(Cost))
+def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> JsonResponse:
+    """Dollars spent, beside the period before. A model without a price is in `unpricedModels`, not in `breakdown`."""
+    by_model = sorted(reports.grouped(asked.ledger.database, asked.during(period), ["model"]).items())
+    sums = reduce(Sums.plus, (each for _, each in by_model), Sums())
+    priced = [ModelCost(model, each.dollars) for (model,), each in by_model if each.cost or not each.unpriced]
+    answer = Cost(
+        period=period,
+        total_cost=sums.dollars,
+        request_count=sums.requests,
+        subagent_cost=sums.subagent_cost / NANOS_PER_DOLLAR,
+        unpriced_tokens=sums.unpriced,
+        unpriced_models=[model for (model,), each in by_model if each.unpriced],
+        output_is_floor=sums.floors > 0,
+        breakdown=sorted(priced, key=lambda each: -each.cost) if breakdown else UNSET,
+        comparison=_comparison(asked, period, sums),
+    )
+    return JsonResponse(answer)
+
+
+@router.get("/report", **described(Report))
+def report(
+    asked: Asked,
+    period: Period = "all",
+    by: Grouping = "day",
+    split: Annotated[Grouping | None, Query(description="A second grouping, for each row's `parts`.")] = None,
+    since: Date = "",
+    until: Date = "",
+) -> JsonResponse:
+    """Usage in rows, as `agentloft usage --json` gives it."""
+    scope = asked.during(period)
+    span = scope.span.within(span_of_dates(since, until, asked.now, asked.zone))
+    return JsonResponse(reports.report(asked.ledger.database, replace(scope, span=span), by, asked.zone, split))
+
+
+async def _planned_call(request: Request) -> PlannedCall:
+    return await read_body(request, PlannedCall)
+
+
+@router.post("/estimate", **described(Estimate, body=PlannedCall))
+def estimate(planned: Annotated[PlannedCall, Depends(_planned_call)], ledger: OpenLedger) -> JsonResponse:
+    """The list price of one request of this size, today."""
+    counts = planned.input_tokens, planned.output_tokens, planned.cache_read_tokens, planned.cache_write_tokens
+    nanos = ledger.prices.cost(Call(0, round(time.time() * 1000), planned.model, STANDARD, *counts))
+    if nanos is None:
+        raise NotFoundError(f"There is no price for the model {one_line(planned.model, 100)!r}. {HOW_TO_PRICE}")
+    return JsonResponse(Estimate(planned.model, nanos / NANOS_PER_DOLLAR))
+
+
+@router.get("/limits", **described(Limits))
+def limits(ledger: OpenLedger) -> JsonResponse:
+    """Plan limits, as each vendor last reported them."""
+    return JsonResponse(Limits(known_limits(ledger.paths)))
+
+
+def _comparison(asked: Question, period: str, sums: Sums) -> Comparison | UnsetType:
+    before = period_before(period, asked.now, asked.zone)
+    if before is None:
+        return UNSET
+    name, span = before
+    then = reports.total(asked.ledger.database, replace(asked.scope, span=span))
+    change = round((sums.cost - then.cost) / then.cost * 100, 1) if then.cost else None
+    return Comparison(name, then.dollars, then.requests, change)
