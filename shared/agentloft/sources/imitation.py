@@ -1,0 +1,224 @@
+"""Pretend sessions, for the demo and the tests. They write what the real agents write, logs and live signals alike.
+
+with ClaudeImitation(home, "/home/dev/shop") as agent:      # appears, and leaves at the end
+    agent.prompt("Round the total")
+    call = agent.tool("run", "pytest", output=300)
+    agent.ask_permission()
+    agent.result(call, "3 passed")
+    agent.reply("Done.")
+
+One that never appears leaves only history. Give it a `clock` to write the past.
+"""
+
+import json
+import os
+import time
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple, Self
+
+from agentloft.core.clock import moment
+from agentloft.core.model import Usage
+from agentloft.sources.records import Record
+
+ToolKind = Literal["read", "edit", "run", "search", "web", "ask", "plan"]
+Turn = Literal["busy", "blocked", "idle", "failed"]
+
+
+class Tokens(NamedTuple):
+    input: int = 100
+    output: int = 200
+    cache_read: int = 20_000
+    cache_write: int = 1_000
+
+
+class Step(NamedTuple):
+    """A tool call. `subject` is its path, command, pattern, address, question or task."""
+
+    id: str
+    kind: ToolKind | Literal["delegate"]
+    subject: str
+    before: str = ""
+    after: str = ""
+
+
+class Imitation(ABC):
+    source: ClassVar[str]
+    default_model: ClassVar[str]
+    path: Path
+
+    def __init__(
+        self,
+        home: Path | str,
+        folder: Path | str,
+        *,
+        session_id: str | None = None,
+        model: str | None = None,
+        clock: Callable[[], float] = time.time,
+        branch: str = "main",
+    ) -> None:
+        self.home, self.folder, self.branch, self.clock = Path(home), str(folder), branch, clock
+        self.session_id = session_id or self._new_session_id()
+        self.model = model or self.default_model
+        # Its own tokens and its subagents'. Pricing them is the ledger's job, so `total_cost` stays 0.
+        self.spent = Usage()
+        self.turn: Turn = "idle"
+        self.title: str | None = None
+        self.children: list[Self] = []
+        # Of a subagent: who launched it, and with which call.
+        self.parent: Self | None = None
+        self.tool_id = ""
+        self._last_step: Step | None = None
+        self._prepare()
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}:{self.session_id}"
+
+    def __enter__(self) -> Self:
+        return self.appear()
+
+    def __exit__(self, *_: object) -> None:
+        self.leave()
+
+    @abstractmethod
+    def appear(self) -> Self:
+        """Give the signal by which this kind of agent is known to be alive."""
+
+    @abstractmethod
+    def leave(self) -> None: ...
+
+    def name(self, title: str) -> None:
+        self.title = title
+        self._write_title(title)
+
+    def prompt(self, text: str) -> None:
+        self._write_prompt(text)
+        self._enter("busy")
+
+    def tool(self, kind: ToolKind, subject: str, *, before: str = "old", after: str = "new", **tokens: int) -> str:
+        """One response that calls a tool; `before` and `after` are an edit's. Gives the call's id."""
+        step = self._call(Step(f"call_{uuid.uuid4().hex[:24]}", kind, subject, before, after), tokens)
+        return step.id
+
+    def result(self, tool_id: str, text: str = "ok", *, failed: bool = False) -> None:
+        self._write_result(tool_id, text, failed)
+        self._enter("busy")
+
+    def reply(self, text: str, last: bool = True, **tokens: int) -> None:
+        """One response in words. The `last` ends the turn."""
+        self._write_reply(text, last, self._spend(tokens))
+        self._enter("idle" if last else "busy")
+
+    def launch(self, label: str, *, model: str | None = None, **tokens: int) -> Self:
+        """Start a background subagent, which can be scripted like any other."""
+        step = self._call(Step(f"call_{uuid.uuid4().hex[:24]}", "delegate", label), tokens)
+        child = type(self)(self.home, self.folder, model=model or self.model, clock=self.clock, branch=self.branch)
+        child.parent, child.tool_id, child.title = self, step.id, label
+        self.children.append(child)
+        self._write_launch(child)
+        child.prompt(label)
+        return child
+
+    def finish(self, child: Self, text: str = "Done.") -> None:
+        if child.turn == "busy":
+            child.reply(text)
+        self.children.remove(child)
+        self._write_finish(child, text)
+        self._signal()
+
+    def ask_permission(self) -> None:
+        """For the last tool call. Its `result` is the answer."""
+        self._enter("blocked")
+
+    def hit_limit(self, resets_at: float | None = None) -> None:
+        """End the turn on a plan limit, by default for an hour. OpenClaw logs no reset time."""
+        self._write_limit(int(resets_at or self.clock() + 3600))
+        self._enter("failed")
+
+    def fail(self, text: str) -> None:
+        self._write_failure(text)
+        self._enter("failed")
+
+    def _call(self, step: Step, tokens: dict[str, int]) -> Step:
+        self._last_step = step
+        self._write_call(step, self._spend(tokens))
+        self._enter("blocked" if step.kind == "ask" else "busy")
+        return step
+
+    def _enter(self, turn: Turn) -> None:
+        if turn != self.turn:
+            self.turn = turn
+            self._signal()
+
+    def _is_asking(self) -> bool:
+        return self._last_step is not None and self._last_step.kind == "ask"
+
+    def _spend(self, counts: dict[str, int]) -> Tokens:
+        tokens = Tokens(**counts)
+        payer: Imitation | None = self
+        while payer:
+            payer.spent.request_count += 1
+            payer.spent.input_tokens += tokens.input
+            payer.spent.output_tokens += tokens.output
+            payer.spent.cache_read_tokens += tokens.cache_read
+            payer.spent.cache_write_tokens += tokens.cache_write
+            payer = payer.parent
+        return tokens
+
+    def _timestamp(self) -> str:
+        return moment(self.clock()).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+    def _milliseconds(self) -> int:
+        return int(self.clock() * 1000)
+
+    def _append(self, path: Path, *records: Record) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write("".join(compact_json(record) + "\n" for record in records))
+        if (then := self.clock()) < time.time() - 1:
+            os.utime(path, (then, then))
+
+    def _new_session_id(self) -> str:
+        return str(uuid.uuid4())
+
+    @abstractmethod
+    def _prepare(self) -> None:
+        """Set `path` and whatever else it must remember. Writes nothing: no log exists before the first prompt."""
+
+    @abstractmethod
+    def _signal(self) -> None:
+        """Make the live signal say what `turn` and `children` say."""
+
+    @abstractmethod
+    def _write_title(self, title: str) -> None: ...
+
+    @abstractmethod
+    def _write_prompt(self, text: str) -> None: ...
+
+    @abstractmethod
+    def _write_call(self, step: Step, tokens: Tokens) -> None: ...
+
+    @abstractmethod
+    def _write_result(self, tool_id: str, text: str, failed: bool) -> None: ...
+
+    @abstractmethod
+    def _write_reply(self, text: str, last: bool, tokens: Tokens) -> None: ...
+
+    @abstractmethod
+    def _write_launch(self, child: Self) -> None: ...
+
+    @abstractmethod
+    def _write_finish(self, child: Self, text: str) -> None: ...
+
+    @abstractmethod
+    def _write_limit(self, resets_at: int) -> None: ...
+
+    @abstractmethod
+    def _write_failure(self, text: str) -> None: ...
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
