@@ -1,22 +1,17 @@
 """Decides what is news, and sends a heartbeat whenever one is due."""
 
-import dataclasses
 import math
 import random
 import time
 
-from agentloft.core.files import read_or_create
-from agentloft.core.identity import machine_id
 from agentloft.core.model import Agent, Peer
-from agentloft.core.paths import Paths
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.topics import SHARING, Sharing
-from agentloft.lan.identity import PEER_ID_FILE, new_peer_id, ourselves
+from agentloft.lan.identity import ourselves
 from agentloft.lan.privacy import SharedAgent, shared_agents
-from agentloft.lan.protocol import LONGEST_INTERVAL
 from agentloft.lan.signing import REPLAY_WINDOW
-from agentloft.lan.writing import Sender, write_goodbye, write_heartbeat
+from agentloft.lan.writing import write_goodbye, write_heartbeat
 from agentloft.peer_broadcast.numbers import Numbers
 from agentloft.peer_broadcast.pace import Pace
 from agentloft.peer_broadcast.transmitter import Transmitter
@@ -31,7 +26,7 @@ class Broadcaster:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._settings = service.settings
-        self._sender = sender_for(service.paths, service.settings)
+        self._sender = ourselves(service.paths, service.settings)
         self._numbers = Numbers(service.paths)
         self._transmitter = Transmitter(service)
         self._pace = Pace()
@@ -70,7 +65,7 @@ class Broadcaster:
         if _audience(settings) != _audience(self._settings):
             self.say_goodbye()
             self._transmitter.rest()
-        self._settings, self._sender = settings, sender_for(self._service.paths, settings)
+        self._settings, self._sender = settings, ourselves(self._service.paths, settings)
         self._shared = shared_agents(self._agents, settings.hidden_projects)
         self.announce()
 
@@ -113,12 +108,6 @@ class Broadcaster:
         overtaken = 0 <= self._last_stamp - now < REPLAY_WINDOW
         self._last_stamp = round(self._last_stamp + 0.001, 3) if overtaken else now
         return self._last_stamp
-
-
-def sender_for(paths: Paths, settings: Settings) -> Sender:
-    us = ourselves(read_or_create(paths.runtime / PEER_ID_FILE, new_peer_id), machine_id(paths), settings)
-    # Peers honour no longer interval, and would drop us between two heartbeats.
-    return dataclasses.replace(us, interval=min(us.interval, LONGEST_INTERVAL))
 
 
 def _statuses(agents: list[SharedAgent]) -> dict[str, object]:

@@ -2,12 +2,14 @@
 
 from agentloft.core.service import Service
 from agentloft.core.topics import AGENTS, PEERS
+from agentloft.lan.identity import join_launch
 from agentloft.peer_broadcast.broadcaster import Broadcaster
 
 NETWORK_CHECK_INTERVAL = 2.0
 
 
 def wire(service: Service) -> None:
+    service.on_stop(join_launch(service.paths).close)
     broadcaster = Broadcaster(service)
     service.on(AGENTS, broadcaster.hear_agents)
     service.on(PEERS, broadcaster.hear_peers)

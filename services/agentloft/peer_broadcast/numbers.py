@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agentloft.core.files import read_json, write_json
 from agentloft.core.paths import Paths
+from agentloft.lan.identity import launch_folder
 from agentloft.lan.privacy import SharedAgent
 from agentloft.lan.protocol import HIGHEST_NUMBER, MOST_AGENTS
 
@@ -12,7 +13,7 @@ class Numbers:
     """An agent that leaves keeps its number until they run out, since a parser that restarts may drop it briefly."""
 
     def __init__(self, paths: Paths) -> None:
-        self._file = paths.runtime / "launch" / "agent-numbers.json"
+        self._file = launch_folder(paths) / "agent-numbers.json"
         # By agent id, the longest unseen first.
         self._numbers = read_json(self._file, dict[str, int]) or {}
         self._unsaved = False

@@ -2,17 +2,12 @@
 
 import socket
 import time
-from collections.abc import Iterable
 
 from agentloft.core.errors import UnavailableError
-from agentloft.core.files import read_or_create
-from agentloft.core.identity import machine_id
 from agentloft.core.model import Peer
-from agentloft.core.paths import Paths
 from agentloft.core.service import Service
-from agentloft.core.settings import Settings
 from agentloft.core.topics import PEERS
-from agentloft.lan.identity import PEER_ID_FILE, new_peer_id, ourselves
+from agentloft.lan.identity import ourselves
 from agentloft.lan.reading import Drop, DroppedError
 from agentloft.peer_discovery.memory import Memory
 from agentloft.peer_discovery.port import open_port, receive
@@ -30,7 +25,7 @@ class Listener:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._memory = Memory(service.paths.runtime / "launch" / "peers")
-        self._roster = roster_for(service.paths, service.settings, self._memory.recall())
+        self._roster = Roster(ourselves(service.paths, service.settings), self._memory.recall())
         self._port = service.settings.udp_port
         self._socket: socket.socket | None = None
         self._published: list[Peer] | None = None
@@ -53,7 +48,7 @@ class Listener:
         if settings.udp_port != self._port:
             self._port, heard = settings.udp_port, []
             self._close()
-        self._roster = roster_for(self._service.paths, settings, heard)
+        self._roster = Roster(ourselves(self._service.paths, settings), heard)
         self.check()
         self._publish_soon()
 
@@ -122,8 +117,3 @@ class Listener:
             self._service.report("memory", f"{problem} Check its permissions and free space.")
         else:
             self._service.report("memory", None)
-
-
-def roster_for(paths: Paths, settings: Settings, earlier: Iterable[Arrival] = ()) -> Roster:
-    peer_id = read_or_create(paths.runtime / PEER_ID_FILE, new_peer_id)
-    return Roster(ourselves(peer_id, machine_id(paths), settings), earlier)

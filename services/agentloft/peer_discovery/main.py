@@ -1,12 +1,14 @@
 """peer-discovery: heartbeats in, the list of peers out."""
 
 from agentloft.core.service import Service
+from agentloft.lan.identity import join_launch
 from agentloft.peer_discovery.listener import Listener
 
 CHECK_INTERVAL = 1.0
 
 
 def wire(service: Service) -> None:
+    service.on_stop(join_launch(service.paths).close)
     listener = Listener(service)
     service.every(CHECK_INTERVAL, listener.check)
     service.on_settings(listener.apply_settings)
