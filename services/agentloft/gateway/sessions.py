@@ -1,0 +1,90 @@
+"""The routes for sessions and transcripts. Each only passes a question on to the parser."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import PlainTextResponse, StreamingResponse
+
+from agentloft.core import transcripts
+from agentloft.core.model import Shape
+from agentloft.core.paths import Paths
+from agentloft.core.queries import ask_parser
+from agentloft.core.web import JsonResponse
+
+LARGEST_NUMBER = 2**53
+Offset = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)]
+Time = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
+# Transcripts can hold secrets, which a browser should not keep on disk.
+PRIVATE = {"Cache-Control": "no-store"}
+
+
+def session_routes(paths: Paths) -> APIRouter:
+    """The handlers block, so FastAPI runs them in threads, away from the event stream."""
+    router = APIRouter(prefix="/api")
+
+    def answer(query: Shape) -> Response:
+        return JsonResponse(ask_parser(paths, query), headers=PRIVATE)
+
+    @router.get("/sessions")
+    def list_sessions(
+        source: str = "", project: str = "", cursor: str = "", limit: Annotated[int, Query(ge=1, le=500)] = 100
+    ) -> Response:
+        return answer(transcripts.ListSessions(source, project, cursor, limit))
+
+    @router.get("/search")
+    def search(
+        q: Annotated[str, Query(max_length=200)],
+        source: str = "",
+        project: str = "",
+        session: str = "",
+        cursor: str = "",
+    ) -> Response:
+        return answer(transcripts.Search(q, source, project, session, cursor))
+
+    @router.get("/sessions/{session_id}")
+    def describe(session_id: str) -> Response:
+        return answer(transcripts.DescribeSession(session_id))
+
+    @router.get("/sessions/{session_id}/entries")
+    def read_page(session_id: str, before: Offset = None, after: Offset = None, mark: str | None = None) -> Response:
+        return answer(transcripts.ReadPage(session_id, before, after, mark))
+
+    @router.get("/sessions/{session_id}/entries/{key}")
+    def read_entry(
+        session_id: str,
+        key: str,
+        limit: Annotated[int, Query(ge=1, le=transcripts.LONGEST_CUT)] = transcripts.FIRST_CUT,
+    ) -> Response:
+        return answer(transcripts.ReadEntry(session_id, key, limit))
+
+    @router.get("/sessions/{session_id}/entries/{key}/text")
+    def download_entry(session_id: str, key: str) -> Response:
+        text = ask_parser(paths, transcripts.ReadEntryText(session_id, key))
+        return PlainTextResponse(text, headers=_saved_as(f"{session_id}-{key}.txt"))
+
+    @router.get("/sessions/{session_id}/turns")
+    def price_turns(session_id: str, start: Annotated[list[Time], Query(min_length=1, max_length=200)]) -> Response:
+        return answer(transcripts.PriceTurns(session_id, start))
+
+    @router.get("/sessions/{session_id}/export")
+    def export(session_id: str) -> Response:
+        # Asked before the answer begins, while a failure can still be a status.
+        first = ask_parser(paths, transcripts.Export(session_id))
+
+        def excerpts() -> Iterator[str]:
+            excerpt = first
+            yield excerpt["markdown"]
+            while excerpt["next"] is not None:
+                excerpt = ask_parser(paths, transcripts.Export(session_id, excerpt["next"]))
+                yield excerpt["markdown"]
+
+        return StreamingResponse(excerpts(), media_type="text/markdown", headers=_saved_as(f"{session_id}.md"))
+
+    return router
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "-", name)
+    return {**PRIVATE, "Content-Disposition": f'attachment; filename="{plain}"'}

@@ -1,0 +1,62 @@
+"""The parser's answers about sessions.
+
+They run on the query thread, apart from live status. Each is brief: a search or an export is many queries.
+"""
+
+import logging
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+from agentloft.core.errors import AgentloftError, UnavailableError
+from agentloft.core.model import Shape
+from agentloft.core.queries import QueryServer
+from agentloft.core.transcripts import (
+    DescribeSession,
+    Export,
+    ListSessions,
+    PriceTurns,
+    ReadEntry,
+    ReadEntryText,
+    ReadPage,
+    Search,
+)
+from agentloft.ledger.sessions import turn_costs
+from agentloft.parser.sessions.export import export
+from agentloft.parser.sessions.library import Library
+from agentloft.parser.sessions.pages import read_entry, read_entry_text, read_page
+from agentloft.parser.sessions.search import search
+
+Q = TypeVar("Q", bound=Shape)
+
+# The main thread waits this long for the interpreter after each of its system calls while we compute.
+SWITCH_INTERVAL = 0.0005
+
+log = logging.getLogger(__name__)
+
+
+def answer_session_queries(server: QueryServer, library: Library) -> None:
+    def on(shape: type[Q], answer: Callable[[Library, Q], object]) -> None:
+        def handle(query: Q) -> object:
+            try:
+                return answer(library, query)
+            except (AgentloftError, OSError):
+                raise
+            except Exception as error:
+                # One odd log must not take live status down with it.
+                log.exception("Could not answer %s", shape.__name__)
+                raise UnavailableError(
+                    "The parser failed on this session. Its log says why; please report it."
+                ) from error
+
+        server.on(shape, handle)
+
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    on(ListSessions, Library.listing)
+    on(DescribeSession, lambda library, query: library.describe(query.id))
+    on(PriceTurns, lambda library, query: turn_costs(library.database, query.id, query.starts))
+    on(ReadPage, read_page)
+    on(ReadEntry, read_entry)
+    on(ReadEntryText, read_entry_text)
+    on(Search, search)
+    on(Export, export)

@@ -1,0 +1,70 @@
+"""All that an event says, as pieces of plain text. The page, the terminal and the export each dress them."""
+
+import difflib
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
+
+# Matching lines takes quadratic time, so a larger edit is shown as one removal and one addition.
+MOST_COMPARED_PAIRS = 1_000_000
+COMMAND_FIELDS = ("command", "cmd")
+
+
+class Passage(NamedTuple):
+    kind: Literal["text", "markdown", "code", "diff"]
+    text: str
+    title: str | None = None
+    language: str = ""
+
+
+def passages(event: Event) -> list[Passage]:
+    match event:
+        case Reply() | Thought():
+            return [Passage("markdown", event.text)]
+        case Prompt() | Note():
+            return [Passage("text", event.text)]
+        case ToolResult():
+            return [Passage("code", event.text)]
+        case TurnEnded():
+            return [Passage("text", event.message or "")]
+        case ToolCall():
+            return list(_tool_input(event))
+    return []
+
+
+def command_of(call: ToolCall) -> str:
+    """Unlike `Action.detail`, this is never cut."""
+    if isinstance(call.input, str):
+        return call.input
+    return next((value for name in COMMAND_FIELDS if isinstance(value := call.input.get(name), str)), "")
+
+
+def _tool_input(call: ToolCall) -> Iterator[Passage]:
+    diffs = [Passage("diff", text, change.path) for change in call.changes if (text := _diff(change))]
+    yield from diffs
+    if isinstance(call.input, str):
+        # A script may do more than apply its patch.
+        if not diffs or call.input.count("tools.") > 1:
+            yield Passage("code", call.input, language="javascript" if "tools." in call.input else "")
+    elif not diffs:
+        rest = dict(call.input)
+        for name, value in call.input.items():
+            if isinstance(value, str) and (name in COMMAND_FIELDS or "\n" in value):
+                is_command = name in COMMAND_FIELDS
+                yield Passage("code", rest.pop(name), None if is_command else name, "bash" if is_command else "")
+        if rest:
+            yield Passage("code", msgspec.json.format(msgspec.json.encode(rest)).decode(), language="json")
+
+
+def _diff(change: Change) -> str:
+    if change.patch is not None:
+        return change.patch
+    before, after = change.before.splitlines(), change.after.splitlines()
+    if len(before) * len(after) > MOST_COMPARED_PAIRS:
+        return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    # An edit holds only a piece of its file, so line numbers would mislead.
+    lines = list(difflib.unified_diff(before, after, lineterm=""))[3:]
+    return "\n".join("@@" if line.startswith("@@") else line for line in lines)

@@ -1,0 +1,134 @@
+"""One log as a conversation, read in stretches from any place and in either direction."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from agentloft.core.errors import NotFoundError
+from agentloft.sources.events import (
+    Compaction,
+    Event,
+    Note,
+    Prompt,
+    Reply,
+    SubagentStarted,
+    Thought,
+    ToolCall,
+    ToolResult,
+    TurnEnded,
+)
+from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.source import Source
+
+# A stretch ends here however little it holds, so that no query keeps the next one waiting.
+LONGEST_STRETCH = 8_000_000
+FURTHEST_PROMPT = 2_000_000
+
+
+class Item(NamedTuple):
+    """An event that a reader would want to see."""
+
+    offset: int
+    number: int
+    at: float | None
+    event: Event
+
+    @property
+    def key(self) -> str:
+        return f"{self.offset}.{self.number}"
+
+
+class Stretch(NamedTuple):
+    items: list[Item]
+    start: int
+    end: int
+
+
+class Transcript:
+    def __init__(self, source: Source, log: Log) -> None:
+        self.log = log
+        self.store = source.open(log)
+        self._reader = source.event_reader(log)
+        try:
+            # The first line says how to read the rest, such as how much was copied from a parent.
+            self._reader.read(next(self.store.forward(0), (0, b""))[1])
+        except UnreadableLogError:
+            self.store.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def end(self) -> int:
+        """Where the last whole line ends. The agent may be halfway through another."""
+        end = self.store.end()
+        start, line = next(self.store.backward(end), (0, b"\n"))
+        return end if line.endswith(b"\n") else next(self.store.forward(start), (start, b""))[0]
+
+    def before(self, end: int, count: int) -> Stretch:
+        lines: list[list[Item]] = []
+        start = end = min(end, self.store.end())
+        size = 0
+        for start, line in self.store.backward(end):
+            lines.append(self.items_on(start, line))
+            count -= _rows(lines[-1])
+            size += len(line)
+            if count <= 0 or size > LONGEST_STRETCH:
+                break
+        else:
+            start = 0
+        return Stretch([item for items in reversed(lines) for item in items], start, end)
+
+    def after(self, start: int, count: int) -> Stretch:
+        items: list[Item] = []
+        end, size = start, 0
+        for following, line in self.store.forward(start):
+            found = self.items_on(end, line)
+            items += found
+            count -= _rows(found)
+            end, size = following, size + len(line)
+            if count <= 0 or size > LONGEST_STRETCH:
+                break
+        return Stretch(items, start, end)
+
+    def item(self, key: str) -> Item:
+        offset = key.partition(".")[0]
+        if offset.isascii() and offset.isdigit() and len(offset) < 18 and int(offset) < self.store.end():
+            _, line = next(self.store.forward(int(offset)), (0, b""))
+            for item in self.items_on(int(offset), line):
+                if item.key == key:
+                    return item
+        raise NotFoundError("The log no longer holds that entry. Open the session again.")
+
+    def prompted_before(self, end: int) -> float | None:
+        size = 0
+        for start, line in self.store.backward(end):
+            if prompts := [item for item in self.items_on(start, line) if isinstance(item.event, Prompt)]:
+                return prompts[-1].at
+            if (size := size + len(line)) > FURTHEST_PROMPT:
+                break
+        return None
+
+    def items_on(self, offset: int, line: bytes) -> list[Item]:
+        events = filter(_is_shown, self._reader.read(line))
+        return [Item(offset, number, self._reader.at, event) for number, event in enumerate(events)]
+
+
+def _is_shown(event: Event) -> bool:
+    match event:
+        case Prompt() | Reply() | Thought() | Note():
+            return bool(event.text) and not event.text.isspace()
+        case ToolCall():
+            return not event.preview
+        case TurnEnded():
+            return event.outcome != "done"
+        case SubagentStarted():
+            return event.child is not None
+    return isinstance(event, ToolResult | Compaction)
+
+
+def _rows(items: Iterable[Item]) -> int:
+    """A result takes no row of its own."""
+    return sum(not isinstance(item.event, ToolResult) for item in items)

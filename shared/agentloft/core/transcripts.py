@@ -1,0 +1,195 @@
+"""What can be asked about sessions over the query socket, and the answers. A session is named by its id alone."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import field
+
+from agentloft.core.model import Activity, Shape
+
+# Text, or `[tag, attributes, *children]`. It is never HTML, so nothing in it can be mistaken for markup.
+Node = str | list[Any]
+
+EntryKind = Literal["prompt", "reply", "thought", "note", "compaction", "tool", "result", "subagent", "stop"]
+
+PAGE_ENTRIES = 80
+# In characters. More than the longest is given only as plain text.
+FIRST_CUT = 8_000
+LONGEST_CUT = 512_000
+
+
+class ListSessions(Shape):
+    """Answered by a `SessionList`. An empty filter means any."""
+
+    source: str = ""
+    project: str = ""
+    cursor: str = ""
+    limit: int = 100
+
+
+class DescribeSession(Shape):
+    """Answered by a `SessionDetail`."""
+
+    id: str
+
+
+class ReadPage(Shape):
+    """Answered by a `Page`: the one that begins at `after`, or ends at `before`, or else the last."""
+
+    id: str
+    before: int | None = None
+    after: int | None = None
+    # Of the page that ended at `after`.
+    mark: str | None = None
+
+
+class ReadEntry(Shape):
+    """Answered by a list of `Part`."""
+
+    id: str
+    key: str
+    limit: int = FIRST_CUT
+
+
+class ReadEntryText(Shape):
+    """Answered by all of the entry, as a string."""
+
+    id: str
+    key: str
+
+
+class PriceTurns(Shape):
+    """Answered by a `TurnCost` for each start, in milliseconds. A turn lasts until the next; the last has no end."""
+
+    id: str
+    starts: list[int]
+
+
+class Search(Shape):
+    """Answered by `Findings`, after a short while at most."""
+
+    text: str
+    source: str = ""
+    project: str = ""
+    session: str = ""
+    cursor: str = ""
+
+
+class Export(Shape):
+    """Answered by an `Excerpt`."""
+
+    id: str
+    after: int = 0
+
+
+class Session(Shape):
+    """A session or a subagent. A session's cost includes that of its subagents."""
+
+    id: str
+    short_id: str
+    source: str
+    parent: str | None
+    title: str | None
+    project: str | None
+    folder: str | None
+    started_at: datetime | None
+    last_at: datetime | None
+    cost: float = 0.0
+    unpriced_tokens: int = 0
+    subagent_count: int = 0
+
+
+class SessionList(Shape):
+    sessions: list[Session]
+    # Asks for the next older ones; None after the oldest.
+    cursor: str | None
+    # What there is to filter by.
+    sources: list[str]
+    projects: list[str]
+
+
+class SessionDetail(Shape):
+    session: Session
+    subagents: list[Session]
+    # None once the log has been deleted.
+    file: str | None
+    resume_command: str | None
+
+
+class Entry(Shape, omit_defaults=True):
+    """One thing in a transcript. A `result` or `subagent` belongs to the `tool` with its `tool_id`, on any page."""
+
+    # Its line's offset in the log, a dot, and its place in that line.
+    key: str
+    kind: EntryKind
+    at: datetime | None = None
+    # One line about it, for what is shown folded.
+    text: str = ""
+    # Of a prompt or a reply.
+    part: "Part | None" = None
+    tool_id: str | None = None
+    tool: str | None = None
+    activity: Activity | None = None
+    failed: bool = False
+    # Of a `stop`: `interrupted`, `error` or `rate_limited`.
+    outcome: str | None = None
+    # Of a `subagent`: the id of its transcript.
+    child: str | None = None
+
+
+class Part(Shape):
+    kind: Literal["text", "markdown", "code", "diff"]
+    title: str | None
+    body: list[Node]
+    # How many characters were left out.
+    cut: int
+
+
+class Page(Shape):
+    entries: list[Entry] = field(default_factory=list)
+    start: int = 0
+    end: int = 0
+    mark: str = ""
+    # Whether the log goes on after `end`.
+    more: bool = False
+    # When the turn that is under way at `start` began, if that is near.
+    turn_at: datetime | None = None
+    # True if the log is no longer what the page before was read from.
+    rewritten: bool = False
+    deleted: bool = False
+
+
+class TurnCost(Shape):
+    cost: float = 0.0
+    requests: int = 0
+    unpriced: bool = False
+
+
+class Hit(Shape):
+    key: str
+    kind: EntryKind
+    at: datetime | None
+    before: str
+    match: str
+    after: str
+
+
+class SessionHits(Shape):
+    session: Session
+    hits: list[Hit]
+    # True if the session holds more, which a search of it alone gives.
+    more: bool = False
+
+
+class Findings(Shape):
+    found: list[SessionHits]
+    # Goes on with the search; None once every log has been read.
+    cursor: str | None
+    searched: int
+    total: int
+
+
+class Excerpt(Shape):
+    markdown: str
+    # Where the next one begins; None at the end.
+    next: int | None

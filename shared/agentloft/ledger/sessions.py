@@ -1,0 +1,119 @@
+"""The sessions that the ledger remembers, and what they cost. They outlive their logs."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from agentloft.core.clock import moment_or_none
+from agentloft.core.transcripts import Session, TurnCost
+from agentloft.ledger.database import Database, placeholders
+from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
+
+# A place in a list that is sorted newest first: a time in milliseconds, and an id.
+Place = tuple[int, str]
+
+SHORT_ID_LENGTH = 8
+_RANDOM_NAME = re.compile(r"(?:agent-)?([0-9a-f]{8}[0-9a-f-]{8,})")
+_STARTED = "coalesce(started_at, last_at, 0)"
+_ACTIVE = "coalesce(last_at, started_at, 0)"
+_FILTERS = "? IN ('', source) AND ? IN ('', project)"
+# A subagent whose parent's log was never seen has nothing to nest under.
+_AT_TOP = "(parent IS NULL OR parent = id OR parent NOT IN (SELECT id FROM logs))"
+
+
+def short_id(name: str) -> str:
+    """Enough of a log's name to tell it by. A name that somebody chose is kept whole."""
+    if not (match := _RANDOM_NAME.fullmatch(name)):
+        return name
+    # A version 7 UUID begins with the time, so sessions of one minute would look alike.
+    return match[1][-SHORT_ID_LENGTH:] if name[13:15] == "-7" else match[1][:SHORT_ID_LENGTH]
+
+
+def latest_started(database: Database, source: str, project: str, below: Place | None, limit: int) -> list[Place]:
+    rows = database.execute(
+        f"""SELECT min({_STARTED}) AS at, id FROM logs WHERE {_FILTERS} AND {_AT_TOP}
+            GROUP BY id HAVING ? OR (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT ?""",
+        [source, project, below is None, *(below or (0, "")), limit],
+    )
+    return list(rows)
+
+
+def latest_active(database: Database, source: str, project: str) -> list[Place]:
+    """Every log, subagents' too."""
+    return database.execute(
+        f"SELECT max({_ACTIVE}) AS at, id FROM logs WHERE {_FILTERS} GROUP BY id ORDER BY at DESC, id DESC",
+        [source, project],
+    )
+
+
+def sources_and_projects(database: Database) -> tuple[list[str], list[str]]:
+    rows = database.execute(f"SELECT DISTINCT source, project FROM logs WHERE {_AT_TOP}")
+    return sorted({source for source, _ in rows}), sorted({project for _, project in rows}, key=str.casefold)
+
+
+def ids_holding(database: Database, fragment: str) -> list[str]:
+    return [row[0] for row in database.execute("SELECT DISTINCT id FROM logs WHERE instr(id, ?)", [fragment])]
+
+
+def children_of(database: Database, session_id: str) -> list[str]:
+    sql = f"SELECT id FROM logs WHERE parent = ? AND id <> parent GROUP BY id ORDER BY min({_STARTED})"
+    return [row[0] for row in database.execute(sql, [session_id])]
+
+
+def locations_of(database: Database, session_id: str) -> list[str]:
+    """Wherever the log or a copy of it has been seen."""
+    return [row[0] for row in database.execute("SELECT location FROM logs WHERE id = ?", [session_id])]
+
+
+def sessions_by_id(database: Database, ids: Sequence[str]) -> list[Session]:
+    """Those that are known, in the order asked for."""
+    among = placeholders(ids)
+    # Of several copies, the one that goes furthest comes last and wins.
+    rows = database.execute(
+        f"""SELECT id, source, parent, title, project, folder, started_at, last_at
+            FROM logs WHERE id IN ({among}) ORDER BY {_ACTIVE}""",
+        ids,
+    )
+    sessions = {row[0]: _session(*row) for row in rows}
+    children = database.execute(f"SELECT DISTINCT parent, id FROM logs WHERE parent IN ({among}) AND id <> parent", ids)
+    counts = Counter(parent for parent, _ in children)
+    for session in sessions.values():
+        session.subagent_count = counts[session.id]
+        threads, values = _threads_of(database, session.id)
+        cost, unpriced = database.execute(f"SELECT sum(cost), sum(unpriced) FROM rollup WHERE {threads}", values)[0]
+        session.cost, session.unpriced_tokens = (cost or 0) / NANOS_PER_DOLLAR, unpriced or 0
+    return [sessions[each] for each in ids if each in sessions]
+
+
+def turn_costs(database: Database, session_id: str, starts: Sequence[int]) -> list[TurnCost]:
+    """Each call goes to the last turn that began before it, so the turns add up to the session."""
+    turns = [TurnCost() for _ in starts]
+    order = sorted(range(len(starts)), key=starts.__getitem__)
+    times = sorted(starts)
+    threads, values = _threads_of(database, session_id)
+    calls = database.execute(f"SELECT at, cost FROM calls WHERE {threads} AND at >= ?", [*values, *times[:1]])
+    for at, cost in calls:
+        turn = turns[order[bisect_right(times, at) - 1]]
+        turn.cost += (cost or 0) / NANOS_PER_DOLLAR
+        turn.requests += 1
+        turn.unpriced |= cost is None
+    return turns
+
+
+def _threads_of(database: Database, session_id: str) -> tuple[str, list[object]]:
+    """SQL for a subagent's own calls, or for all of a session's."""
+    source, _, name = session_id.partition(":")
+    rows = database.execute(f"SELECT session, subagent FROM logs WHERE id = ? ORDER BY {_ACTIVE}", [session_id])
+    session, subagent = rows[-1] if rows else (name, "")
+    sql = "thread IN (SELECT id FROM threads WHERE source = ? AND session = ? AND ? IN ('', subagent))"
+    return sql, [source, session, subagent]
+
+
+def _session(session_id: str, source: str, *columns: Any) -> Session:
+    *words, started_at, last_at = columns
+    started, last = (moment_or_none(at and at / 1000) for at in (started_at or last_at, last_at))
+    parent, title, project, folder = words
+    short = short_id(session_id.partition(":")[2])
+    return Session(session_id, short, source, parent, title, project, folder, started, last)
