@@ -3,9 +3,11 @@
 import errno
 import socket
 from typing import Literal
+from urllib.parse import quote
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
+from agentloft.core.identity import ui_token
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 
@@ -42,6 +44,10 @@ def withdraw(service: HttpService, paths: Paths) -> None:
 def local_url(service: HttpService, paths: Paths, settings: Settings) -> str:
     """Where this machine reaches the service: where it last listened, or else where it would."""
     return read_json(paths.runtime / f"{service}.url", str) or _url(service, settings)
+
+
+def sign_in_link(paths: Paths, settings: Settings) -> str:
+    return f"{local_url('gateway', paths, settings)}/?token={quote(ui_token(paths), safe='')}"
 
 
 def _configured(service: HttpService, settings: Settings) -> tuple[str, int]:

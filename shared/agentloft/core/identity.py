@@ -15,6 +15,11 @@ def version() -> str:
     return metadata.version("agentloft")
 
 
+def is_demo() -> bool:
+    """`agentloft demo` says so to the services that it starts."""
+    return os.environ.get("AGENTLOFT_DEMO") == "1"
+
+
 def machine_id(paths: Paths) -> str:
     """Stays with the data, so that renaming the machine splits nothing."""
 

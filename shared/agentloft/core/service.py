@@ -20,6 +20,7 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError, UnavailableError
 from agentloft.core.files import file_stamp, take_lock
 from agentloft.core.paths import Paths
+from agentloft.core.service_table import LOCK_PATIENCE
 from agentloft.core.settings import Settings
 from agentloft.core.topics import HEALTH, Health, Topic
 
@@ -28,8 +29,6 @@ Task = Callable[[], object]
 
 SNAPSHOT_INTERVAL = 5.0
 CONFIG_INTERVAL = 0.5
-# Long enough for the service of a launch that was just killed to notice and leave.
-LOCK_PATIENCE = 3.0
 
 
 class Readable(Protocol):

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from agentloft.core.errors import InputError
 
+# Each service holds a lock. This is long enough for one whose `up` was just killed to notice and leave.
+LOCK_PATIENCE = 3.0
+
 
 @dataclass(frozen=True)
 class ServiceEntry:

@@ -60,13 +60,18 @@ def new_app(title: str, version: str, description: str = "") -> FastAPI:
     return app
 
 
-async def read_body(request: Request, shape: type[T], limit: int = LARGEST_BODY) -> T:
+async def read_bytes(request: Request, limit: int = LARGEST_BODY) -> bytes:
     body = bytearray()
     with contextlib.suppress(ClientDisconnect):
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
                 raise HTTPException(413, f"The request body is larger than the limit of {limit:,} bytes.")
+    return bytes(body)
+
+
+async def read_body(request: Request, shape: type[T], limit: int = LARGEST_BODY) -> T:
+    body = await read_bytes(request, limit)
     try:
         return msgspec.json.decode(body, type=shape)
     except ValueError as error:

@@ -1,0 +1,86 @@
+"""`agentloft up`: every service, supervised."""
+
+import time
+from typing import Annotated, BinaryIO
+
+import typer
+
+from agentloft.cli.open import ask_gateway, open_in_browser
+from agentloft.cli.output import warn
+from agentloft.cli.supervisor import Supervisor
+from agentloft.core import addresses
+from agentloft.core.config import apply_flags, load_config
+from agentloft.core.files import take_lock
+from agentloft.core.identity import api_token, is_demo, ui_token
+from agentloft.core.paths import Paths
+from agentloft.core.service_table import LOCK_PATIENCE, SERVICES
+from agentloft.core.settings import Settings
+from agentloft.core.text import counted, printable
+
+GREETING_PATIENCE = 15.0
+
+
+class _Greeting:
+    """Says what was found and where the page is, once the services know."""
+
+    def __init__(self, paths: Paths, settings: Settings, *, browser: bool) -> None:
+        self._paths, self._settings, self._browser = paths, settings, browser
+        self._deadline = time.monotonic() + GREETING_PATIENCE
+
+    def is_pending(self) -> bool:
+        sources = (ask_gateway(self._paths, self._settings, "/api/status") or {}).get("sources", [])
+        if not sources and time.monotonic() < self._deadline:
+            return True
+        for source in sources:
+            found = f"{counted(source['sessions'], 'session')}, {source['live']} live"
+            missing = f"nothing in {', '.join(source['folders'])}"
+            print(printable(f"{source['title']}: {found if source['found'] else missing}"))
+        if self._settings.broadcast_enabled and not is_demo():
+            print(
+                f"Sharing statuses and project names on the LAN as {self._settings.peer_name}."
+                " To stop: agentloft config set broadcast_enabled false"
+            )
+        self.show_link("Ctrl-C stops agentloft. Its page is at")
+        return False
+
+    def show_link(self, lead: str) -> None:
+        link = addresses.sign_in_link(self._paths, self._settings)
+        print(f"{lead} {link}", flush=True)
+        if self._browser:
+            open_in_browser(link)
+
+
+def _take_over(paths: Paths) -> BinaryIO | None:
+    """The lock that only one `up` holds. None if the services already run, under `up` or anything else."""
+    lock = take_lock(paths.runtime / "up.lock")
+    for entry in SERVICES if lock else ():
+        if free := take_lock(paths.runtime / f"{entry.name}.lock", LOCK_PATIENCE):
+            free.close()
+        else:
+            warn(f"The {entry.name} service was started by something else. To use `up`, stop that first.")
+            return None
+    return lock
+
+
+def command(
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    no_broadcast: Annotated[bool, typer.Option("--no-broadcast", help="Send nothing to the LAN.")] = False,
+    port: Annotated[int | None, typer.Option(help="Port of the page.")] = None,
+    api_port: Annotated[int | None, typer.Option(help="Port of the cost API.")] = None,
+) -> None:
+    """Start every service and open the page. Runs until Ctrl-C."""
+    apply_flags(port=port, api_port=api_port, broadcast_enabled=False if no_broadcast else None)
+    paths = Paths.from_environment()
+    config = load_config(paths)
+    for warning in config.warnings:
+        warn(warning)
+    greeting = _Greeting(paths, config.settings, browser=browser)
+    lock = _take_over(paths)
+    if lock is None:
+        greeting.show_link("agentloft is already running. Its page is at")
+        return
+    # Whatever would stop a service from starting is said once, here, and not at each restart.
+    ui_token(paths), api_token(paths)
+    with addresses.listen("gateway", config.settings), addresses.listen("cost-api", config.settings):
+        addresses.announce("gateway", paths, config.settings)
+    Supervisor(paths, lock).run(greeting.is_pending)
