@@ -1,0 +1,1 @@
+"""Serves the page. It knows no log format and no SQL."""

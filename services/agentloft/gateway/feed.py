@@ -1,0 +1,98 @@
+"""The event stream. Each reader holds only the newest of each snapshot, so one that stops reading costs nothing."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import AsyncIterator
+
+import msgspec
+from fastapi.responses import StreamingResponse
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive, Scope, Send
+
+MOST_READERS = 64
+MOST_PENDING = 200
+PING_SECONDS = 10
+STALLED_SECONDS = 60
+
+
+def _frame(name: str, data: object) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))
+
+
+class _Reader:
+    def __init__(self, snapshots: dict[object, bytes]) -> None:
+        self.pending = dict(snapshots)
+        self.news = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+
+    def wake(self) -> None:
+        with contextlib.suppress(RuntimeError):  # its loop has ended
+            self._loop.call_soon_threadsafe(self.news.set)
+
+
+class Feed:
+    """Written from the service's thread and read from the server's."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._snapshots: dict[object, bytes] = {}
+        self._readers: set[_Reader] = set()
+        self._closed = False
+
+    def show(self, name: str, data: object) -> None:
+        """Replace a snapshot."""
+        frame = _frame(name, data)
+        with self._lock:
+            if self._snapshots.get(name) != frame:
+                self._snapshots[name] = frame
+                self._offer(name, frame)
+
+    def hint(self, name: str, data: object) -> None:
+        frame = _frame(name, data)
+        with self._lock:
+            self._offer(frame, frame)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for reader in self._readers:
+                reader.wake()
+
+    def _offer(self, key: object, frame: bytes) -> None:
+        for reader in self._readers:
+            reader.pending[key] = frame
+            if len(reader.pending) > MOST_PENDING:
+                del reader.pending[next(hint for hint in reader.pending if isinstance(hint, bytes))]
+            reader.wake()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_or_give_up(message: Message) -> None:
+            async with asyncio.timeout(STALLED_SECONDS):
+                await send(message)
+
+        with self._lock:
+            if len(self._readers) >= MOST_READERS:
+                raise HTTPException(503, f"The limit of {MOST_READERS} event streams is reached. Close some tabs.")
+            self._readers.add(reader := _Reader(self._snapshots))
+        try:
+            # The header keeps a reverse proxy from holding events back.
+            response = StreamingResponse(self._frames(reader), 200, {"X-Accel-Buffering": "no"}, "text/event-stream")
+            with contextlib.suppress(TimeoutError):
+                await response(scope, receive, send_or_give_up)
+        finally:
+            with self._lock:
+                self._readers.remove(reader)
+
+    async def _frames(self, reader: _Reader) -> AsyncIterator[bytes]:
+        while not self._closed:
+            reader.news.clear()
+            with self._lock:
+                frames, reader.pending = reader.pending, {}
+            if frames:
+                yield b"".join(frames.values())
+            try:
+                async with asyncio.timeout(PING_SECONDS):
+                    await reader.news.wait()
+            except TimeoutError:
+                yield _frame("ping", None)

@@ -1,0 +1,65 @@
+"""gateway: the bus's snapshots in, the page and its API out."""
+
+import contextlib
+import os
+from functools import partial
+
+from agentloft.gateway.sessions import session_routes
+from fastapi.staticfiles import StaticFiles
+
+from agentloft.core import topics
+from agentloft.core.addresses import sign_in_link
+from agentloft.core.config import load_config
+from agentloft.core.errors import SettingError
+from agentloft.core.identity import ui_token, version
+from agentloft.core.service import SNAPSHOT_INTERVAL, Service
+from agentloft.core.web import new_app, serve
+from agentloft.gateway.feed import Feed
+from agentloft.gateway.forwarding import cost_routes
+from agentloft.gateway.guard import Guard
+from agentloft.gateway.notify import Notifier
+from agentloft.gateway.picture import Picture
+from agentloft.gateway.routes import UI_FOLDER, agent_routes, config_routes
+
+FIRST_SNAPSHOT_PATIENCE = 2.0
+
+
+def wire(service: Service) -> None:
+    feed = Feed()
+    picture = Picture(feed)
+    notifier = Notifier(service)
+
+    def show_settings() -> None:
+        service.reload_settings()
+        with contextlib.suppress(SettingError):  # the service's health tells of it
+            feed.show("settings", load_config(service.paths).views())
+
+    service.on(topics.AGENTS, picture.hear_agents)
+    service.on(topics.PEERS, picture.hear_peers)
+    service.on(topics.FOLLOW, picture.hear_follow)
+    service.on(topics.INGEST, picture.hear_ingest)
+    service.on(topics.HEALTH, picture.hear_health)
+    for snapshot in topics.SPEND, topics.SHARING:
+        service.on(topics.TOPICS[snapshot.name], partial(feed.show, snapshot.name))
+    for hint in topics.SESSION_APPENDED, topics.LEDGER_CHANGED, topics.BUDGET_CROSSED:
+        service.on(topics.TOPICS[hint.name], partial(feed.hint, hint.name))
+    service.on(topics.AGENTS, notifier.hear_agents)
+    service.on(topics.PEERS, notifier.hear_peers)
+    service.on(topics.BUDGET_CROSSED, notifier.hear_budget)
+    service.on_settings(show_settings)
+    service.later(0, show_settings)
+    service.later(FIRST_SNAPSHOT_PATIENCE, picture.stop_waiting)
+    service.every(SNAPSHOT_INTERVAL, picture.show_status)
+
+    app = new_app("agentloft gateway", version())
+    app.include_router(agent_routes(service, picture))
+    app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
+    app.include_router(session_routes(service.paths))
+    app.include_router(cost_routes(service))
+    app.router.add_route("/api/events", feed, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
+    app.mount("/ui", StaticFiles(directory=UI_FOLDER))
+    serve(service, "gateway", Guard(app, ui_token(service.paths), lambda: service.settings))
+    service.on_stop(feed.close)
+    service.on_stop(picture.is_whole.set)
+    if os.environ.get("AGENTLOFT_SHOW_LINK") == "1":
+        service.log.warning("Sign in at %s", sign_in_link(service.paths, service.settings))

@@ -1,0 +1,88 @@
+"""The newest snapshots from the bus: all that the gateway knows."""
+
+import threading
+import time
+
+from agentloft.core.identity import is_demo, version
+from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
+from agentloft.core.service import SNAPSHOT_INTERVAL
+from agentloft.core.service_table import SERVICES
+from agentloft.core.topics import Health, Ingest
+from agentloft.gateway.feed import Feed
+
+SILENT_SECONDS = 2.5 * SNAPSHOT_INTERVAL
+
+
+class ServiceStatus(Shape):
+    name: str
+    state: str
+    pid: int | None
+    problems: list[str]
+    counters: dict[str, int]
+
+
+class Status(Shape):
+    services: list[ServiceStatus]
+    follow: Follow
+    sources: list[SourceSummary]
+    version: str
+    demo: bool
+
+
+class Picture:
+    def __init__(self, feed: Feed) -> None:
+        self.agents: list[Agent] = []
+        self.peers: list[Peer] = []
+        self.follow = Follow("idle", "The parser has not reported yet.", "no_agent")
+        # Just after a start, an empty list would be a lie.
+        self.is_whole = threading.Event()
+        self._unheard = {"agents", "peers"}
+        self._feed = feed
+        self._sources: list[SourceSummary] = []
+        self._health: dict[str, tuple[Health, float]] = {}
+        self._version = version()
+
+    def status(self) -> Status:
+        services = [self._service(entry.name) for entry in SERVICES]
+        return Status(services, self.follow, self._sources, self._version, is_demo())
+
+    def hear_agents(self, agents: list[Agent]) -> None:
+        self.agents = agents
+        self._show_list("agents", agents)
+
+    def hear_peers(self, peers: list[Peer]) -> None:
+        self.peers = peers
+        self._show_list("peers", peers)
+
+    def stop_waiting(self) -> None:
+        """A list whose service is not running is empty."""
+        for name in sorted(self._unheard):
+            self._show_list(name, [])
+
+    def hear_follow(self, follow: Follow) -> None:
+        self.follow = follow
+        self.show_status()
+
+    def hear_ingest(self, ingest: Ingest) -> None:
+        self._sources = ingest.sources
+        self._feed.show("ingest", ingest)
+        self.show_status()
+
+    def hear_health(self, health: Health) -> None:
+        self._health[health.service] = health, time.monotonic()
+        self.show_status()
+
+    def show_status(self) -> None:
+        self._feed.show("status", self.status())
+
+    def _show_list(self, name: str, items: object) -> None:
+        self._feed.show(name, items)
+        self._unheard.discard(name)
+        if not self._unheard:
+            self.is_whole.set()
+
+    def _service(self, name: str) -> ServiceStatus:
+        health, heard_at = self._health.get(name, (None, 0.0))
+        if health is None or health.state == "stopped" or time.monotonic() - heard_at > SILENT_SECONDS:
+            return ServiceStatus(name, "stopped", None, [], {})
+        return ServiceStatus(name, health.state, health.pid, health.problems, health.counters)

@@ -1,0 +1,98 @@
+"""The gateway's own routes. Those that block are plain functions, which run in a thread pool."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+
+from agentloft.core.config import HIDDEN_SECRET, change_settings, load_config
+from agentloft.core.errors import NotFoundError, UnavailableError
+from agentloft.core.model import Follow, Shape
+from agentloft.core.queries import Rename, SetFollowing, ask_parser
+from agentloft.core.service import Service
+from agentloft.core.text import one_line
+from agentloft.core.web import JsonResponse, read_body
+from agentloft.gateway.picture import Picture
+from agentloft.gateway.tmux import focus_pane
+
+UI_FOLDER = Path(__file__).with_name("ui")
+
+
+class NewName(Shape):
+    name: str
+
+
+def agent_routes(service: Service, picture: Picture) -> APIRouter:
+    router = APIRouter()
+
+    def set_following(following: bool) -> Follow:
+        # The same comes over the bus, but perhaps after the caller's next request.
+        picture.follow = msgspec.convert(ask_parser(service.paths, SetFollowing(following)), Follow)
+        return picture.follow
+
+    @router.get("/", include_in_schema=False)
+    def page() -> Response:
+        if picture.follow.paused and service.settings.auto_start:
+            with contextlib.suppress(UnavailableError):
+                set_following(True)
+        return FileResponse(UI_FOLDER / "index.html")
+
+    @router.get("/api/health")
+    async def health() -> Response:
+        return JsonResponse({"status": "ok"})
+
+    @router.get("/api/status")
+    async def status() -> Response:
+        return JsonResponse(picture.status())
+
+    @router.get("/api/agent-activity")
+    def activity() -> Response:
+        picture.is_whole.wait()
+        return JsonResponse({"agents": picture.agents, "peers": picture.peers})
+
+    @router.post("/api/control/start")
+    def start() -> Response:
+        return JsonResponse(set_following(True))
+
+    @router.post("/api/control/stop")
+    def stop() -> Response:
+        return JsonResponse(set_following(False))
+
+    @router.put("/api/agents/{agent_id:path}/name")
+    async def rename(agent_id: str, request: Request) -> Response:
+        name = (await read_body(request, NewName)).name
+        return JsonResponse(await run_in_threadpool(ask_parser, service.paths, Rename(agent_id, name)))
+
+    @router.post("/api/agents/{agent_id:path}/focus")
+    def focus(agent_id: str) -> Response:
+        agent = next((agent for agent in picture.agents if agent.id == agent_id), None)
+        if agent is None:
+            raise NotFoundError(f"No agent {one_line(agent_id, 80)!r} runs on this machine.")
+        focus_pane(agent)
+        return JsonResponse({"pane": agent.tmux_pane})
+
+    return router
+
+
+def config_routes(service: Service, changed: Callable[[], object]) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/api/config")
+    def settings() -> Response:
+        return JsonResponse({view.name: view.value for view in load_config(service.paths).views()})
+
+    @router.patch("/api/config")
+    async def change(request: Request) -> Response:
+        changes = await read_body(request, dict[str, Any])
+        # A script that sends back what it was shown must not overwrite a secret with its mask.
+        changes = {name: value for name, value in changes.items() if value != HIDDEN_SECRET}
+        await run_in_threadpool(change_settings, service.paths, changes)
+        changed()
+        return settings()
+
+    return router

@@ -1,0 +1,27 @@
+"""Going to an agent's tmux pane."""
+
+import subprocess
+
+from agentloft.core.errors import InputError, UnavailableError
+from agentloft.core.model import Agent
+from agentloft.core.text import one_line
+
+
+def focus_pane(agent: Agent) -> None:
+    if not agent.tmux_pane:
+        raise InputError("This agent does not run under tmux.")
+    tmux = ["tmux", *(["-S", agent.tmux_socket] if agent.tmux_socket else [])]
+
+    def run(command: str) -> subprocess.CompletedProcess[bytes]:
+        arguments = [*tmux, command, "-t", str(agent.tmux_pane)]
+        return subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=False)
+
+    try:
+        for command in "select-window", "select-pane":
+            if (done := run(command)).returncode:
+                why = one_line(done.stderr.decode(errors="replace"))
+                raise UnavailableError(f"tmux could not go to pane {agent.tmux_pane}: {why}.")
+        # This fails where no terminal is attached, and the pane is then shown at the next attach.
+        run("switch-client")
+    except (OSError, subprocess.TimeoutExpired):
+        raise UnavailableError(f"tmux does not answer here. The agent is in pane {agent.tmux_pane}.") from None
