@@ -1,0 +1,1 @@
+"""Notices that a log changed, and which sessions are alive. It reads no log."""

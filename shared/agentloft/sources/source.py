@@ -23,6 +23,8 @@ class Source(ABC):
     title: ClassVar[str]
     # For an agent that keeps finished sessions around: how many of them are listed.
     most_finished: ClassVar[int | None] = None
+    # True if `presence` reads the files that hold the logs.
+    logs_are_signals: ClassVar[bool] = False
 
     @abstractmethod
     def roots(self) -> list[Path]:
@@ -52,6 +54,10 @@ class Source(ABC):
 
     @abstractmethod
     def presence(self, processes: ProcessTable, now: float) -> Presence: ...
+
+    def watched_folders(self) -> list[tuple[Path, bool]]:
+        """Where to ask for file events on its logs, and whether at any depth."""
+        return [(folder, True) for folder in self.log_folders()]
 
     def resume_command(self, log: Log) -> list[str] | None:
         """What to run, in the session's folder, to go on with it."""

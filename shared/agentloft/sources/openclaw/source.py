@@ -32,6 +32,7 @@ class OpenClaw(Source):
     name = "openclaw"
     title = "OpenClaw"
     most_finished = 10
+    logs_are_signals = True
 
     def roots(self) -> list[Path]:
         if moved := folder_from_environment("OPENCLAW_STATE_DIR"):
@@ -49,11 +50,13 @@ class OpenClaw(Source):
         return path.endswith((DATABASE, f"{DATABASE}-wal")) or TRANSCRIPT.search(path) is not None
 
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
-        # An agent's folder can hold whole checkouts, so only the two known places are listed.
-        for agents in self.log_folders():
-            for agent in agents.resolve().glob("*"):
-                for folder in "agent", "sessions":
-                    yield from filter(self.is_log, walk_files(str(agent / folder), unreadable, depth=0))
+        for folder, _ in self.watched_folders():
+            yield from filter(self.is_log, walk_files(str(folder), unreadable, depth=0))
+
+    def watched_folders(self) -> list[tuple[Path, bool]]:
+        # An agent's folder can hold whole checkouts, so only the two known places are looked at.
+        agents = [agent for folder in self.log_folders() for agent in folder.resolve().glob("*")]
+        return [(agent / name, False) for agent in agents for name in ("agent", "sessions")]
 
     def logs_at(self, path: str) -> list[Log]:
         match = TRANSCRIPT.search(path)

@@ -1,0 +1,96 @@
+"""File events and polling, merged into `log.changed` hints."""
+
+import queue
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from agentloft.core.service import Service
+from agentloft.core.text import encodable
+from agentloft.core.topics import LOG_CHANGED, LogChanged
+from agentloft.sources.source import Source
+from agentloft.watcher.file_events import FileEvents, Folder
+from agentloft.watcher.polling import Poller
+
+POLL_SECONDS = 1.0
+# SQLite writes its log first, and only then shows the commit to readers, which gives no event.
+COMMIT_SECONDS = 0.1
+MOST_PATHS = 500
+
+
+class LogWatch:
+    """Listing a large history takes a while, so that is done in a thread of its own, and events overtake it."""
+
+    def __init__(self, service: Service, sources: Mapping[str, Source], signal_changed: Callable[[], object]) -> None:
+        self._service, self._sources, self._signal_changed = service, sources, signal_changed
+        self._noticed: queue.SimpleQueue[tuple[str, str]] = queue.SimpleQueue()
+        self._flush_soon = service.coalesced(self._flush)
+        self._sweeps_due: set[str] = set()
+        self._hinted: dict[str, set[str]] = {name: set() for name in sources}
+        self._commits: set[tuple[str, str]] = set()
+        self._repeat_soon = service.coalesced(self._repeat_commits, COMMIT_SECONDS)
+
+    def run(self) -> None:
+        events = FileEvents()
+        pollers = {name: Poller(source) for name, source in self._sources.items()}
+        # The parser lists all logs itself when it starts, and at each scan.
+        for poller in pollers.values():
+            poller.sweep()
+        swept_at = time.monotonic()
+        while True:
+            if time.monotonic() - swept_at >= self._service.settings.scan_interval:
+                swept_at = time.monotonic()
+                self._sweeps_due.update(pollers)
+                events.retry_failed()
+            self._service.report("file events", events.watch(self._folders()))
+            for name, poller in pollers.items():
+                self._poll(name, poller)
+            time.sleep(min(POLL_SECONDS, self._service.settings.scan_interval))
+
+    def _poll(self, name: str, poller: Poller) -> None:
+        while self._hinted[name]:
+            poller.notice(self._hinted[name].pop())
+        is_due = name in self._sweeps_due
+        self._sweeps_due.discard(name)
+        for path in poller.sweep() if is_due else poller.poll():
+            self._log_changed(name, path)
+
+    def _folders(self) -> list[Folder]:
+        folders = []
+        for name, source in self._sources.items() if self._service.settings.file_events else ():
+            folders += [Folder(path, deep, partial(self._log_changed, name)) for path, deep in source.watched_folders()]
+            folders += [Folder(path, False, lambda _: self._signal_changed()) for path in source.signal_folders()]
+        return folders
+
+    def _log_changed(self, source: str, path: str | None) -> None:
+        if path is None:
+            self._sweeps_due.add(source)
+        elif self._sources[source].is_log(path):
+            self._noticed.put((source, path))
+            self._flush_soon()
+
+    def _flush(self) -> None:
+        changes = set()
+        while not self._noticed.empty():
+            changes.add(self._noticed.get())
+        self._publish(changes)
+        for source, path in changes:
+            self._hinted[source].add(path)
+            if path.endswith("-wal"):
+                self._commits.add((source, path))
+                self._repeat_soon()
+
+    def _repeat_commits(self) -> None:
+        self._publish(self._commits)
+        self._commits = set()
+
+    def _publish(self, changes: set[tuple[str, str]]) -> None:
+        paths = defaultdict(list)
+        for source, path in sorted(changes):
+            paths[source].append(encodable(path))
+        for source, changed in paths.items():
+            for start in range(0, len(changed), MOST_PATHS):
+                self._service.publish(LOG_CHANGED, LogChanged(source, changed[start : start + MOST_PATHS]))
+            if self._sources[source].logs_are_signals:
+                self._signal_changed()

@@ -1,0 +1,34 @@
+"""Asks each source who is alive: at intervals, and at once when one of its signals changes."""
+
+import threading
+import time
+from collections.abc import Mapping
+
+from agentloft.core.service import Service
+from agentloft.core.topics import PRESENCE
+from agentloft.sources.processes import ProcessTable
+from agentloft.sources.signals import read_signals
+from agentloft.sources.source import Source
+
+# Bounds the cost of a signal that never stops changing.
+LEAST_PAUSE = 0.05
+
+
+class Lookout:
+    def __init__(self, service: Service, sources: Mapping[str, Source]) -> None:
+        self._service, self._sources = service, sources
+        self._nudged = threading.Event()
+
+    def nudge(self) -> None:
+        self._nudged.set()
+
+    def run(self) -> None:
+        processes, named_at = ProcessTable(), time.monotonic()
+        while True:
+            settings = self._service.settings
+            if thorough := time.monotonic() - named_at > settings.scan_interval:
+                named_at = time.monotonic()
+            self._nudged.clear()
+            self._service.publish(PRESENCE, read_signals(self._sources, settings, processes, thorough=thorough))
+            time.sleep(LEAST_PAUSE)
+            self._nudged.wait(settings.process_scan_interval - LEAST_PAUSE)

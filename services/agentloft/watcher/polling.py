@@ -1,0 +1,64 @@
+"""Noticing changes without file events, which never come on WSL drives and some container mounts."""
+
+import os
+import time
+
+from agentloft.core.files import file_stamp
+from agentloft.sources.source import Source
+
+# A file or folder that changed this recently is likely to change again, and is looked at on every poll.
+WARM_SECONDS = 3600
+MOST_WARM = 200
+# Of the other files and folders, each poll looks at this many, in turn.
+COLD_PER_POLL = 40
+
+Stamp = tuple[int, ...] | None
+
+
+class Poller:
+    """The logs of one source. `sweep` lists them all, and `poll` looks only where a change is likely."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._files: dict[str, Stamp] = {}
+        self._folders: dict[str, Stamp] = {}
+        self._warm: dict[str, None] = {}
+        self._cold: list[str] = []
+
+    def sweep(self) -> set[str]:
+        """The logs that are new, changed or gone since the last look."""
+        # Folders are stamped first, so that a file made during the listing is found by the next poll.
+        tops = [os.path.realpath(folder) for folder in self._source.log_folders()]
+        stamps = {folder: file_stamp(folder) for folder in (*tops, *self._folders)}
+        before, self._files = self._files, {path: file_stamp(path) for path in self._source.log_files()}
+        folders = {*tops, *(folder for path in self._files for folder in _folders_above(path, tops))}
+        self._folders = {folder: stamps[folder] if folder in stamps else file_stamp(folder) for folder in folders}
+        recent = (time.time() - WARM_SECONDS) * 1e9
+        times = {path: stamp[2] for path, stamp in self._files.items() if stamp and stamp[2] > recent}
+        warm = sorted(times, key=times.__getitem__)[-MOST_WARM:]
+        above = (folder for path in warm for folder in _folders_above(path, tops))
+        self._warm = dict.fromkeys((*warm, *above, *tops))
+        return {path for path in {*before, *self._files} if before.get(path) != self._files.get(path)}
+
+    def poll(self) -> set[str]:
+        self._cold = self._cold or [*self._files, *self._folders]
+        paths = {*self._warm, *self._cold[-COLD_PER_POLL:]}
+        del self._cold[-COLD_PER_POLL:]
+        if any(path in self._folders and file_stamp(path) != self._folders[path] for path in paths):
+            return self.sweep()
+        return {path for path in paths if path in self._files and self.notice(path)}
+
+    def notice(self, path: str) -> bool:
+        """Take note of a log as it is now. True if it has changed."""
+        stamp = file_stamp(path)
+        if self._files.get(path) == stamp:
+            return False
+        self._files[path], self._warm[path] = stamp, None
+        return True
+
+
+def _folders_above(path: str, tops: list[str]) -> list[str]:
+    folders = []
+    while (path := path.rpartition("/")[0]) and path not in tops:
+        folders.append(path)
+    return folders
