@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from agentloft.cli.output import print_json, print_table, warn
+from agentloft.core.files import take_lock
 from agentloft.core.model import Shape
 from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES, find_service
 
-PATIENCE = 3.0
+PATIENCE = 5.0
 
 
 class ServiceState(Shape):
@@ -51,16 +52,24 @@ def service_states(paths: Paths, names: Sequence[str]) -> list[ServiceState]:
     from agentloft.core.topics import HEALTH
 
     heard: dict[str, ServiceState] = {}
+    awaited = {name for name in names if is_started(paths, name)} if is_started(paths, "broker") else set()
     deadline = time.monotonic() + PATIENCE
     with Bus(paths) as bus:
         bus.subscribe(HEALTH)
-        while not heard.keys() >= set(names) and (left := deadline - time.monotonic()) > 0:
+        while not heard.keys() >= awaited and (left := deadline - time.monotonic()) > 0:
             for _, health in bus.receive(left):
                 if health.state != "stopped":
                     heard[health.service] = ServiceState(
                         health.service, health.state, health.pid, health.problems, health.counters
                     )
     return [heard.get(name) or ServiceState(name, "stopped", None, [], {}) for name in names]
+
+
+def is_started(paths: Paths, name: str) -> bool:
+    """Whether a process holds the service's lock. One that is just starting waits for this look to end."""
+    if lock := take_lock(paths.runtime / f"{name}.lock"):
+        lock.close()
+    return lock is None
 
 
 def _notes(service: ServiceState) -> str:

@@ -1,0 +1,39 @@
+"""Every check, in order. One that cannot be made is a finding too, and the others go on."""
+
+from collections.abc import Callable, Iterator
+
+from agentloft.cli.checks import agents, installation, network
+from agentloft.cli.checks.finding import Finding
+from agentloft.core.config import load_config
+from agentloft.core.errors import AgentloftError, SettingError
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+
+CHECKS: dict[str, Callable[[Paths, Settings], Iterator[Finding]]] = {
+    "settings": installation.check_settings,
+    "data": installation.check_data_folder,
+    "services": installation.check_services,
+    "folders": agents.check_folders,
+    "formats": agents.check_formats,
+    "signals": agents.check_signals,
+    "watching": agents.check_watch_limit,
+    "ports": network.check_ports,
+    "lan": network.check_lan,
+    "ledger": installation.check_ledger,
+    "mcp": agents.check_registrations,
+}
+
+
+def examine(paths: Paths) -> Iterator[Finding]:
+    try:
+        settings = load_config(paths).settings
+    except SettingError:
+        settings = Settings()  # the first check reports it
+    for name, check in CHECKS.items():
+        try:
+            yield from check(paths, settings)
+        except AgentloftError as error:
+            yield Finding.of_error(name, error)
+        except OSError as error:
+            text = f"Cannot use {error.filename or 'a file'}: {error.strerror}."
+            yield Finding(name, "problem", text, "Check its permissions, and that the disk has room.")

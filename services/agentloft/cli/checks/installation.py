@@ -1,0 +1,74 @@
+"""Checks of what is our own: settings, data, services, the ledger and its prices."""
+
+import difflib
+import os
+import tempfile
+from collections.abc import Iterator
+
+from agentloft.cli.checks.finding import Finding
+from agentloft.cli.status import service_states
+from agentloft.core.config import load_config
+from agentloft.core.paths import Paths
+from agentloft.core.service_table import SERVICES
+from agentloft.core.settings import SETTINGS, Settings
+from agentloft.core.text import counted
+from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.reports import total, unpriced_models
+from agentloft.ledger.scope import Scope, listing
+
+VARIABLE_PREFIX = "AGENTLOFT_"
+# Not every variable of ours is a setting, so only one that is this like a setting counts as misspelt.
+LIKENESS = 0.8
+
+
+def check_settings(paths: Paths, _: Settings) -> Iterator[Finding]:
+    config = load_config(paths)
+    mistakes = [*config.warnings, *_misspelt_variables()]
+    yield from (Finding.of_error("settings", mistake) for mistake in mistakes)
+    if not mistakes:
+        changed = sum(origin != "default" for origin in config.origins.values())
+        yield Finding("settings", "ok", f"{counted(changed, 'setting')} changed. The file is {paths.config}.")
+
+
+def check_data_folder(paths: Paths, _: Settings) -> Iterator[Finding]:
+    paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=paths.data, buffering=0) as probe:
+        probe.write(bytes(4096))
+    yield Finding("data", "ok", f"{paths.data} can be written.")
+
+
+def check_services(paths: Paths, _: Settings) -> Iterator[Finding]:
+    states = service_states(paths, [entry.name for entry in SERVICES])
+    if all(each.state == "stopped" for each in states):
+        yield Finding("services", "note", "agentloft is not running.", "Start it with `agentloft up`.")
+    elif all(each.state == "running" for each in states):
+        yield Finding("services", "ok", f"All {len(states)} are running.")
+    else:
+        for each in states:
+            if each.state == "stopped":
+                fix = f"`agentloft run {each.name} --verbose` shows why."
+                yield Finding("services", "problem", f"{each.name} does not answer.", fix)
+            yield from (Finding.of_error("services", f"{each.name}: {problem}") for problem in each.problems)
+
+
+def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
+    if not paths.ledger.exists():
+        yield Finding("ledger", "note", "There is no ledger yet.", "`agentloft up` or `agentloft usage` makes it.")
+        return
+    with open_ledger(paths, settings, verify=True) as ledger:
+        calls = total(ledger.database, Scope()).requests
+        yield Finding("ledger", "ok", f"{paths.ledger} is sound, and holds {counted(calls, 'call')}.")
+        if unpriced := unpriced_models(ledger.database, Scope()):
+            text = f"Costs leave out {counted(sum(unpriced.values()), 'token')} of {listing(list(unpriced))}."
+            yield Finding("prices", "problem", text, HOW_TO_PRICE)
+        else:
+            yield Finding("prices", "ok", "Every call has a price.")
+
+
+def _misspelt_variables() -> Iterator[str]:
+    for variable in sorted(os.environ):
+        name = variable.removeprefix(VARIABLE_PREFIX).lower()
+        if variable.startswith(VARIABLE_PREFIX) and name not in SETTINGS:
+            for nearest in difflib.get_close_matches(name, SETTINGS, n=1, cutoff=LIKENESS):
+                yield f"The variable {variable} sets nothing. Did you mean {SETTINGS[nearest].variable}?"
