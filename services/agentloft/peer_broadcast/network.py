@@ -50,6 +50,20 @@ def send(datagram: bytes, interface: Interface, settings: Settings) -> None:
         sender.sendto(datagram, (settings.broadcast_address, settings.udp_port))
 
 
+def listed(ways: list[Interface]) -> str:
+    return ", ".join(f"{way.name} ({way.address})" for way in ways)
+
+
+def no_network(settings: Settings) -> str:
+    if settings.broadcast_interfaces:
+        names = ", ".join(settings.broadcast_interfaces)
+        return f"No network: none of {names} is up with an IPv4 address. Connect one, or change broadcast_interfaces."
+    return (
+        f"No network reaches {settings.broadcast_address}, so peers cannot see this machine. Connect to one, or name"
+        " a VPN or bridge in the setting broadcast_interfaces."
+    )
+
+
 def _running_interfaces() -> list[Interface]:
     states = psutil.net_if_stats()
     return [

@@ -2,7 +2,7 @@
 
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
-from agentloft.peer_broadcast.network import Interface, send, ways_out
+from agentloft.peer_broadcast.network import Interface, listed, no_network, send, ways_out
 
 
 class Transmitter:
@@ -19,9 +19,9 @@ class Transmitter:
         ways = ways_out(settings)
         if self._ways is not None and ways != self._ways:
             self._count("networkChanges")
-            self._service.log.info("The network changed; sending from %s", _listed(ways) or "nowhere")
+            self._service.log.info("The network changed; sending from %s", listed(ways) or "nowhere")
         self._ways = ways
-        problem = None if ways else _no_network(settings)
+        problem = None if ways else no_network(settings)
         self._failed = False
         for way in ways:
             try:
@@ -29,7 +29,7 @@ class Transmitter:
             except OSError as error:
                 self._failed = True
                 problem = (
-                    f"Cannot send heartbeats from {_listed([way])} to {settings.broadcast_address}"
+                    f"Cannot send heartbeats from {listed([way])} to {settings.broadcast_address}"
                     f" ({error.strerror}). Check the firewall and the setting broadcast_address."
                 )
             else:
@@ -43,17 +43,3 @@ class Transmitter:
 
     def _count(self, name: str) -> None:
         self._service.counters[name] = self._service.counters.get(name, 0) + 1
-
-
-def _listed(ways: list[Interface]) -> str:
-    return ", ".join(f"{way.name} ({way.address})" for way in ways)
-
-
-def _no_network(settings: Settings) -> str:
-    if settings.broadcast_interfaces:
-        names = ", ".join(settings.broadcast_interfaces)
-        return f"No network: none of {names} is up with an IPv4 address. Connect one, or change broadcast_interfaces."
-    return (
-        f"No network reaches {settings.broadcast_address}, so peers cannot see this machine. Connect to one, or name"
-        " a VPN or bridge in the setting broadcast_interfaces."
-    )

@@ -1,0 +1,37 @@
+import contextlib
+import socket
+import sys
+
+import pytest
+
+from tests.lan.hosts import Host, Tap
+from tests.support.loft import Loft, free_port
+
+
+@pytest.fixture
+def udp_port():
+    if sys.platform != "linux":
+        pytest.skip("Only Linux can broadcast on loopback.")
+    return free_port(socket.SOCK_DGRAM)
+
+
+@pytest.fixture
+def tap(udp_port):
+    with contextlib.closing(Tap(udp_port)) as tap:
+        yield tap
+
+
+@pytest.fixture
+def install(tmp_path, udp_port):
+    """Makes installations that share a port. Their interval is so long that whatever arrives was sent as news."""
+    hosts = []
+
+    def make(name, **settings):
+        hosts.append(Host(Loft(tmp_path / str(len(hosts)))))
+        hosts[-1].set(**{"machine_name": name, "udp_port": udp_port, "heartbeat_interval": 600, **settings})
+        return hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.close()
+        print(host.loft.output() if host.loft.output_file.exists() else "")

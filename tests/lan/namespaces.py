@@ -1,0 +1,63 @@
+"""A LAN of network namespaces. They have no names and touch no interface of ours, and they end with this process."""
+
+import os
+import subprocess
+
+AS_ROOT = os.geteuid() == 0
+
+
+class NoNamespacesError(Exception):
+    pass
+
+
+class Namespace:
+    def __init__(self, *unshare):
+        # The namespace lasts for as long as `cat` can read from us.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self._holder = subprocess.Popen([*unshare, "--net", "sh", "-c", "echo ready; exec cat"], text=True, **pipes)
+        if not self._holder.stdout.readline():
+            raise OSError(self._holder.communicate()[1].strip())
+        self.pid = self._holder.pid
+        user = [] if AS_ROOT else ["--user", "--preserve-credentials"]
+        # Put before a command to run it inside.
+        self.prefix = ["nsenter", f"--target={self.pid}", *user, "--net"]
+
+    def ip(self, *commands):
+        script = "\n".join(commands)
+        done = subprocess.run([*self.prefix, "ip", "-batch", "-"], input=script, capture_output=True, text=True)
+        if done.returncode:
+            raise OSError(done.stderr.strip())
+
+    def close(self):
+        self._holder.communicate()
+
+
+class Lan:
+    """Host N is 10.77.0.N on its `eth0`, and plugged into port `portN` of one bridge."""
+
+    def __init__(self, size):
+        self.switch, self.hosts = None, []
+        try:
+            self.switch = Namespace("unshare", *([] if AS_ROOT else ["--map-root-user"]))
+            self.switch.ip("link add lan type bridge", "link set lan up")
+            for number in range(1, size + 1):
+                self.hosts.append(host := Namespace(*self.switch.prefix, "unshare"))
+                self.switch.ip(
+                    f"link add port{number} type veth peer name eth0 netns {host.pid}",
+                    f"link set port{number} master lan up",
+                )
+                host.ip("link set lo up", f"address add 10.77.0.{number}/24 dev eth0", "link set eth0 up")
+        except OSError as error:
+            self.close()
+            raise NoNamespacesError(f"Network namespaces cannot be made here: {error}") from None
+
+    def close(self):
+        for namespace in filter(None, [*self.hosts, self.switch]):
+            namespace.close()
+
+
+def on_default_settings(loft, name):
+    """Only for a loft that runs in a namespace: it will broadcast to everyone, on the real port."""
+    del loft.env["AGENTLOFT_BROADCAST_ADDRESS"]
+    loft.paths.config.write_text(f'machine_name = "{name}"\n')
+    return loft
