@@ -60,6 +60,17 @@ def find_scope(
     return replace(scope, source=source or scope.source, project=project, session=session, model=model)
 
 
+def check_names(database: Database, scope: Scope) -> list[str]:
+    """Why a filter can match nothing: it may be misspelt, or only new."""
+    doubts = []
+    for noun, table, name in ("project", "threads", scope.project), ("model", "priced_models", scope.model):
+        if name and name not in (
+            known := sorted(row[0] for row in database.execute(f"SELECT DISTINCT {noun} FROM {table}"))
+        ):
+            doubts.append(f"No call has the {noun} {one_line(name, 60)!r} so far. Known ones: {listing(known)}.")
+    return doubts
+
+
 def scope_of_agent(database: Database, agent_id: str | None, sources: Collection[str]) -> Scope:
     """An agent id is `machine`, `machine/source` or `machine/source/agent`."""
     if not agent_id:

@@ -1,0 +1,50 @@
+"""The ledger for a command, caught up with the logs. No service needs to run, and any may."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+from agentloft.cli.output import warn
+from agentloft.core.config import load_config
+from agentloft.core.paths import Paths
+from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.parser.catch_up import Progress, catch_up, find_logs, is_bulk, unread
+from agentloft.sources.registry import load_sources
+
+MOST_PROBLEMS_SHOWN = 5
+
+
+@contextlib.contextmanager
+def fresh_ledger() -> Iterator[Ledger]:
+    paths, sources = Paths.from_environment(), load_sources()
+    config = load_config(paths)
+    with open_ledger(paths, config.settings) as ledger:
+        logs, problems = find_logs(sources.values())
+        jobs = unread(ledger, logs)
+        with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
+            problems += sorted(set(catch_up(ledger, sources, jobs, progress).values()))
+        for message in (*config.warnings, *problems[:MOST_PROBLEMS_SHOWN]):
+            warn(message)
+        if problems:
+            more = len(problems) - MOST_PROBLEMS_SHOWN
+            warn(f"{f'{more:,} more cannot be read either. ' if more > 0 else ''}Calls may be missing from the totals.")
+        yield ledger
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.TextColumn("Reading logs"), progress.BarColumn(), progress.DownloadColumn()
+    # Reading forks, so the bar must not have a thread to redraw it.
+    with progress.Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+        task, drawn = bar.add_task("", total=None), -1
+
+        def advance(done: int, total: int) -> None:
+            nonlocal drawn
+            if (percent := done * 100 // total) != drawn:
+                drawn = percent
+                bar.update(task, completed=done, total=total, refresh=True)
+
+        yield advance

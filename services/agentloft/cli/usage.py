@@ -1,0 +1,57 @@
+"""`agentloft usage`: tokens and dollars, from the logs and the ledger."""
+
+import time
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from agentloft.cli.fresh_ledger import fresh_ledger
+from agentloft.cli.output import print_json, warn
+from agentloft.core.errors import InputError
+from agentloft.core.spending import Grouping
+from agentloft.ledger.periods import parse_zone, span_of_dates
+from agentloft.ledger.recording import latest_revision
+from agentloft.ledger.reports import report, unpriced_models
+from agentloft.ledger.scope import check_names, find_scope
+from agentloft.sources.registry import load_sources
+
+DATES = "2026-06-10, 20260610, today, yesterday or 7d"
+
+
+def command(
+    by: Annotated[Grouping, typer.Option(help="What a row is.", case_sensitive=False)] = "day",
+    since: Annotated[str, typer.Option(metavar="DATE", help=f"The first day: {DATES}.")] = "",
+    until: Annotated[str, typer.Option(metavar="DATE", help="The last day.")] = "",
+    timezone: Annotated[str, typer.Option(metavar="ZONE", help="An IANA name. This machine's by default.")] = "",
+    source: Annotated[str, typer.Option(metavar="NAME", help=f"Only one of {', '.join(load_sources())}.")] = "",
+    project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="Only this model.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Show tokens and cost, for all time by default."""
+    if as_json and as_csv:
+        raise InputError("Choose one of --json and --csv.")
+    zone = parse_zone(timezone)
+    span = span_of_dates(since, until, time.time(), zone)
+    with fresh_ledger() as ledger:
+        database = ledger.database
+        scope = replace(find_scope(database, load_sources(), source=source, project=project, model=model), span=span)
+        answer = report(database, scope, by, zone)
+        for doubt in () if answer.rows else check_names(database, scope):
+            warn(doubt)
+        if as_json:
+            print_json(answer)
+            return
+        from agentloft.cli.usage_report import print_csv, print_report
+
+        if as_csv:
+            print_csv(answer, by)
+        elif answer.rows:
+            print_report(answer, by, unpriced_models(database, scope) if answer.unpriced_models else {})
+        elif latest_revision(database):
+            print("No calls match.")
+        else:
+            folders = (folder for each in load_sources().values() for folder in each.log_folders())
+            print("No calls have been logged yet. Looked in:", *folders, sep="\n  ")
