@@ -1,6 +1,7 @@
 """A pretend Claude Code session: its transcript, its subagents' and its entry in the registry."""
 
 import re
+import time
 import uuid
 from typing import Self
 
@@ -32,7 +33,8 @@ class ClaudeImitation(Imitation):
             "procStart": self.process.ticks,
             "sessionId": self.session_id,
             "cwd": self.folder,
-            "startedAt": self._milliseconds(),
+            # Where there are no ticks, it is by this that the process is recognised.
+            "startedAt": self._milliseconds() if self.process.ticks else int(time.time() * 1000),
             "version": VERSION,
             "kind": "interactive",
             "entrypoint": "cli",

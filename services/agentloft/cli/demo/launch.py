@@ -1,0 +1,118 @@
+"""Starts the player and the services in a scratch home, and removes it afterwards."""
+
+import contextlib
+import os
+import signal
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from agentloft.cli.open import ask_gateway, open_in_browser
+from agentloft.cli.supervisor import STOP_SIGNALS, Supervisor
+from agentloft.cli.up import GREETING_PATIENCE
+from agentloft.core import addresses
+from agentloft.core.config import apply_flags, change_settings, load_config
+from agentloft.core.errors import UnavailableError
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+
+# Any of these could lead to the user's own logs, ledger or hub.
+DROPPED_VARIABLES = ("AGENTLOFT_", "CLAUDE_", "CODEX_", "OPENCLAW_", "XDG_")
+KEPT_VARIABLES = ("AGENTLOFT_HOST", "AGENTLOFT_PORT", "AGENTLOFT_UI_TOKEN")
+
+
+def run_demo(port: int | None, *, browser: bool) -> None:
+    # Until the supervisor takes these over, they too must remove the folder.
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    usual = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="agentloft-demo-", ignore_cleanup_errors=True) as home:
+        _set_environment(_scratch_environment(Path(home)))
+        apply_flags(port=port)
+        paths = Paths.from_environment()
+        change_settings(paths, {"machine_name": "demo"})
+        settings = load_config(paths).settings
+        _check_port(settings)
+        deadline = time.monotonic() + GREETING_PATIENCE
+
+        def is_starting() -> bool:
+            activity = ask_gateway(paths, settings, "/api/agent-activity") or {}
+            if not activity.get("agents") and time.monotonic() < deadline:
+                return True
+            link = addresses.sign_in_link(paths, settings)
+            print(f"Ctrl-C stops the demo and removes its files. Its page is at {link}", flush=True)
+            if browser:
+                _open_as_usual(link, usual)
+            return False
+
+        print("This is a demo: its agents are scripted, your data is not read, nothing goes to the LAN.", flush=True)
+        with _player(), tempfile.TemporaryFile() as no_lock:
+            Supervisor(paths, no_lock).run(is_starting)
+
+
+def _scratch_environment(home: Path) -> dict[str, str]:
+    given = {
+        name: value
+        for name, value in os.environ.items()
+        if value and (name in KEPT_VARIABLES or not name.startswith(DROPPED_VARIABLES))
+    }
+    # These are variables, and not lines of config.toml, so that Settings cannot point the heartbeats at the LAN.
+    return {
+        "AGENTLOFT_PORT": _free_port(socket.SOCK_STREAM),
+        **given,
+        "HOME": str(home),
+        "AGENTLOFT_HOME": str(home / "loft"),
+        "AGENTLOFT_DEMO": "1",
+        "AGENTLOFT_API_PORT": _free_port(socket.SOCK_STREAM),
+        "AGENTLOFT_UDP_PORT": _free_port(socket.SOCK_DGRAM),
+        "AGENTLOFT_BROADCAST_ADDRESS": "127.0.0.1",
+        # Where `pip install --user` put us is found by the real HOME.
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+
+
+def _free_port(kind: socket.SocketKind) -> str:
+    with socket.socket(type=kind) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
+def _check_port(settings: Settings) -> None:
+    try:
+        addresses.listen("gateway", settings).close()
+    except UnavailableError:
+        where = f"{settings.host}:{settings.port}"
+        raise UnavailableError(f"The demo cannot listen on {where}. Choose another port with --port.") from None
+
+
+def _set_environment(variables: Mapping[str, str]) -> None:
+    os.environ.clear()
+    os.environ.update(variables)
+
+
+def _open_as_usual(link: str, usual: Mapping[str, str]) -> None:
+    """A browser that started in the scratch home would have none of the user's profile."""
+    scratch = dict(os.environ)
+    _set_environment(usual)
+    try:
+        open_in_browser(link)
+    finally:
+        _set_environment(scratch)
+
+
+@contextlib.contextmanager
+def _player() -> Iterator[None]:
+    """In a process of its own, since it has threads and the supervisor forks. It ends when its input closes."""
+    arguments = [sys.executable, "-P", "-m", "agentloft.cli.demo.player"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as player:
+        assert player.stdout
+        # A log that grew under the services' eyes would pass for a live session, so the past is written first.
+        if not player.stdout.readline():
+            raise UnavailableError("The demo's logs could not be written. Check that the disk has room.")
+        yield
