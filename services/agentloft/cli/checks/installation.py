@@ -54,7 +54,8 @@ def check_services(paths: Paths, _: Settings) -> Iterator[Finding]:
 
 def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
     if not paths.ledger.exists():
-        yield Finding("ledger", "note", "There is no ledger yet.", "`agentloft up` or `agentloft usage` makes it.")
+        text = "There is no ledger yet, and so no prices to check."
+        yield Finding("ledger", "note", text, "`agentloft up` or `agentloft usage` makes it.")
         return
     with open_ledger(paths, settings, verify=True) as ledger:
         calls = total(ledger.database, Scope()).requests
