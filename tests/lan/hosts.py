@@ -7,6 +7,7 @@ import threading
 
 from agentloft.core.bus import Bus
 from agentloft.core.config import change_settings
+from agentloft.core.service_table import SERVICES
 from agentloft.core.topics import AGENTS, HEALTH, PEERS, SHARING
 from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually
@@ -49,6 +50,11 @@ class Host:
         for service in services or ("broker", "peer-discovery", "peer-broadcast"):
             self.processes[service] = self.command("run", service)
         eventually(lambda: all(self._runs(service) for service in self.processes), timeout=60)
+        return self
+
+    def up(self):
+        self.command("up", "--no-browser")
+        eventually(lambda: len(self.health) == len(SERVICES), timeout=60)
         return self
 
     def _runs(self, service):

@@ -3,6 +3,9 @@
 import os
 import subprocess
 
+from tests.lan.hosts import Host
+from tests.support.loft import Loft
+
 AS_ROOT = os.geteuid() == 0
 
 
@@ -33,31 +36,32 @@ class Namespace:
 
 
 class Lan:
-    """Host N is 10.77.0.N on its `eth0`, and plugged into port `portN` of one bridge."""
+    """Host N is 10.77.0.N on its `eth0`, is plugged into `portN` of one bridge, and has default settings."""
 
-    def __init__(self, size):
-        self.switch, self.hosts = None, []
+    def __init__(self, folder, *names):
+        self.switch, self.namespaces, self.hosts = None, [], []
         try:
             self.switch = Namespace("unshare", *([] if AS_ROOT else ["--map-root-user"]))
             self.switch.ip("link add lan type bridge", "link set lan up")
-            for number in range(1, size + 1):
-                self.hosts.append(host := Namespace(*self.switch.prefix, "unshare"))
-                self.switch.ip(
-                    f"link add port{number} type veth peer name eth0 netns {host.pid}",
-                    f"link set port{number} master lan up",
-                )
-                host.ip("link set lo up", f"address add 10.77.0.{number}/24 dev eth0", "link set eth0 up")
+            for number in range(1, len(names) + 1):
+                self._plug_in(number)
         except OSError as error:
             self.close()
             raise NoNamespacesError(f"Network namespaces cannot be made here: {error}") from None
+        for name, namespace in zip(names, self.namespaces, strict=True):
+            loft = Loft(folder / name)
+            del loft.env["AGENTLOFT_BROADCAST_ADDRESS"]
+            loft.paths.config.write_text(f'machine_name = "{name}"\n')
+            self.hosts.append(Host(loft, namespace.prefix))
+
+    def _plug_in(self, number):
+        self.namespaces.append(namespace := Namespace(*self.switch.prefix, "unshare"))
+        self.switch.ip(
+            f"link add port{number} type veth peer name eth0 netns {namespace.pid}",
+            f"link set port{number} master lan up",
+        )
+        namespace.ip("link set lo up", f"address add 10.77.0.{number}/24 dev eth0", "link set eth0 up")
 
     def close(self):
-        for namespace in filter(None, [*self.hosts, self.switch]):
-            namespace.close()
-
-
-def on_default_settings(loft, name):
-    """Only for a loft that runs in a namespace: it will broadcast to everyone, on the real port."""
-    del loft.env["AGENTLOFT_BROADCAST_ADDRESS"]
-    loft.paths.config.write_text(f'machine_name = "{name}"\n')
-    return loft
+        for each in filter(None, [*self.hosts, *self.namespaces, self.switch]):
+            each.close()
