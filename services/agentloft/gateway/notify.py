@@ -37,7 +37,8 @@ def notice_of(agent: Agent, before: Agent | None, peer: str | None) -> Notice | 
         return notice("blocked", BLOCKED_ON.get(agent.reason or "", "Needs you"), agent.detail)
     if agent.status == "error":
         return notice("error", "Failed", agent.detail)
-    if agent.status == "waiting" and before and before.status == "working":
+    # A short turn may begin and end between two snapshots.
+    if agent.status == "waiting" and before and (before.status == "working" or before.finished_at != agent.finished_at):
         return notice("finished", "Finished its turn")
     return None
 

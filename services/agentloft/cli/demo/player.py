@@ -22,7 +22,7 @@ from agentloft.ledger.budgets import set_budget
 from agentloft.ledger.ledger import open_ledger
 
 HOUR = 3600
-BUDGETS = Budget("day", 150), Budget("month", 1500), Budget("week", 250, project="storefront")
+BUDGETS = Budget("day", 60), Budget("month", 400), Budget("week", 100, project="storefront")
 
 
 def play(home: Path, paths: Paths) -> None:

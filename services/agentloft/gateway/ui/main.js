@@ -1,10 +1,9 @@
 import { startAlerts } from "./attention/alerts.js";
 import { markOpenedTurns } from "./attention/needs.js";
 import { keepTabCurrent } from "./attention/tab.js";
-import { send } from "./core/api.js";
 import { loadPreferences } from "./core/preferences.js";
 import { startRouter } from "./core/router.js";
-import { redraw, settingValue, state, watch } from "./core/store.js";
+import { redraw } from "./core/store.js";
 import { connect } from "./core/stream.js";
 import { startHeader } from "./shell/header.js";
 import { VIEWS } from "./views.js";
@@ -17,19 +16,8 @@ keepTabCurrent();
 markOpenedTurns();
 startAlerts();
 startRouter(VIEWS, main);
-resumeFollowingOnce();
 connect();
 
 // Ages tick, and some layouts depend on the width.
 setInterval(redraw, 1000);
 addEventListener("resize", redraw);
-
-function resumeFollowingOnce() {
-  let done = false;
-  watch(["settings"], () => {
-    if (done || !state.settings.length) return;
-    done = true;
-    // This fails only while the parser is down, which has its own banner.
-    if (settingValue("auto_start")) send("POST", "/api/control/start").catch(() => null);
-  });
-}

@@ -10,8 +10,9 @@ import {
   avatar,
   contextGauge,
   detailLine,
-  openOnClick,
+  line,
   paneButton,
+  rowProps,
   statusAge,
   statusBadge,
   subagentKey,
@@ -26,39 +27,37 @@ const CHANGES_SHOWN = 5;
 /** @param {HTMLElement} container */
 export function createDashboardView(container) {
   /** @type {import("./groups.js").ShowAgents} */
-  const cards = (agents, isRemote) =>
+  const cards = (agents, peerName) =>
     h(
       "div.agent-cards",
-      { "data-remote": isRemote },
-      agents.map((agent) => card(agent, isRemote)),
+      { "data-remote": peerName !== null },
+      agents.map((agent) => card(agent, peerName)),
     );
   return { draw: () => render(container, machineGroups(cards)) };
 }
 
 /**
  * @param {Agent} agent
- * @param {boolean} isRemote
+ * @param {string | null} peerName
  */
-function card(agent, isRemote) {
-  const { id, status } = agent;
-  const doing = doingText(agent);
+function card(agent, peerName) {
   return h(
     "article.panel.agent-card",
-    { key: id, "data-key": id, "data-status": status, onclick: isRemote ? null : openOnClick(id) },
+    rowProps(agent, null, peerName),
     h(
       "div.card-who",
       null,
-      avatar(id),
-      h("div", null, agentName(agent, isRemote), h("span.faint.truncate", { title: agent.folder }, placeText(agent))),
+      avatar(agent.id),
+      h("div", null, agentName(agent, peerName), h("span.faint.truncate", { title: agent.folder }, placeText(agent))),
       paneButton(agent),
     ),
     h(
       "div.card-now",
       null,
       h("div.card-status", null, statusBadge(agent), statusAge(agent)),
-      doing && h("p.truncate", { title: doing }, doing),
+      line(doingText(agent), peerName),
       detailLine(agent),
-      agent.subagents.length > 0 && subagentList(agent),
+      agent.subagents.length > 0 && subagentList(agent, peerName),
     ),
     agent.usage && figures(agent, agent.usage),
     agent.history.length > 0 && timeline(agent),
@@ -66,11 +65,14 @@ function card(agent, isRemote) {
   );
 }
 
-/** @param {Agent} agent */
-function subagentList(agent) {
+/**
+ * @param {Agent} agent
+ * @param {string | null} peerName
+ */
+function subagentList(agent, peerName) {
   const items = agent.subagents.map((subagent) => {
     const key = subagentKey(agent, subagent);
-    const title = details(agent, subagent, null).slice(1).join("\n");
+    const title = details(agent, subagent, peerName).join("\n");
     return h(
       "li",
       { key, "data-key": key, title },

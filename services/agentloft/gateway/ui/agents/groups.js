@@ -9,7 +9,7 @@ import { statusCounts } from "./parts.js";
 
 /** @import { Child } from "../core/dom.js" */
 /** @import { Agent, Peer } from "../core/types.js" */
-/** @typedef {(agents: Agent[], isRemote: boolean) => Child} ShowAgents */
+/** @typedef {(agents: Agent[], peerName: string | null) => Child} ShowAgents */
 
 // Further peers start folded, so that a crowded LAN costs a heading each.
 const REMOTE_AGENTS_UNFOLDED = 100;
@@ -49,7 +49,7 @@ function localGroup(show) {
       h("span.faint.truncate", null, String(settingValue("machine_name") ?? "")),
       statusCounts(state.agents),
     ),
-    show(inSteadyOrder(state.agents), false),
+    show(inSteadyOrder(state.agents), null),
   );
 }
 
@@ -85,7 +85,8 @@ function peerGroup(peer, isUnfolded, show) {
       h("span.tag", null, t("peer.readOnly")),
       statusCounts(peer.agents),
     ),
-    isUnfolded && (peer.agents.length ? show(inSteadyOrder(peer.agents), true) : h("p.faint", null, t("peer.idle"))),
+    isUnfolded &&
+      (peer.agents.length ? show(inSteadyOrder(peer.agents), peer.name) : h("p.faint", null, t("peer.idle"))),
     isUnfolded && peer.omitted > 0 && h("p.faint", null, t("peer.omitted", { count: peer.omitted })),
   );
 }

@@ -10,8 +10,9 @@ import {
   avatar,
   contextGauge,
   detailLine,
-  openOnClick,
+  line,
   paneButton,
+  rowProps,
   statusAge,
   statusBadge,
   subagentKey,
@@ -31,20 +32,20 @@ export function createListView(container) {
 
 /**
  * @param {Agent[]} agents
- * @param {boolean} isRemote
+ * @param {string | null} peerName
  */
-function table(agents, isRemote) {
+function table(agents, peerName) {
   const headings = COLUMNS.map((name) => h(`th.cell-${name}`, { scope: "col" }, t(`column.${name}`)));
   return h(
     "table.panel.agent-table",
-    { "data-remote": isRemote },
+    { "data-remote": peerName !== null },
     h("thead", null, h("tr", null, headings)),
     agents.map((agent) =>
       h(
         "tbody",
         { key: agent.id },
-        agentRow(agent, isRemote),
-        agent.subagents.map((subagent) => subagentRow(agent, subagent, isRemote)),
+        agentRow(agent, peerName),
+        agent.subagents.map((subagent) => subagentRow(agent, subagent, peerName)),
       ),
     ),
   );
@@ -52,20 +53,20 @@ function table(agents, isRemote) {
 
 /**
  * @param {Agent} agent
- * @param {boolean} isRemote
+ * @param {string | null} peerName
  */
-function agentRow(agent, isRemote) {
+function agentRow(agent, peerName) {
   return h(
     "tr.agent-row",
-    { "data-key": agent.id, "data-status": agent.status, onclick: isRemote ? null : openOnClick(agent.id) },
+    rowProps(agent, null, peerName),
     h(
       "td.cell-agent",
       null,
       avatar(agent.id),
-      h("div", null, agentName(agent, isRemote), line(placeText(agent), "faint")),
+      h("div", null, agentName(agent, peerName), line(placeText(agent), peerName, "faint")),
     ),
     h("td.cell-status", null, h("div", null, statusBadge(agent), statusAge(agent)), recentChanges(agent)),
-    h("td.cell-activity", null, line(doingText(agent)), detailLine(agent)),
+    h("td.cell-activity", null, line(doingText(agent), peerName), detailLine(agent)),
     h(
       "td.cell-terminal",
       null,
@@ -73,11 +74,11 @@ function agentRow(agent, isRemote) {
         "div",
         null,
         h("span.truncate.folder", { title: agent.folder }, h("bdi", null, agent.folder)),
-        line(terminalText(agent), "faint"),
+        line(terminalText(agent), peerName, "faint"),
       ),
       paneButton(agent),
     ),
-    h("td.cell-model", null, line(agent.model), line(sourceName(agent.source), "faint")),
+    h("td.cell-model", null, line(agent.model, peerName), line(sourceName(agent.source), peerName, "faint")),
     h("td.cell-context", null, contextGauge(agent)),
     h(
       "td.cell-cost.number",
@@ -91,16 +92,20 @@ function agentRow(agent, isRemote) {
 /**
  * @param {Agent} agent
  * @param {Subagent} subagent
- * @param {boolean} isRemote
+ * @param {string | null} peerName
  */
-function subagentRow(agent, subagent, isRemote) {
-  const key = subagentKey(agent, subagent);
+function subagentRow(agent, subagent, peerName) {
   return h(
     "tr.subagent-row",
-    { key, "data-key": key, onclick: isRemote ? null : openOnClick(subagent.id ?? agent.id) },
-    h("td.cell-agent", null, avatar(key, 1), subagentTitle()),
+    rowProps(agent, subagent, peerName),
+    h("td.cell-agent", null, avatar(subagentKey(agent, subagent), 1), subagentTitle()),
     h("td.cell-status.faint.number", null, joined(t("status.working"), age(subagent.since))),
-    h("td.cell-task", { colspan: COLUMNS.length - 2 }, line(subagent.label), line(activityText(subagent), "faint")),
+    h(
+      "td.cell-task",
+      { colspan: COLUMNS.length - 2 },
+      line(subagent.label, peerName),
+      line(activityText(subagent), peerName, "faint"),
+    ),
   );
 }
 
@@ -111,12 +116,4 @@ function recentChanges({ history }) {
     return h("span", { role: "img", "data-tone": status, title: label, "aria-label": label }, icon(status));
   });
   return history.length > 1 && h("span.recent-changes", null, changes);
-}
-
-/**
- * @param {string | null} text
- * @param {string} [className]
- */
-function line(text, className) {
-  return text && h("span.truncate", { class: className, title: text }, text);
 }

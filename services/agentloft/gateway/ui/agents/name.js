@@ -15,11 +15,11 @@ let editing = null;
 
 /**
  * @param {Agent} agent
- * @param {boolean} isRemote
+ * @param {string | null} peerName
  */
-export function agentName(agent, isRemote) {
+export function agentName(agent, peerName) {
   const { id, label } = agent;
-  if (isRemote) return h("div.agent-name", null, h("strong.truncate", { title: label }, label));
+  if (peerName !== null) return h("div.agent-name", null, h("strong.truncate", null, label));
   const startEditing = () => {
     editing = { id, original: label };
     redraw();

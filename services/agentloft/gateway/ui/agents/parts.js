@@ -9,7 +9,7 @@ import { toastError } from "../core/toast.js";
 import { iconButton, meter } from "../core/widgets.js";
 import { portrait } from "../office/portrait.js";
 import { t } from "./messages.js";
-import { statusText, subagentName } from "./words.js";
+import { details, fromPeer, statusText, subagentName } from "./words.js";
 
 /** @import { Agent, Status, Subagent } from "../core/types.js" */
 
@@ -92,10 +92,31 @@ export function paneButton({ id, label, tmuxPane }) {
 }
 
 /**
- * Lets a whole row or card open a transcript. Its name is the link for the keyboard.
- * @param {string} id
+ * What a whole row or card does: ours opens its transcript, and a peer's only says whose it is.
+ * @param {Agent} agent
+ * @param {Subagent | null} subagent
+ * @param {string | null} peerName
  */
-export function openOnClick(id) {
+export function rowProps(agent, subagent, peerName) {
+  const key = subagent ? subagentKey(agent, subagent) : agent.id;
+  const own = { key, "data-key": key, "data-status": subagent ? null : agent.status };
+  return peerName === null
+    ? { ...own, onclick: openOnClick(subagent?.id ?? agent.id) }
+    : { ...own, title: details(agent, subagent, peerName).join("\n") };
+}
+
+/**
+ * Text that may be cut short, and is whole on hover.
+ * @param {string | null} text
+ * @param {string | null} peerName
+ * @param {string} [className]
+ */
+export function line(text, peerName, className) {
+  return text && h("span.truncate", { class: className, title: fromPeer(peerName, text) }, text);
+}
+
+/** @param {string} id The name in the row is the link for the keyboard. */
+function openOnClick(id) {
   return (/** @type {MouseEvent} */ event) => {
     const isControl = event.target instanceof Element && event.target.closest("a, button, input");
     if (!isControl && getSelection()?.isCollapsed) navigate(href("sessions", id));

@@ -64,18 +64,25 @@ export function costNotes({ usage, subagentCost, outputIsFloor }) {
 }
 
 /**
+ * @param {string | null} peerName Null for this machine.
+ * @param {string} text
+ */
+export function fromPeer(peerName, text) {
+  return peerName === null ? text : `[${peerName}] ${text}`;
+}
+
+/**
  * A tooltip's lines. The first is its heading.
  * @param {Agent} agent
  * @param {Subagent | null} subagent
  * @param {string | null} peerName
  */
 export function details(agent, subagent, peerName) {
-  const prefix = peerName === null ? "" : `[${peerName}] `;
   const { context } = agent;
   const lines = subagent
-    ? [prefix + subagentName(), subagent.label, activityText(subagent), t("worksFor", { name: agent.label })]
+    ? [fromPeer(peerName, subagentName()), subagent.label, activityText(subagent), t("worksFor", { name: agent.label })]
     : [
-        prefix + agent.label,
+        fromPeer(peerName, agent.label),
         joined(statusText(agent), age(agent.since), agent.inferred ? t("inferred") : null),
         doingText(agent),
         agent.detail,

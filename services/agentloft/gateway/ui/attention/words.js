@@ -1,11 +1,11 @@
-import { activityText, statusText } from "../agents/words.js";
+import { activityText, fromPeer, statusText } from "../agents/words.js";
 import { t } from "./messages.js";
 
 /** @import { Need } from "./needs.js" */
 
 /** @param {Need} need */
 export function whoText({ agent, peer }) {
-  return peer ? `[${peer.name}] ${agent.label}` : agent.label;
+  return fromPeer(peer?.name ?? null, agent.label);
 }
 
 /** @param {Need} need */

@@ -118,8 +118,8 @@
  */
 
 /**
- * @typedef {Usage & { key: string, subagentCost: number, outputIsFloor: boolean, label: string | null,
- *   parts: Record<string, number> | null }} ReportRow
+ * @typedef {Usage & { key: string, subagentCost: number, outputIsFloor: boolean, id: string | null,
+ *   label: string | null, parts: Record<string, number> | null }} ReportRow
  * @typedef {{ totals: Usage, rows: ReportRow[], unpricedModels: string[], outputIsFloor: boolean,
  *   uncertainCalls: number }} Report
  */

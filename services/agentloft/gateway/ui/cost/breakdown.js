@@ -64,7 +64,7 @@ export function breakdown(grouping, report) {
  */
 function tableRow(grouping, row, dearest) {
   const name = row.label || keyName(grouping, row.key);
-  const links = { session: href("sessions", row.key), machine: hrefWith({ machine: row.key }) };
+  const links = { session: row.id && href("sessions", row.id), machine: hrefWith({ machine: row.key }) };
   const link = grouping === "session" || grouping === "machine" ? links[grouping] : null;
   const isUnpriced = row.unpricedTokens > 0 && !row.totalCost;
   return h(
