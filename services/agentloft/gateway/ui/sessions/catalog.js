@@ -1,0 +1,135 @@
+// What is known about sessions: the history, a page at a time, and the details of those that are looked at.
+
+import { ApiError, get } from "../core/api.js";
+import { onHint, watch } from "../core/store.js";
+import { Chore } from "./chore.js";
+
+/** @import { Detail, Filter, Session, SessionList } from "./types.js" */
+
+const PAGE = 100;
+const LARGEST_PAGE = 500;
+const REST_MS = 1000;
+
+/** @param {string} id */
+export function sessionPath(id) {
+  return `/api/sessions/${encodeURIComponent(id)}`;
+}
+
+export class History {
+  /** @type {SessionList | null} */
+  list = null;
+  #newest = new Chore(() => this.#loadNewest(), 2 * REST_MS);
+  #older = new Chore(() => this.#loadOlder());
+
+  /** @param {Filter} filter */
+  constructor(filter) {
+    this.filter = filter;
+  }
+
+  get error() {
+    return this.#newest.error ?? this.#older.error;
+  }
+
+  markStale() {
+    this.#newest.markStale();
+  }
+
+  /** @param {boolean} wantsOlder */
+  tend(wantsOlder) {
+    this.#newest.runIfStale();
+    if (wantsOlder && this.list?.cursor) this.#older.runIfStale();
+  }
+
+  async #loadNewest() {
+    const limit = Math.min(LARGEST_PAGE, Math.max(PAGE, this.list?.sessions.length ?? 0));
+    /** @type {SessionList} */
+    const fresh = await get("/api/sessions", { ...this.filter, limit });
+    const { sessions = [], cursor = null } = this.list ?? {};
+    const seam = sessions.findIndex((session) => session.id === fresh.sessions.at(-1)?.id);
+    const older = seam < 0 ? [] : sessions.slice(seam + 1);
+    this.list = older.length ? { ...fresh, sessions: joined(fresh.sessions, older), cursor } : fresh;
+  }
+
+  async #loadOlder() {
+    const cursor = this.list?.cursor;
+    /** @type {SessionList} */
+    const page = await get("/api/sessions", { ...this.filter, cursor, limit: PAGE });
+    if (this.list && this.list.cursor === cursor) {
+      this.list = { ...page, sessions: joined(this.list.sessions, page.sessions) };
+    }
+    this.#older.markStale();
+  }
+}
+
+/**
+ * @param {Session[]} newer
+ * @param {Session[]} older
+ */
+function joined(newer, older) {
+  const listed = new Set(newer.map((session) => session.id));
+  return [...newer, ...older.filter((session) => !listed.has(session.id))];
+}
+
+export class Catalog {
+  history = new History({ source: "", project: "" });
+  /** @type {Map<string, { detail: Detail | null, chore: Chore }>} */
+  #details = new Map();
+
+  constructor() {
+    onHint("connected", () => this.#markStale());
+    onHint("ledgerChanged", () => this.#markStale());
+    onHint("sessionAppended", ({ ids }) => {
+      this.history.markStale();
+      for (const id of ids) this.markStale(id);
+    });
+    watch(["ingest"], () => this.history.markStale());
+  }
+
+  /** @param {Partial<Filter>} change */
+  filterBy(change) {
+    const { filter, list } = this.history;
+    this.history = new History({ ...filter, ...change });
+    this.choices = list ?? this.choices;
+    this.history.markStale();
+  }
+
+  /** @type {SessionList | null} Keeps the filters' choices in place while a new list loads. */
+  choices = null;
+
+  /**
+   * Null until it has come, and for a session that has no log yet.
+   * @param {string} id
+   */
+  detail(id) {
+    const slot = this.#details.get(id) ?? this.#newSlot(id);
+    slot.chore.runIfStale();
+    return slot.detail;
+  }
+
+  /** @param {string} id */
+  markStale(id) {
+    this.#details.get(id)?.chore.markStale();
+  }
+
+  /** @param {string} id */
+  #newSlot(id) {
+    const load = async () => {
+      slot.detail = await get(sessionPath(id)).catch(nullIfUnknown);
+    };
+    /** @type {{ detail: Detail | null, chore: Chore }} */
+    const slot = { detail: null, chore: new Chore(load, REST_MS) };
+    this.#details.set(id, slot);
+    return slot;
+  }
+
+  #markStale() {
+    this.history.markStale();
+    for (const { chore } of this.#details.values()) chore.markStale();
+  }
+}
+
+/** @param {unknown} error */
+export function nullIfUnknown(error) {
+  if (error instanceof ApiError && error.status === 404) return null;
+  throw error;
+}

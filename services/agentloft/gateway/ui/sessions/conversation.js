@@ -1,0 +1,201 @@
+// The rows of a transcript.
+
+import { h } from "../core/dom.js";
+import { clockTime, duration, money } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { href } from "../core/router.js";
+import { t } from "./messages.js";
+import { partViews } from "./parts.js";
+import { turnsOf } from "./rows.js";
+import { joined } from "./words.js";
+
+/** @import { Child } from "../core/dom.js" */
+/** @import { Agent } from "../core/types.js" */
+/** @import { Folds } from "./folds.js" */
+/** @import { Reading } from "./reading.js" */
+/** @import { Row, Turn } from "./rows.js" */
+/** @import { Entry, Page, TurnCost } from "./types.js" */
+
+const SLOW_CALL_MS = 2000;
+
+/**
+ * @param {Reading} reading
+ * @param {Page} page
+ * @param {Agent | undefined} agent
+ */
+export function conversation(reading, page, agent) {
+  const { folds, costs, rows, target } = reading;
+  // The log names a subagent only when it ends, but the live picture knows it from its launch.
+  const running = new Map(agent?.subagents.map(({ toolId, id }) => [toolId, id ?? undefined]));
+
+  /** @param {Row} row */
+  function rowElement(row) {
+    const { entry, result, notes } = row;
+    const child = row.child ?? running.get(entry.toolId ?? "");
+    const opened = folds.isOpen(entry.key) ? folds.version : folds.loaded(entry.key);
+    const inputs = [entry, result, child, notes?.length, opened];
+    const element = rows.element(entry.key, `div.entry.entry-${entry.kind}`, inputs, () =>
+      rowContent({ ...row, child }, folds),
+    );
+    element.dataset.key = entry.key;
+    element.toggleAttribute("data-found", entry.key === target);
+    return element;
+  }
+
+  const inputs = [page, folds, folds.version, costs.byStart, target, [...running].join()];
+  return rows.element("all", "div.conversation", inputs, () =>
+    turnsOf(page).map((turn) => [turn.rows.map(rowElement), turnFooter(turn, costs.byStart.get(turn.start ?? ""))]),
+  );
+}
+
+/**
+ * @param {Row} row
+ * @param {Folds} folds
+ * @returns {Child}
+ */
+function rowContent(row, folds) {
+  const { entry } = row;
+  const said = () => partViews(folds.loaded(entry.key) ?? (entry.part ? [entry.part] : []), entry.key, folds);
+  switch (entry.kind) {
+    case "prompt":
+      return [h("p.prompt-heading", null, h("strong", null, t("prompt")), timeOf(entry)), said()];
+    case "reply":
+      return said();
+    case "thought":
+      return textFold(entry, entry.key, t("thought"), folds);
+    case "note":
+      return noteFold(row.notes ?? [], folds);
+    case "tool":
+      return toolFold(row, folds);
+    case "subagent":
+      return h(
+        "div.fold-line",
+        null,
+        h("span.fold-toggle", null, foldLabel(t("subagent"), entry.text)),
+        childLink(row),
+      );
+    case "stop":
+      return stop(entry);
+    default:
+      return h("p.divider", null, joined(t("compaction"), entry.at && clockTime(entry.at)));
+  }
+}
+
+/**
+ * @param {Row} row
+ * @param {Folds} folds
+ */
+function toolFold(row, folds) {
+  const { entry, result } = row;
+  const kind = entry.activity?.kind ?? "tool";
+  const verb = t.optional(`verb.${kind}`) ?? t("verb.tool");
+  const took = Date.parse(result?.at ?? "") - Date.parse(entry.at ?? "");
+  const label = [
+    foldLabel(verb, entry.text || entry.tool),
+    result?.failed && h("span.tag", { "data-tone": "error" }, t("failed")),
+    took >= SLOW_CALL_MS && h("span.faint.number", null, duration(took)),
+  ];
+  const contents = () => [
+    partViews(folds.parts(entry.key), entry.key, folds),
+    h(
+      "div.tool-result",
+      { "data-failed": result?.failed },
+      h("p.part-title", null, joined(t(result ? "result" : "noResult"), entry.tool)),
+      result && partViews(folds.parts(result.key), result.key, folds),
+    ),
+  ];
+  const needed = result ? [entry.key, result.key] : [entry.key];
+  return fold(folds, entry.key, needed, label, contents, childLink(row));
+}
+
+/**
+ * @param {Entry[]} notes
+ * @param {Folds} folds
+ */
+function noteFold(notes, folds) {
+  const [first] = notes;
+  const label = h("span.truncate", null, t("notes", { count: notes.length }));
+  if (notes.length === 1) {
+    return fold(folds, first.key, [first.key], label, () => partViews(folds.parts(first.key), first.key, folds));
+  }
+  return fold(folds, first.key, [], label, () => notes.map((note) => textFold(note, `note ${note.key}`, "", folds)));
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} name
+ * @param {string} verb
+ * @param {Folds} folds
+ */
+function textFold({ key, text }, name, verb, folds) {
+  return fold(folds, name, [key], foldLabel(verb, text), () => partViews(folds.parts(key), key, folds));
+}
+
+/**
+ * @param {Folds} folds
+ * @param {string} name
+ * @param {string[]} needed
+ * @param {Child} label
+ * @param {() => Child} contents
+ * @param {Child} [aside]
+ */
+function fold(folds, name, needed, label, contents, aside) {
+  const isOpen = folds.isOpen(name);
+  const onclick = () => folds.toggle(name, needed);
+  return [
+    h(
+      "div.fold-line",
+      null,
+      h("button.fold-toggle", { type: "button", "aria-expanded": isOpen, onclick }, icon("right"), label),
+      aside,
+    ),
+    isOpen && h("div.fold-body", null, contents()),
+  ];
+}
+
+/**
+ * @param {string} verb
+ * @param {string | undefined} text
+ */
+function foldLabel(verb, text) {
+  return [verb && h("span.fold-verb", null, verb), h("span.fold-text.truncate", null, text)];
+}
+
+/** @param {Row} row */
+function childLink({ child }) {
+  return child && h("a.child-link", { href: href("sessions", child) }, t("openSubagent"));
+}
+
+/** @param {Entry} entry */
+function stop(entry) {
+  const { outcome = "error", text } = entry;
+  if (outcome === "interrupted") return h("p.divider", null, t("stop.interrupted"));
+  return h(
+    "div.notice",
+    { "data-tone": outcome },
+    icon(outcome),
+    h("p", null, h("strong", null, t(`stop.${outcome}`)), " ", text),
+    timeOf(entry),
+  );
+}
+
+/** @param {Entry} entry */
+function timeOf({ at }) {
+  return at && h("time.number", { datetime: at, title: new Date(at).toLocaleString() }, clockTime(at));
+}
+
+/**
+ * @param {Turn} turn
+ * @param {TurnCost | undefined} spent
+ */
+function turnFooter({ start, lastAt }, spent) {
+  if (!spent?.requests) return null;
+  const took = Date.parse(lastAt ?? "") - Date.parse(start ?? "");
+  return h(
+    "p.turn-cost.number",
+    { title: t("turn.help") },
+    joined(took >= 1000 && duration(took), t("requests", { count: spent.requests })),
+    " · ",
+    h("strong", null, spent.unpriced && !spent.cost ? t("unpriced") : money(spent.cost, spent.unpriced)),
+  );
+}

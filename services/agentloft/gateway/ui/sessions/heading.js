@@ -1,0 +1,95 @@
+// The bar above a transcript: what the session is, and what can be done with it.
+
+import { paneButton, statusBadge } from "../agents/parts.js";
+import { h } from "../core/dom.js";
+import { clockTime, sourceName } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { href } from "../core/router.js";
+import { redraw } from "../core/store.js";
+import { iconButton } from "../core/widgets.js";
+import { sessionPath } from "./catalog.js";
+import { t } from "./messages.js";
+import { costText, joined, sessionOf, titleText } from "./words.js";
+
+/** @import { Agent } from "../core/types.js" */
+/** @import { Catalog } from "./catalog.js" */
+/** @import { Session } from "./types.js" */
+
+const COPIED_MS = 2000;
+
+/** @type {{ command: string, worked: boolean } | null} */
+let copied = null;
+
+/**
+ * @param {Catalog} catalog
+ * @param {string | null} id
+ * @param {Agent | undefined} agent
+ * @param {() => void} openDrawer
+ */
+export function heading(catalog, id, agent, openDrawer) {
+  const detail = id ? catalog.detail(id) : null;
+  const session = detail?.session ?? (agent && sessionOf(agent));
+  const parent = session?.parent ? catalog.detail(session.parent)?.session : null;
+  const command = detail?.resumeCommand;
+  return h(
+    "header.session-heading",
+    { "data-empty": !session },
+    h("span.drawer-button", null, iconButton("list", t("sessions"), { onclick: openDrawer })),
+    session && [
+      h(
+        "div.session-about",
+        null,
+        h(
+          "div.session-name",
+          null,
+          parent && h("a.parent-link.truncate", { href: href("sessions", parent.id) }, titleText(parent)),
+          parent && icon("right"),
+          h("h2.truncate", { title: titleText(session, agent) }, titleText(session, agent)),
+          agent && statusBadge(agent),
+        ),
+        facts(session, agent),
+      ),
+      h("strong.session-total.number", null, costText(session, agent)),
+      h(
+        "div.session-actions",
+        null,
+        agent && paneButton(agent),
+        command && copyButton(command),
+        detail?.file && h("a.button", { href: `${sessionPath(session.id)}/export`, download: true }, t("export")),
+      ),
+      copied && copied.command === command && !copied.worked && h("code.code-block", null, command),
+    ],
+  );
+}
+
+/**
+ * @param {Session} session
+ * @param {Agent | undefined} agent
+ */
+function facts({ source, project, folder, startedAt, shortId }, agent) {
+  const started = startedAt && clockTime(startedAt);
+  const text = joined(sourceName(source), agent?.model, project, agent?.branch, started, shortId);
+  return h("p.session-facts.truncate", { title: folder }, text);
+}
+
+/** @param {string} command */
+function copyButton(command) {
+  const isCopied = copied?.command === command && copied.worked;
+  const props = { type: "button", title: command, onclick: () => copy(command) };
+  return h("button.button", props, isCopied && icon("check"), t(isCopied ? "copied" : "copyResume"));
+}
+
+/** @param {string} command */
+async function copy(command) {
+  try {
+    await navigator.clipboard.writeText(command);
+    copied = { command, worked: true };
+    setTimeout(() => {
+      copied = null;
+    }, COPIED_MS);
+  } catch {
+    // Over plain HTTP from another machine there is no clipboard, so the command is shown instead.
+    copied = { command, worked: false };
+  }
+  redraw();
+}

@@ -1,0 +1,62 @@
+// What stands beside the sidebar: a transcript, or why there is none.
+
+import { detailLine } from "../agents/parts.js";
+import { doingText, statusText } from "../agents/words.js";
+import { h } from "../core/dom.js";
+import { age } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { state } from "../core/store.js";
+import { conversation } from "./conversation.js";
+import { t } from "./messages.js";
+import { costText, joined, reasonText } from "./words.js";
+
+/** @import { Agent } from "../core/types.js" */
+/** @import { Reading } from "./reading.js" */
+/** @import { Session } from "./types.js" */
+
+export function nothingShown() {
+  const follow = state.status?.follow;
+  return follow && placard(t("idle.title"), reasonText(follow), t("idle.help"));
+}
+
+/**
+ * @param {Reading} reading
+ * @param {Session | undefined} session
+ * @param {Agent | undefined} agent
+ */
+export function transcript(reading, session, agent) {
+  const { page, condition, error } = reading;
+  const isBlank = condition === "unknown" ? !!agent : page && !page.entries.length && !page.start && !page.more;
+  return [
+    condition === "deleted" && placard(t("deleted.title"), session && t("deleted.cost", { cost: costText(session) })),
+    condition === "unknown" && !agent && placard(t("unknown.title"), t("unknown.help")),
+    isBlank && placard(t("blank.title"), agent && t("blank.help")),
+    !!page?.start && h("p.divider.loading", null, t("loading")),
+    page && conversation(reading, page, agent),
+    page?.more && h("p.divider.loading", null, t("loading")),
+    page && !page.more && agent && presentLine(agent),
+    error && h("div.notice", { "data-tone": "error", role: "alert" }, icon("error"), h("p", null, error)),
+  ];
+}
+
+/** @param {Agent} agent What it is doing now, which its log cannot say yet. */
+function presentLine(agent) {
+  const { status, toolSince, since } = agent;
+  return h(
+    "div.present",
+    { "data-tone": status },
+    status === "working" ? h("span.pulse") : icon(status),
+    h("strong", null, statusText(agent)),
+    h("span.faint.truncate", null, joined(doingText(agent), status !== "waiting" && age(toolSince ?? since))),
+    status === "blocked" && detailLine(agent),
+  );
+}
+
+/**
+ * @param {string} title
+ * @param {(string | undefined)[]} lines
+ */
+function placard(title, ...lines) {
+  const paragraphs = lines.map((line) => line && h("p", null, line));
+  return h("div.placard", { role: "status" }, icon("sessions"), h("h2", null, title), paragraphs);
+}

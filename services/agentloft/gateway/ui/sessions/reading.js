@@ -1,0 +1,146 @@
+// One transcript as far as it has been loaded: a run of entries that can grow at either end.
+
+import { get } from "../core/api.js";
+import { redraw } from "../core/store.js";
+import { nullIfUnknown, sessionPath } from "./catalog.js";
+import { Chore } from "./chore.js";
+import { Folds } from "./folds.js";
+import { Keeper } from "./keeper.js";
+import { TurnCosts } from "./turns.js";
+
+/** @import { Page } from "./types.js" */
+
+/**
+ * A row, and how far below the top of the window it is.
+ * @typedef {{ key: string, top: number }} Place
+ */
+
+// A session that is watched all day would otherwise fill the page without end.
+const MOST_ENTRIES = 2000;
+// Hints can be lost, and a deleted log sends none.
+const RECHECK_MS = 5000;
+
+export class Reading {
+  /** @type {"loading" | "ready" | "deleted" | "unknown"} */
+  condition = "loading";
+  /** @type {Page | null} All loaded pages as one. */
+  page = null;
+  /** @type {Place | null} Null while the reader is at the end. */
+  place;
+  /** @type {string | null} The key of the search hit that it was opened at. */
+  target = null;
+  rows = new Keeper();
+  #chore = new Chore(() => this.#step());
+  #grown = false;
+  #checkedAt = 0;
+  #wants = { earlier: false, later: false };
+
+  /**
+   * @param {string} id
+   * @param {Place | null} place
+   */
+  constructor(id, place) {
+    this.id = id;
+    this.place = place;
+    this.folds = new Folds(id);
+    this.costs = new TurnCosts(id);
+  }
+
+  get error() {
+    return this.#chore.error;
+  }
+
+  markGrown() {
+    this.#grown = true;
+    this.#chore.markStale();
+  }
+
+  /** @param {Place | null} place */
+  moveTo(place) {
+    this.place = place;
+    const isLoaded = place ? this.page?.entries.some(({ key }) => key === place.key) : !this.page?.more;
+    if (!isLoaded) this.#forget();
+    this.markGrown();
+  }
+
+  /** @param {{ earlier: boolean, later: boolean }} near Which ends of what is loaded the reader is close to. */
+  tend(near) {
+    this.#wants = { earlier: near.earlier && !!this.page?.start, later: near.later && !!this.page?.more };
+    this.#grown ||= Date.now() - this.#checkedAt > RECHECK_MS;
+    if (this.#grown || this.#wants.earlier || this.#wants.later) this.#chore.markStale();
+    this.#chore.runIfStale();
+    if (this.page) this.costs.tend(this.page);
+  }
+
+  #forget() {
+    this.page = null;
+    this.condition = "loading";
+    this.rows.clear();
+  }
+
+  async #step() {
+    const { page, place } = this;
+    const hasGrown = this.#grown;
+    this.#grown = false;
+    this.#checkedAt = Date.now();
+    /** @type {Page | null} */
+    let next = page;
+    if (!page) next = await (place ? this.#around(place.key) : this.#fetch({}));
+    else if (this.#wants.later || (hasGrown && !page.more)) next = await this.#extended(page);
+    else if (this.#wants.earlier) next = join(await this.#fetch({ before: page.start }), page);
+    // The reader may have jumped elsewhere meanwhile.
+    if (this.page === page && (page || this.place === place)) this.#take(next);
+  }
+
+  /** @param {Page | null} page */
+  #take(page) {
+    if (page && !page.rewritten && !page.deleted) {
+      this.page = page;
+      this.condition = "ready";
+      return;
+    }
+    this.#forget();
+    this.folds = new Folds(this.id);
+    this.place = null;
+    if (page?.rewritten) this.markGrown();
+    else this.condition = page ? "deleted" : "unknown";
+    redraw();
+  }
+
+  /** @param {Page} page */
+  async #extended(page) {
+    const later = await this.#fetch({ after: page.end, mark: page.mark });
+    if (later?.end === page.end && !later.rewritten && !later.deleted) return page;
+    if (this.place || !(later?.more || page.entries.length > MOST_ENTRIES)) return join(page, later);
+    this.rows.clear();
+    return this.#fetch({});
+  }
+
+  /** @param {string} key */
+  async #around(key) {
+    const offset = Number.parseInt(key, 10);
+    return join(await this.#fetch({ before: offset }), await this.#fetch({ after: offset }));
+  }
+
+  /**
+   * @param {Record<string, string | number>} where
+   * @returns {Promise<Page | null>}
+   */
+  #fetch(where) {
+    return get(`${sessionPath(this.id)}/entries`, where).catch(nullIfUnknown);
+  }
+}
+
+/**
+ * If either says that the log is gone or has changed, that is the answer.
+ * @param {Page | null} earlier
+ * @param {Page | null} later
+ * @returns {Page | null}
+ */
+function join(earlier, later) {
+  if (!earlier || earlier.deleted) return earlier;
+  if (!later || later.deleted) return later;
+  const rewritten = later.rewritten || earlier.end !== later.start;
+  const { start, turnAt } = earlier;
+  return { ...later, entries: [...earlier.entries, ...later.entries], start, turnAt, rewritten };
+}

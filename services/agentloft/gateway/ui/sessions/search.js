@@ -1,0 +1,102 @@
+// A search and its hits. The server reads for a moment at a time, so it is asked on while more are wanted.
+
+import { get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { clockTime, sourceName, whole } from "../core/format.js";
+import { href } from "../core/router.js";
+import { state } from "../core/store.js";
+import { Chore } from "./chore.js";
+import { t } from "./messages.js";
+import { joined, titleText } from "./words.js";
+
+/** @import { Filter, Findings, Hit, Session, SessionHits } from "./types.js" */
+
+export class Search {
+  /** @type {Map<string, SessionHits>} */
+  #found = new Map();
+  /** @type {Findings | null} */
+  #last = null;
+  #chore = new Chore(() => this.#goOn());
+  #filter;
+
+  /**
+   * @param {string} text
+   * @param {Filter} filter
+   * @param {Session | null} within
+   */
+  constructor(text, filter, within) {
+    this.text = text;
+    this.within = within;
+    this.#filter = filter;
+  }
+
+  get #isDone() {
+    return this.#last?.cursor === null;
+  }
+
+  /** @param {boolean} wantsMore */
+  tend(wantsMore) {
+    if (!this.#last || (wantsMore && !this.#isDone)) this.#chore.runIfStale();
+  }
+
+  async #goOn() {
+    const question = { q: this.text, ...this.#filter, session: this.within?.id, cursor: this.#last?.cursor };
+    /** @type {Findings} */
+    const findings = await get("/api/search", question);
+    for (const { session, hits, more } of findings.found) {
+      this.#found.set(session.id, { session, hits: [...(this.#found.get(session.id)?.hits ?? []), ...hits], more });
+    }
+    this.#last = findings;
+    this.#chore.markStale();
+  }
+
+  /** @param {(session: Session | null) => void} narrow */
+  describe(narrow) {
+    const { error } = this.#chore;
+    return [
+      this.within &&
+        h(
+          "p.side-note",
+          null,
+          h("button.link-button", { type: "button", onclick: () => narrow(null) }, t("search.all")),
+        ),
+      [...this.#found.values()].map((found) => this.#group(found, narrow)),
+      h("p.side-note", { role: "status", class: error && "problem" }, error ?? this.#progress()),
+    ];
+  }
+
+  #progress() {
+    const { searched = 0, total = 0 } = this.#last ?? {};
+    if (this.#isDone) return t(this.#found.size ? "search.done" : "search.none");
+    return total ? t("search.progress", { searched: whole(searched), total: whole(total) }) : t("search.busy");
+  }
+
+  /**
+   * @param {SessionHits} found
+   * @param {(session: Session) => void} narrow
+   */
+  #group({ session, hits, more }, narrow) {
+    return h(
+      "section.hit-group",
+      { key: session.id },
+      h("h2.truncate", null, titleText(session)),
+      h("p.session-facts.truncate", null, joined(sourceName(session.source), session.project, session.shortId)),
+      hits.map((hit) => this.#link(session, hit)),
+      more && h("button.link-button", { type: "button", onclick: () => narrow(session) }, t("search.more")),
+    );
+  }
+
+  /**
+   * @param {Session} session
+   * @param {Hit} hit
+   */
+  #link({ id }, { key, kind, at, before, match, after }) {
+    const isCurrent = state.route.id === id && state.route.query.get("at") === key;
+    return h(
+      "a.hit",
+      { href: href("sessions", id, { at: key }), "aria-current": isCurrent && "page" },
+      h("span.hit-text", null, before, h("mark", null, match), after),
+      h("span.session-facts", null, joined(t(`hit.${kind}`), at && clockTime(at))),
+    );
+  }
+}

@@ -1,0 +1,150 @@
+// The Sessions view. `#/sessions` follows the live agent, `#/sessions/ID` stays on one session, and `?at=KEY`
+// opens it at an entry.
+
+import { currentNeeds } from "../attention/needs.js";
+import { h, render } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { markSeen } from "../core/preferences.js";
+import { href, navigate } from "../core/router.js";
+import { redraw, state } from "../core/store.js";
+import { Catalog } from "./catalog.js";
+import { heading } from "./heading.js";
+import { highlight } from "./highlight.js";
+import { t } from "./messages.js";
+import { nothingShown, transcript } from "./pane.js";
+import { Shelf } from "./shelf.js";
+import { Sidebar } from "./sidebar.js";
+import { ReadMarks } from "./unread.js";
+import { Viewport } from "./viewport.js";
+
+/** @import { Route } from "../core/router.js" */
+/** @import { Reading } from "./reading.js" */
+
+const ENTRY_KEY = /^\d{1,15}\.\d+$/;
+/** How far down the window a search hit opens. */
+const HIT_HEIGHT = 0.35;
+
+/** @param {HTMLElement} container */
+export function createSessionsView(container) {
+  const catalog = new Catalog();
+  const marks = new ReadMarks();
+  const shelf = new Shelf();
+  const sidebar = new Sidebar(catalog, marks);
+  const viewport = new Viewport(container);
+  /** @type {Reading | null} */
+  let reading = null;
+  /** @type {Route | null} */
+  let obeyed = null;
+  let wantsLive = false;
+
+  function draw() {
+    viewport.notePlace();
+    choose();
+    const id = reading?.id ?? null;
+    const agent = state.agents.find((each) => each.id === id);
+    const session = id ? catalog.detail(id)?.session : undefined;
+    render(
+      container,
+      sidebar.describe(id),
+      h(
+        "div.reader",
+        { "data-session": id },
+        heading(catalog, id, agent, () => sidebar.setDrawer(true)),
+        h("div.transcript", null, reading ? transcript(reading, session, agent) : nothingShown()),
+        jumpButtons(),
+      ),
+    );
+    const near = viewport.restorePlace(reading);
+    reading?.tend(near);
+    sidebar.tend();
+    highlight(container.querySelector("[data-found]"), sidebar.search?.text);
+    if (reading && !reading.place && reading.condition !== "loading") noteRead(reading, session?.lastAt);
+  }
+
+  /** Which session is shown, and where. */
+  function choose() {
+    const { route } = state;
+    const isNewRoute = route !== obeyed;
+    obeyed = route;
+    const followed = state.status?.follow.id ?? null;
+    if (route.id) {
+      if (isNewRoute) pick(route.id, route.query.get("at"));
+    } else if (isNewRoute || wantsLive) {
+      wantsLive = false;
+      reading = followed ? shelf.open(followed) : null;
+      reading?.moveTo(null);
+    } else if (followed && followed !== reading?.id && !reading?.place) {
+      reading = shelf.open(followed);
+      reading.moveTo(null);
+    }
+  }
+
+  /**
+   * @param {string} id
+   * @param {string | null} at
+   */
+  function pick(id, at) {
+    catalog.markStale(id);
+    reading = shelf.open(id);
+    reading.target = at && ENTRY_KEY.test(at) ? at : null;
+    if (reading.target) reading.moveTo({ key: reading.target, top: Math.round(innerHeight * HIT_HEIGHT) });
+  }
+
+  function jumpButtons() {
+    const followed = state.status?.follow.id;
+    const isAway = !!reading?.place;
+    const isLive = followed === reading?.id;
+    const toEnd = () => reading?.moveTo(null);
+    return h(
+      "div.jumps",
+      null,
+      isAway && !isLive && h("button.button", { type: "button", onclick: toEnd }, icon("down"), t("jump.end")),
+      followed &&
+        (isAway || !isLive) &&
+        h("button.button.primary", { type: "button", onclick: jumpToLive }, icon("down"), t("jump.live")),
+    );
+  }
+
+  function jumpToLive() {
+    wantsLive = true;
+    navigate(href("sessions"));
+    redraw();
+  }
+
+  /**
+   * @param {Reading} shown
+   * @param {string | null | undefined} lastAt
+   */
+  function noteRead({ id, page }, lastAt) {
+    const before = marks.version;
+    marks.markRead(id, Math.max(Date.parse(lastAt ?? "") || 0, Date.parse(page?.entries.at(-1)?.at ?? "") || 0));
+    if (marks.version !== before) redraw();
+    const finished = currentNeeds().find((need) => need.agent.id === id && need.kind === "finished");
+    if (finished) markSeen(finished.mark);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
+    if (event.key === "Escape") sidebar.setDrawer(false);
+    if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    sidebar.focusSearch();
+  }
+
+  function enter() {
+    // Each session has its own place, which the browser's idea of Back would fight.
+    history.scrollRestoration = "manual";
+    addEventListener("scroll", redraw, { passive: true });
+    addEventListener("keydown", onKey);
+    sidebar.restoreScroll();
+  }
+
+  function leave() {
+    viewport.release();
+    removeEventListener("scroll", redraw);
+    removeEventListener("keydown", onKey);
+  }
+
+  return { draw, enter, leave };
+}
