@@ -1,0 +1,85 @@
+"""Which session is calling, and from which project, as far as its host lets on."""
+
+import json
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .project import project_at
+
+# Among the fields of /proc/PID/stat that follow the process's name.
+PARENT_FIELD, START_FIELD = 1, 19
+
+
+@dataclass(frozen=True)
+class Caller:
+    source: str | None = None
+    session: str | None = None
+    project: str | None = None
+
+
+def identify(client_name: str, meta: Mapping[str, Any]) -> Caller:
+    """Asked anew on each call, since one server outlives `/clear`."""
+    if thread := _text(meta, "threadId"):
+        # A subagent is a thread of its own, but its cost belongs to the root's session.
+        return Caller("codex", _text(meta, "sessionId") or thread, _working_project())
+    if client_name.startswith("openclaw"):
+        # One gateway runs every session, and its folder is none of theirs.
+        return Caller("openclaw")
+    is_claude = client_name == "claude-code" or "claudecode/toolUseId" in meta
+    entry = _claude_entry(os.getppid())
+    if is_claude and not entry:
+        # A launcher such as uvx stands in between.
+        entry = _claude_entry(_parent_of(os.getppid()))
+    if session := _text(entry, "sessionId"):
+        folder = _text(entry, "cwd")
+        return Caller("claude", session, project_at(Path(folder)) if folder else _working_project())
+    return Caller("claude" if is_claude else None, None, _working_project(unless_home=True))
+
+
+def _working_project(*, unless_home: bool = False) -> str | None:
+    """Hosts start a server in the project's folder. One that has no project starts it in / or the home folder."""
+    try:
+        folder = Path.cwd()
+    except OSError:
+        return None
+    return None if unless_home and folder in (Path.home().resolve(), folder.parent) else project_at(folder)
+
+
+def _claude_entry(pid: int) -> Mapping[str, Any]:
+    """Claude Code's own record of the session in a process. Its CLAUDE_CODE_SESSION_ID goes stale at `/clear`."""
+    root = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    try:
+        entry = json.loads((root / "sessions" / f"{pid}.json").read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    if not isinstance(entry, dict):
+        return {}
+    # A killed session leaves its entry behind, and its pid is used again.
+    recorded, status = str(entry.get("procStart")), _status(pid)
+    return {} if status and recorded.isdecimal() and recorded != status[START_FIELD] else entry
+
+
+def _parent_of(pid: int) -> int:
+    if status := _status(pid):
+        return int(status[PARENT_FIELD])
+    try:
+        return int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(pid)], stdin=subprocess.DEVNULL, timeout=1))
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return 0
+
+
+def _status(pid: int) -> list[str]:
+    """Empty where there is no /proc."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+    except OSError:
+        return []
+
+
+def _text(record: Mapping[str, Any], key: str) -> str | None:
+    value = record.get(key)
+    return value if isinstance(value, str) and value and value.isprintable() else None

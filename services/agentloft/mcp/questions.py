@@ -1,0 +1,63 @@
+"""What each tool asks the cost API."""
+
+from typing import Literal
+
+from . import wording
+from .api import CostApi, Reply, UnknownAgentError
+from .caller import Caller
+from .connection import CannotAnswerError
+from .wording import Answer
+
+Scope = Literal["agent", "project", "session"]
+
+
+async def token_usage(api: CostApi, caller: Caller, period: str, model: str, scope: Scope) -> Answer:
+    subject, reply = await _scoped(api, caller, scope, "tokens", period=period, model=model)
+    return wording.tokens(reply, f"{subject} on {model}" if model else subject)
+
+
+async def cost(api: CostApi, caller: Caller, period: str, breakdown: bool, scope: Scope) -> Answer:
+    subject, reply = await _scoped(api, caller, scope, "cost", period=period, breakdown="true" if breakdown else "")
+    return wording.cost(reply, subject)
+
+
+async def budget_status(api: CostApi, caller: Caller) -> Answer:
+    asker = {"agentId": api.connection.agent_id, "project": caller.project, "session": caller.session}
+    return wording.budget(await api.stats("budget", asker))
+
+
+async def estimate(api: CostApi, model: str, input_tokens: int, output_tokens: int) -> Answer:
+    reply = await api.estimate({"model": model, "inputTokens": input_tokens, "outputTokens": output_tokens})
+    return wording.estimate(reply, input_tokens, output_tokens)
+
+
+async def identity(api: CostApi, caller: Caller) -> Answer:
+    """Answers whatever state the API is in, since it is how one finds out."""
+    health, connected, problem = {}, True, ""
+    try:
+        health = await api.health()
+        await api.check_access()
+    except CannotAnswerError as error:
+        connected, problem = isinstance(error, UnknownAgentError), str(error)
+    facts = {
+        "agentId": api.connection.agent_id,
+        "endpoint": api.connection.endpoint,
+        "connected": connected,
+        "source": caller.source,
+        "sessionId": caller.session,
+        "project": caller.project,
+    }
+    return wording.identity(health | facts, problem)
+
+
+async def _scoped(api: CostApi, caller: Caller, scope: Scope, name: str, **parameters: str) -> tuple[str, Reply]:
+    """What a scope stands for, in words, and the API's reply about it."""
+    if scope == "agent":
+        return api.connection.agent_id, await api.stats(name, {"agentId": api.connection.agent_id, **parameters})
+    known = caller.session if scope == "session" else caller.project
+    if not known:
+        raise CannotAnswerError(f'This host does not say which {scope} is calling. Use the scope "agent" instead.')
+    # On a machine that the API has never heard of, a figure would look like an answer and leave this machine out.
+    await api.check_access()
+    subject = "this session" if scope == "session" else f"the project {known}"
+    return subject, await api.stats(name, {scope: known, **parameters})

@@ -1,0 +1,97 @@
+"""The cost API's replies, in a few words."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from .api import Reply
+
+WARN_FROM_PERCENT = 80
+BUDGET_NAMES = {"day": "Daily", "week": "Weekly", "month": "Monthly", "session": "Per-session"}
+PERIOD_NAMES = {"week": "this week", "month": "this month", "all": "in all"}
+
+
+class Answer(NamedTuple):
+    text: str
+    reply: Reply
+    warning: str = ""
+
+
+def tokens(reply: Reply, subject: str) -> Answer:
+    counts = [f"{reply['inputTokens']:,} input", f"{reply['outputTokens']:,} output"]
+    if "cacheReadTokens" in reply:
+        counts += [f"{reply['cacheReadTokens']:,} cache read", f"{reply['cacheWriteTokens']:,} cache write"]
+    text = f"Tokens used by {subject} {_period(reply['period'])}: {', '.join(counts)}."
+    return Answer(text, reply, " ".join(_doubts(reply)))
+
+
+def cost(reply: Reply, subject: str) -> Answer:
+    requests = f"{reply['requestCount']:,} request{'s' * (reply['requestCount'] != 1)}"
+    lines = [f"Cost of {subject} {_period(reply['period'])}: {_dollars(reply['totalCost'])} for {requests}."]
+    if (before := reply.get("comparison")) and before["cost_change_pct"] is not None:
+        when = "Yesterday" if before["period"] == "yesterday" else "The period before"
+        lines[0] += f" {when}: {_dollars(before['totalCost'])} (change: {before['cost_change_pct']:+}%)."
+    lines += [f"{each['model']}: {_dollars(each['cost'])}" for each in reply.get("breakdown", ())]
+    return Answer("\n".join(lines), reply, " ".join(_doubts(reply)))
+
+
+def budget(reply: Reply) -> Answer:
+    used = _dollars(reply["used"])
+    if not reply["hasLimit"]:
+        return Answer(f"No budget applies. Spent today: {used}.", reply)
+    name = f"{BUDGET_NAMES[reply['period']]} budget" if reply.get("period") in BUDGET_NAMES else "Budget"
+    if covered := ", ".join(filter(None, (reply.get("agentId"), reply.get("project")))):
+        name += f" of {covered}"
+    # Rounded down, so that 80% and 100% are shown only once they are reached.
+    percent = int(reply["percentageUsed"])
+    text = f"{name}: {used} of {_dollars(reply['limit'])} used ({percent}%), {_dollars(reply['remaining'])} left."
+    if runs_out := reply.get("runsOutAt"):
+        text += f" At {_dollars(reply['burnRate'])} an hour it runs out in {_time_until(runs_out)}."
+    if resets := reply.get("resetsAt"):
+        text += f" It resets in {_time_until(resets)}."
+    if reply["remaining"] <= 0:
+        return Answer(text, reply, "The budget is used up. Tell the user before you spend more.")
+    if percent >= WARN_FROM_PERCENT:
+        return Answer(text, reply, f"{percent}% of the budget is used. Tell the user before costly work.")
+    return Answer(text, reply)
+
+
+def estimate(reply: Reply, input_tokens: int, output_tokens: int) -> Answer:
+    request = f"{input_tokens:,} input and {output_tokens:,} output tokens"
+    return Answer(f"{request} on {reply['model']} would cost {_dollars(reply['estimatedCost'])}.", reply)
+
+
+def identity(facts: Reply, problem: str) -> Answer:
+    lines = [
+        f"Agent id: {facts['agentId']}",
+        f"Endpoint: {facts['endpoint']} ({'connected' if facts['connected'] else 'not connected'})",
+        f"Session: {facts['sessionId'] or 'unknown, as this host does not say'}",
+        f"Project: {facts['project'] or 'unknown'}",
+    ]
+    return Answer("\n".join(lines), facts, problem)
+
+
+def _doubts(reply: Reply) -> list[str]:
+    doubts = []
+    if models := reply.get("unpricedModels"):
+        doubts.append(f"This leaves out {reply['unpricedTokens']:,} tokens with no price: {', '.join(models)}.")
+    if reply.get("outputIsFloor"):
+        doubts.append("Some output was never logged, so this is a lower bound.")
+    return doubts
+
+
+def _dollars(amount: float) -> str:
+    if 0 < amount < 0.00005:
+        return "<$0.0001"
+    return f"${amount:,.2f}" if amount >= 1 or round(amount, 2) == amount else f"${amount:.4f}"
+
+
+def _period(period: str) -> str:
+    return f"in the last {period}" if re.fullmatch(r"\d+[dh]", period) else PERIOD_NAMES.get(period, period)
+
+
+def _time_until(moment: str) -> str:
+    minutes = max(1, round((datetime.fromisoformat(moment) - datetime.now(UTC)).total_seconds() / 60))
+    if minutes < 120:
+        return f"{minutes} min"
+    return f"{minutes / 60:.0f} h" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days"
