@@ -1,0 +1,64 @@
+"""What `install` and `uninstall` share: naming an agent, and showing or making changes to its files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agentloft.core.config import HIDDEN_SECRET
+from agentloft.core.errors import InputError
+from agentloft.core.text import one_line, printable
+
+if TYPE_CHECKING:
+    from agentloft.sources.editing.config_file import Change
+    from agentloft.sources.source import Source
+
+_TOKEN = re.compile(r"""(AGENT(?:LOFT|GAZER)_TOKEN["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|'[^']*')""")
+
+
+def agent_names() -> list[str]:
+    from agentloft.sources.registry import SOURCE_TYPES
+
+    return [source.name for source in SOURCE_TYPES]
+
+
+AgentName = Annotated[str, typer.Argument(help="claude, codex or openclaw.", autocompletion=agent_names)]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and write nothing.")]
+
+
+def find_agent(name: str) -> Source:
+    from agentloft.sources.registry import load_sources
+
+    if source := load_sources().get(name):
+        return source
+    fault = f"There is no agent named {one_line(name, 60)!r}" if name else "Name an agent"
+    raise InputError(
+        f"{fault}. Choose from: {', '.join(agent_names())}. For any other, see `agentloft install --print`."
+    )
+
+
+def carry_out(changes: Sequence[Change], *, dry_run: bool) -> None:
+    from agentloft.sources.editing.config_file import backup_of
+
+    for change in changes:
+        if dry_run:
+            print(printable(_difference(change)))
+            continue
+        change.make()
+        done = "Created" if change.before is None else "Removed" if change.after is None else "Changed"
+        backup = f" (backup: {backup_of(change.path).name})" if done == "Changed" and change.needs_backup else ""
+        print(printable(f"{done} {change.path}{backup}."))
+    if dry_run:
+        print("Nothing was written (--dry-run).")
+
+
+def _difference(change: Change) -> str:
+    """With no lines of context, in which other servers' keys would show."""
+    import difflib
+
+    before, after = ((content or b"").decode("utf-8-sig").splitlines() for content in (change.before, change.after))
+    lines = difflib.unified_diff(before, after, str(change.path), str(change.path), n=0, lineterm="")
+    return _TOKEN.sub(rf'\1"{HIDDEN_SECRET}"', "\n".join(lines))

@@ -1,0 +1,58 @@
+"""Where Claude Code keeps a user's MCP servers and status line."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from agentloft.sources.claude.source import Claude
+from agentloft.sources.editing import json5
+from agentloft.sources.editing.config_file import Change, ConfigEntry
+from agentloft.sources.editing.syntax import Table
+from agentloft.sources.registration import ENTRY_NAME, Launch, Registration
+from agentloft.sources.source import folder_from_environment
+
+_VARIABLE = re.compile(r"\w+=")
+_OUR_COMMAND = re.compile(
+    r"(?:(?:[^\0]*/)?agentloft|[^\0]+\0-P\0-m\0agentloft\.cli)\0statusline(?:\0--wrap\0([^\0]*))?"
+)
+
+
+def registration() -> Registration:
+    file = (folder_from_environment("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    return Registration(Claude.name, ConfigEntry(file, json5, ("mcpServers", ENTRY_NAME)), {"type": "stdio"})
+
+
+def install_status_line(launch: Launch) -> Change:
+    """The user's own command becomes the argument of `--wrap`, and so is never lost."""
+
+    def revised(present: Any) -> Table:
+        line = _without_ours(present) or {"type": "command"}
+        if not isinstance(line, dict) or line.get("type") != "command" or not isinstance(line.get("command", ""), str):
+            raise ValueError("its statusLine is not a command, so we cannot wrap it")
+        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in launch.variables.items())
+        wrapping = ["--wrap", line["command"]] if line.get("command") else []
+        return line | {"command": variables + shlex.join([*launch.program, "statusline", *wrapping])}
+
+    return _status_line().plan(revised)
+
+
+def uninstall_status_line() -> Change:
+    return _status_line().plan(_without_ours)
+
+
+def _status_line() -> ConfigEntry:
+    return ConfigEntry(Claude().roots()[0] / "settings.json", json5, ("statusLine",))
+
+
+def _without_ours(line: Any) -> Any:
+    command = line.get("command") if isinstance(line, dict) else None
+    try:
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return line
+    while words and _VARIABLE.match(words[0]):
+        del words[0]
+    if ours := _OUR_COMMAND.fullmatch("\0".join(words)):
+        return line | {"command": ours[1]} if ours[1] else None
+    return line

@@ -1,0 +1,13 @@
+"""Where OpenClaw keeps its MCP servers."""
+
+from agentloft.sources.editing import json5
+from agentloft.sources.editing.config_file import ConfigEntry
+from agentloft.sources.openclaw.source import OpenClaw
+from agentloft.sources.registration import ENTRY_NAME, Registration
+from agentloft.sources.source import folder_from_environment
+
+
+def registration() -> Registration:
+    file = folder_from_environment("OPENCLAW_CONFIG_PATH") or OpenClaw().roots()[0] / "openclaw.json"
+    # Not the usual top-level `mcpServers`, with which its gateway refuses to start.
+    return Registration(OpenClaw.name, ConfigEntry(file, json5, ("mcp", "servers", ENTRY_NAME)))

@@ -1,0 +1,83 @@
+"""Our entry among an agent's MCP servers. Each agent's folder has a `registration.py` that says where it goes."""
+
+import importlib
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from agentloft.sources.editing.config_file import Change, ConfigEntry, ConfigFileError
+from agentloft.sources.editing.syntax import Table
+
+ENTRY_NAME = "agentloft"
+# An entry gets these anew at each install. Any other variable in it is the user's.
+OUR_VARIABLES = ("AGENTLOFT_ENDPOINT", "AGENTLOFT_TOKEN", "AGENTLOFT_AGENT_ID", "AGENTLOFT_HOME")
+
+
+class Launch(NamedTuple):
+    """How to start us."""
+
+    program: Sequence[str]
+    variables: Mapping[str, str]
+
+    def server_entry(self) -> Table:
+        return {"command": self.program[0], "args": [*self.program[1:], "mcp"], "env": dict(self.variables)}
+
+
+class Standing(NamedTuple):
+    """`broken` comes with a `problem`, which says what to do."""
+
+    state: Literal["registered", "absent", "broken"]
+    file: Path
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Registration:
+    source: str
+    entry: ConfigEntry
+    # What this agent wants in an entry besides the command and its variables.
+    extras: Mapping[str, str] = field(default_factory=dict)
+
+    def install(self, launch: Launch) -> Change:
+        def revised(present: Any) -> Table:
+            theirs = {name: value for name, value in _variables(present).items() if name not in OUR_VARIABLES}
+            entry = launch.server_entry() | {"env": theirs | dict(launch.variables)}
+            return {**_table(present), **self.extras, **entry}
+
+        return self.entry.plan(revised)
+
+    def uninstall(self) -> Change:
+        return self.entry.plan(lambda _: None)
+
+    def standing(self, machine_name: str) -> Standing:
+        """Whether the agent would find us, and find its own costs."""
+        file, again = self.entry.path, f"Run `agentloft install {self.source}` again."
+        try:
+            entry = self.entry.read()
+        except ConfigFileError as error:
+            return Standing("broken", file, str(error))
+        if entry is None:
+            return Standing("absent", file)
+        command, variables = str(_table(entry).get("command")), _variables(entry)
+        if not shutil.which(command):
+            return Standing("broken", file, f"The entry in {file} starts {command}, which is not there. {again}")
+        machine = str(variables.get("AGENTLOFT_AGENT_ID", machine_name)).partition("/")[0]
+        if machine != machine_name and "AGENTLOFT_ENDPOINT" not in variables:
+            problem = f"The entry in {file} asks about {machine}, but this machine is {machine_name}. {again}"
+            return Standing("broken", file, problem)
+        return Standing("registered", file)
+
+
+def registration_of(source: str) -> Registration:
+    registration: Registration = importlib.import_module(f"agentloft.sources.{source}.registration").registration()
+    return registration
+
+
+def _variables(entry: object) -> Table:
+    return _table(_table(entry).get("env"))
+
+
+def _table(value: object) -> Table:
+    return value if isinstance(value, dict) else {}
