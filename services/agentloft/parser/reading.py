@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MOST_WORKERS = 4
 # Lets a worker read on while the ledger commits.
 PIPE_BYTES = 1024 * 1024
+OBJECTS_PER_COLLECTION = 100_000
 BYTES_PER_ROW = 2000
 PACKED_RATIO = 8
 
@@ -66,7 +67,10 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     workers: dict[Any, Any] = {}
     decode = msgspec.msgpack.Decoder(Reading).decode
-    gc.freeze()  # or the collector would copy every shared page into each worker
+    # Calls make no cycles, and the collector would copy every shared page into each worker.
+    gc.freeze()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         for share in _shares(jobs, min(os.cpu_count() or 1, MOST_WORKERS)):
             receiver, sender = context.Pipe(duplex=False)
@@ -87,6 +91,7 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
                     if worker.exitcode:
                         raise UnavailableError("A process that was reading logs died. Try again.") from None
     finally:
+        gc.set_threshold(*thresholds)
         for worker in workers.values():
             worker.kill()
             worker.join()

@@ -6,6 +6,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from agentloft.core.errors import LedgerError
 Parameters = Sequence[object]
 
 LOCK_PATIENCE = 15.0
+ROWS_PER_INSERT = 50
 
 
 class Database(ABC):
@@ -31,6 +33,10 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Parameters]) -> None:
+        """Many new rows, inside a transaction."""
+        self.execute_many(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(columns)})", rows)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -59,6 +65,15 @@ class SqliteDatabase(Database):
         with self._explained():
             self._connection.executemany(sql, rows)
 
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Parameters]) -> None:
+        # OR FAIL spares each statement an undo log of its own: a failure rolls back the whole transaction anyway.
+        opening = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
+        remaining, one_row = iter(rows), f"({placeholders(columns)})"
+        with self._explained():
+            while len(some := list(islice(remaining, ROWS_PER_INSERT))) == ROWS_PER_INSERT:
+                self._connection.execute(opening + ", ".join([one_row] * ROWS_PER_INSERT), [*chain.from_iterable(some)])
+            self._connection.executemany(opening + one_row, some)
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         with self._explained():
@@ -77,6 +92,7 @@ class SqliteDatabase(Database):
         """Readers then never wait. The switch itself does not wait for a lock as statements do, so we do."""
         deadline = time.monotonic() + LOCK_PATIENCE
         with self._explained():
+            self._connection.execute("PRAGMA page_size = 8192")  # takes effect only in a new file
             while True:
                 try:
                     self._connection.execute("PRAGMA journal_mode = WAL")
@@ -87,6 +103,7 @@ class SqliteDatabase(Database):
                     time.sleep(0.01)
             # A power cut may lose the last commits, cursors and all, and the logs then give them again.
             self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute("PRAGMA temp_store = MEMORY")
 
     def check(self) -> None:
         """Read every page, and raise if any is damaged."""

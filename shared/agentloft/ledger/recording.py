@@ -10,8 +10,6 @@ from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.rollup import roll_up
 
 CALL_COLUMNS = ", ".join(Call.__struct_fields__)
-_CALL_VALUES = placeholders(Call.__struct_fields__)
-_INSERT = f"INSERT INTO calls (revision, thread, cost, {CALL_COLUMNS}) VALUES (?, ?, ?, {_CALL_VALUES})"
 KEYS_PER_QUERY = 900
 CALLS_PER_REPRICING = 20_000
 
@@ -99,9 +97,8 @@ def _insert(database: Database, prices: PriceBook, credits: list[Credit], revisi
             _price_model(database, prices, model, is_new=model not in editions)
     cost = prices.cost
     numbered = enumerate(credits, revision + 1)
-    database.execute_many(
-        _INSERT, ((number, thread, cost(call), *astuple(call)) for number, (thread, call) in numbered)
-    )
+    rows = ((number, thread, cost(call), *astuple(call)) for number, (thread, call) in numbered)
+    database.insert("calls", ("revision", "thread", "cost", *Call.__struct_fields__), rows)
     roll_up(database, "revision > ?", [revision])
 
 

@@ -1,6 +1,7 @@
 """Reading what is new in a log, in stretches that the ledger can commit one by one."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import msgspec
 
@@ -23,10 +24,10 @@ def read_batches(source: Source, log: Log, cursor: Cursor) -> Iterator[Batch]:
             before, cursor = cursor, Cursor(stamp, position, msgspec.msgpack.encode(reader.memory))
             return Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), reader.limits)
 
-        for number, (after, line) in enumerate(store.forward(offset), 1):
-            reader.read(line)
-            offset = after
-            if number % LINES_PER_BATCH == 0:
-                # With no stamp and no size, whoever comes next sees a log that has grown.
-                yield batch("", Position(offset, store.mark(offset), log.inode))
+        lines = store.forward(offset)
+        offset = reader.read_many(islice(lines, LINES_PER_BATCH)) or offset
+        for following in lines:
+            # With no stamp and no size, whoever comes next sees a log that has grown.
+            yield batch("", Position(offset, store.mark(offset), log.inode))
+            offset = reader.read_many(chain([following], islice(lines, LINES_PER_BATCH))) or offset
         yield batch(log.stamp, store.position(log, offset))

@@ -1,10 +1,12 @@
 """An open log, as lines of bytes at offsets. Only whole lines are ever given out."""
 
+import io
 import os
 import tempfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import IO, Self
 
@@ -63,7 +65,7 @@ class FileStore(Store):
     def __init__(self, path: str) -> None:
         self._path = path
         try:
-            self._file: IO[bytes] = _unpacked(path) if path.endswith(".zst") else Path(path).open("rb", CHUNK)  # noqa: SIM115
+            self._file: IO[bytes] = _unpacked(path) if path.endswith(".zst") else Path(path).open("rb", 0)  # noqa: SIM115
         except OSError as error:
             raise UnreadableLogError(path, error) from None
 
@@ -79,20 +81,7 @@ class FileStore(Store):
         return f"{len(edges)}:{zlib.crc32(edges)}"
 
     def forward(self, start: int) -> Iterator[tuple[int, bytes]]:
-        self._file.seek(start)
-        offset, readline = start, self._file.readline
-        try:
-            while line := readline(CHUNK):
-                if line[-1] == 10:
-                    offset += len(line)
-                elif rest := self._long_or_last_line(offset):
-                    offset, line = rest
-                    self._file.seek(offset)
-                else:
-                    return
-                yield offset, line
-        except OSError as error:
-            raise UnreadableLogError(self._path, error) from None
+        return chain.from_iterable(self._stretches(start))
 
     def backward(self, end: int) -> Iterator[tuple[int, bytes]]:
         while end > 0:
@@ -102,6 +91,22 @@ class FileStore(Store):
 
     def start_of_last(self, size: int) -> int:
         return self._line_start(max(0, self.end() - size))
+
+    def _stretches(self, offset: int) -> Iterator[Iterable[tuple[int, bytes]]]:
+        """A chunk's lines at a time, so that no Python code runs for each."""
+        while chunk := self._read(offset, CHUNK):
+            lines = io.BytesIO(chunk).readlines()
+            if not lines[-1].endswith(b"\n"):
+                lines.pop()
+            if lines:
+                ends = [*accumulate(map(len, lines), initial=offset)][1:]
+                offset = ends[-1]
+                yield zip(ends, lines, strict=True)
+            elif single := self._long_or_last_line(offset):
+                offset = single[0]
+                yield [single]
+            else:
+                return
 
     def _long_or_last_line(self, start: int) -> tuple[int, bytes] | None:
         """Measure it before holding it."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 import msgspec
@@ -51,13 +52,24 @@ class UsageReader(ABC, Generic[M]):
             self._learn(events.facts_beside())
 
     def read(self, line: bytes) -> None:
-        if self.memory.opening_lines:
-            self._read_opening(line)
-        self.count(line)
+        self.read_many([(0, line)])
+
+    def read_many(self, lines: Iterable[tuple[int, bytes]]) -> int | None:
+        """Takes lines with the offset after each. Returns the last offset, or None if there were no lines."""
+        offset, memory, count = None, self.memory, self.count
+        for offset, line in lines:  # noqa: B007 - the last is returned
+            if memory.opening_lines:
+                self._read_opening(line)
+            count(line)
+        self.settle()
+        return offset
 
     @abstractmethod
     def count(self, line: bytes) -> None:
         """Pass each call on the line to `add`."""
+
+    def settle(self) -> None:
+        """Add whatever `count` has held back."""
 
     def add(self, call: Call, session: str | None = None, subagent: str | None = None) -> None:
         """A session or subagent is named only where the call is not this log's own."""

@@ -36,18 +36,18 @@ class PriceBook:
         self.catalogs = Catalogs(paths)
         self._fetched = fetched_file(paths)
         self._fetched_stamp = file_stamp(self._fetched)
-        self._overrides = overrides
+        self.overrides = overrides
         self._found: dict[str, ModelPrices | None] = {}
         self._editions: dict[str, int] = {}
 
     def is_current(self, overrides: Mapping[str, PriceOverride]) -> bool:
-        return overrides == self._overrides and file_stamp(self._fetched) == self._fetched_stamp
+        return overrides == self.overrides and file_stamp(self._fetched) == self._fetched_stamp
 
     def cost(self, call: Call) -> int | None:
         """In billionths of a dollar; None if we do not know."""
-        prices = self.find(call.model)
-        rates = prices and prices.rates(call.tier, call.at, call.input + call.cache_read + call.cache_write)
-        if not rates:
+        prices = self._found.get(call.model) or self.find(call.model)
+        rates = prices.rates(call.tier, call.at, call.input + call.cache_read + call.cache_write) if prices else None
+        if rates is None:
             return round(call.logged_cost * NANOS_PER_DOLLAR) or None
         millionths = (
             call.input * rates.input
@@ -74,8 +74,8 @@ class PriceBook:
         return self._found[model]
 
     def _override(self, model: str, spelling: Spelling) -> PriceOverride | None:
-        by_name = {spelling_of(name).names[0]: each for name, each in self._overrides.items() if "/" not in name}
-        return self._overrides.get(model) or next(filter(None, map(by_name.get, spelling.names)), None)
+        by_name = {spelling_of(name).names[0]: each for name, each in self.overrides.items() if "/" not in name}
+        return self.overrides.get(model) or next(filter(None, map(by_name.get, spelling.names)), None)
 
     def _listed(self, spelling: Spelling) -> ModelPrices | None:
         catalogs = self.catalogs.load()

@@ -31,11 +31,9 @@ class Period(Struct, frozen=True, array_like=True):
     # For a price that holds only between two times of the UTC day, in milliseconds.
     hours: tuple[int, int] | None = None
 
-    def holds(self, at: int) -> bool:
-        if self.hours is None:
-            return at >= self.start
-        opens, closes = self.hours
-        return at >= self.start and (at - opens) % DAY_MILLISECONDS < (closes - opens) % DAY_MILLISECONDS
+    def is_open(self, at: int) -> bool:
+        opens, closes = self.hours or (0, -1)
+        return (at - opens) % DAY_MILLISECONDS < (closes - opens) % DAY_MILLISECONDS
 
     def times(self, factor: float) -> "Period":
         return Period(self.start, tuple(band.times(factor) for band in self.bands), self.hours)
@@ -49,7 +47,7 @@ class ModelPrices(Struct, frozen=True, array_like=True):
 
     def rates(self, tier: str, at: int, context: int = 0) -> Rates | None:
         for period in reversed(self.tiers.get(tier, ())):
-            if period.holds(at):
+            if at >= period.start and (period.hours is None or period.is_open(at)):
                 for band in reversed(period.bands):
                     if context > band.above or not band.above:
                         return band

@@ -76,45 +76,67 @@ decode_row = Decoder(Row)
 
 class ClaudeUsage(UsageReader[ClaudeMemory]):
     memory_type = ClaudeMemory
+    # Of the latest response: its first row, its fullest message and usage, and the subagent that it belongs to.
+    _held: tuple[Row, Message, Tokens, str | None] | None = None
 
     def count(self, line: bytes) -> None:
         # Tool results are most of the bytes, and all that they can hold is a search fee, near their end.
         if line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n"):
-            if line.find(b'"searchCount"', -2000) >= 0:
+            if line.find(b'"searchCount"', -1500) >= 0:
                 self._count_searches(line)
             return
         row = decode_row(line)
         if row is None:
             self.note_broken(line)
         elif row.type == "assistant":
-            self._count_response(row, row.agent_id or "inline" if row.is_sidechain else None)
+            self._hold(row, row.agent_id or "inline" if row.is_sidechain else None)
         elif row.data and isinstance(row.data.message, Row):
-            self._count_response(row.data.message, row.data.agent_id or "inline")
+            self._hold(row.data.message, row.data.agent_id or "inline")
         elif row.custom_title or (row.ai_title and not self.memory.named_by_user):
             self.memory.title = one_line(row.custom_title or row.ai_title or "", LONGEST_TITLE)
             self.memory.named_by_user = bool(row.custom_title)
         elif row.type == "user" and b'"searchCount"' in line:
             self._count_searches(line)
 
-    def _count_response(self, row: Row, agent: str | None) -> None:
+    def settle(self) -> None:
+        if held := self._held:
+            self._held = None
+            self._count_response(*held)
+
+    def _hold(self, row: Row, agent: str | None) -> None:
+        """A response has a row for each block. Counting only the fullest halves the work."""
         message = row.message
-        if not isinstance(message, Message) or message.usage is None or message.model == SYNTHETIC_MODEL:
+        if type(message) is not Message or (usage := message.usage) is None or message.model == SYNTHETIC_MODEL:
             return
-        self.memory.model = message.model or UNKNOWN
-        call = _call(message.usage, self.memory.model, self.note_time(row.timestamp))
+        if held := self._held:
+            first, earlier, so_far, owner = held
+            same = row.request_id and row.request_id == first.request_id and message.id == earlier.id
+            if same and agent == owner and (usage.output_tokens or 0) >= (so_far.output_tokens or 0):
+                message.stop_reason = message.stop_reason or earlier.stop_reason
+                usage.iterations = usage.iterations or so_far.iterations
+                row = first
+            else:
+                self._count_response(*held)
+        self._held = row, message, usage, agent
+
+    def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
+        self.memory.model = model = message.model or UNKNOWN
+        call = _call(usage, model, self.note_time(row.timestamp))
         call.key = self._key(row, message, call)
-        call.floor = int(message.stop_reason is None)
-        calls = [call]
-        # Ordinary iterations are already in the top-level numbers.
-        advice = [each for each in message.usage.iterations or () if each.type == "advisor_message"]
-        for number, tokens in enumerate(advice):
-            calls.append(_call(tokens, tokens.model or UNKNOWN, call.at))
-            calls[-1].key = short_hash(f"{call.key} advisor {number}")
-        origin = row.request_session_id
-        for each in calls:
-            if each.input or each.output or each.cache_read or each.cache_write:
-                each.standing = COPIED if origin else MIRRORED if agent else OWN
-                self.add(each, origin, agent and CHILD_PREFIX + agent)
+        call.floor = 0 if message.stop_reason else 1
+        self._credit(call, row, agent)
+        if usage.iterations:
+            # Ordinary iterations are already in the top-level numbers.
+            for number, tokens in enumerate(each for each in usage.iterations if each.type == "advisor_message"):
+                advice = _call(tokens, tokens.model or UNKNOWN, call.at)
+                advice.key = short_hash(f"{call.key} advisor {number}")
+                self._credit(advice, row, agent)
+
+    def _credit(self, call: Call, row: Row, agent: str | None) -> None:
+        if call.input or call.output or call.cache_read or call.cache_write:
+            origin = row.request_session_id
+            call.standing = COPIED if origin else MIRRORED if agent else OWN
+            self.add(call, origin, agent and CHILD_PREFIX + agent)
 
     def _key(self, row: Row, message: Message, call: Call) -> int:
         """Not the request id, which gateways leave out and side files change."""
@@ -128,6 +150,7 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         return memory.key
 
     def _count_searches(self, line: bytes) -> None:
+        self.settle()
         record = parse_record(line) or {}
         if searches := count(child(record, "toolUseResult"), "searchCount"):
             at = self.note_time(record.get("timestamp"))
