@@ -3,12 +3,13 @@
 import importlib
 import os
 import sys
-from typing import Annotated
-
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from agentloft.core.errors import AgentloftError, InputError
 from agentloft.core.text import printable
+
+if TYPE_CHECKING:
+    import typer
 
 # By help panel. Each is a module here whose `command` is a function, or a Typer app with subcommands.
 COMMANDS = {
@@ -20,25 +21,25 @@ COMMANDS = {
 }
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from agentloft.core.identity import version
+def build_app(only: str | None = None) -> "typer.Typer":
+    import typer
 
-        print(f"agentloft {version()}")
-        raise typer.Exit
+    def show_version(wanted: bool) -> None:
+        if wanted:
+            from agentloft.core.identity import version
 
+            print(f"agentloft {version()}")
+            raise typer.Exit
 
-def _root(
-    _version: Annotated[
-        bool, typer.Option("--version", help="Show the version and exit.", is_eager=True, callback=_show_version)
-    ] = False,
-) -> None:
-    """See every coding agent on your machines: which one needs you, what each is doing, what it costs."""
+    def root(
+        _version: Annotated[
+            bool, typer.Option("--version", help="Show the version and exit.", is_eager=True, callback=show_version)
+        ] = False,
+    ) -> None:
+        """See every coding agent on your machines: which one needs you, what each is doing, what it costs."""
 
-
-def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(
-        callback=_root,
+        callback=root,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         add_completion=only is None,
@@ -58,7 +59,11 @@ def build_app(only: str | None = None) -> typer.Typer:
 def main() -> None:
     asked = next((name for names in COMMANDS.values() for name in names if sys.argv[1:2] == [name]), None)
     try:
-        build_app(asked)(prog_name="agentloft")
+        if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):
+            # It runs after every response, and Typer would double its time.
+            importlib.import_module("agentloft.cli.cost_line").print_cost_line(*sys.argv[3:])
+        else:
+            build_app(asked)(prog_name="agentloft")
     except (AgentloftError, OSError) as error:
         print(printable(_explained(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,13 +1,18 @@
 """A usage report as a table for a terminal, or as CSV for a spreadsheet."""
 
 import csv
+import shutil
 import sys
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
+from rich.cells import cell_len, set_cell_size
 
 from agentloft.cli.output import dollars
+from agentloft.cli.spending_words import cost_of
 from agentloft.core.model import Usage
 from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
 from agentloft.core.text import counted, one_line
@@ -16,6 +21,23 @@ from agentloft.ledger.sessions import short_id
 
 CSV_FIELDS = (*Usage.__struct_encode_fields__, "subagentCost", "outputIsFloor")
 FORMULA_STARTS = ("=", "+", "-", "@")
+UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
+NARROWEST_NAME = 12
+# The first that leaves room for the names is used.
+LAYOUTS = ("Input", "Output", "Cache read", "Cache write"), ("Input", "Output", "Cache"), ("Tokens",)
+FIGURES: dict[str, Callable[[ReportRow], str]] = {
+    "Calls": lambda row: f"{row.request_count:,}",
+    "Input": lambda row: _abbreviated(row.input_tokens),
+    "Output": lambda row: _abbreviated(row.output_tokens, row.output_is_floor),
+    "Cache read": lambda row: _abbreviated(row.cache_read_tokens),
+    "Cache write": lambda row: _abbreviated(row.cache_write_tokens),
+    "Cache": lambda row: _abbreviated(row.cache_read_tokens + row.cache_write_tokens),
+    "Tokens": lambda row: _abbreviated(
+        row.input_tokens + row.output_tokens + row.cache_read_tokens + row.cache_write_tokens, row.output_is_floor
+    ),
+    "Subagents": lambda row: dollars(row.subagent_cost) if row.subagent_cost else "",
+    "Cost": cost_of,
+}
 
 
 def print_csv(report: Report, by: Grouping) -> None:
@@ -30,57 +52,40 @@ def print_csv(report: Report, by: Grouping) -> None:
 
 
 def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    console = Console(highlight=False, markup=False, emoji=False)
+    """Laid out here, because Rich takes seconds over a few thousand sessions."""
     shares = sum(row.subagent_cost for row in report.rows)
-    total = ReportRow(
-        *msgspec.structs.astuple(report.totals), key="", subagent_cost=shares, output_is_floor=report.output_is_floor
-    )
-    table = Table(box=box.SIMPLE, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), show_footer=True)
-    table.add_column(by.capitalize(), "Total", overflow="fold")
-    for heading, figure in _figures(total, by).items():
-        table.add_column(heading, figure, justify="right", no_wrap=True)
-    for row in report.rows:
-        table.add_row(Text(_name(row, by)), *_figures(row, by).values())
-    console.print(table)
-    console.print("", *_notes(report, total, unpriced), sep="\n", style="dim")
-
-
-def abbreviated(tokens: int) -> str:
-    for unit, size in ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3):
-        if tokens >= size * 0.99995:
-            return f"{tokens / size:.1f}{unit}"
-    return str(tokens)
+    total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares, output_is_floor=report.output_is_floor)
+    rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
+    names = [by.capitalize(), *(_name(row, by) for row in rows), "Total"]
+    width, longest = shutil.get_terminal_size().columns, max(map(cell_len, names))
+    for layout in LAYOUTS:
+        headings = ["Calls", *layout, *(["Subagents"] if by == "session" and shares else []), "Cost"]
+        figures = _aligned([headings, *([FIGURES[each](row) for each in headings] for row in (*rows, total))])
+        if longest + len(figures[0]) <= width:
+            break
+    room = min(longest, max(NARROWEST_NAME, width - len(figures[0])))
+    heading, *lines, last = (_fitted(name, room) + each for name, each in zip(names, figures, strict=True))
+    rule = "─" * len(heading)
+    notes = (textwrap.fill(note, width, break_on_hyphens=False) for note in _notes(report, total, unpriced))
+    print(heading, rule, *lines, rule, last, "", *notes, sep="\n")
 
 
 def _name(row: ReportRow, by: Grouping) -> str:
-    return one_line(f"{short_id(row.key)} {one_line(row.label or '', 60)}" if by == "session" else row.key)
+    return one_line(f"{short_id(row.key)} {row.label or ''}" if by == "session" else row.key)
 
 
-def _figures(row: ReportRow, by: Grouping) -> dict[str, str]:
-    floor = "≥" if row.output_is_floor else ""
-    figures = {
-        "Calls": f"{row.request_count:,}",
-        "Input": abbreviated(row.input_tokens),
-        "Output": floor + abbreviated(row.output_tokens),
-    }
-    if by == "session":  # titles need the room
-        figures["Cache"] = abbreviated(row.cache_read_tokens + row.cache_write_tokens)
-        figures["Subagents"] = dollars(row.subagent_cost) if row.subagent_cost else ""
-    else:
-        figures["Cache read"] = abbreviated(row.cache_read_tokens)
-        figures["Cache write"] = abbreviated(row.cache_write_tokens)
-    return figures | {"Cost": _cost(row)}
+def _fitted(name: str, room: int) -> str:
+    return set_cell_size(name, room) if cell_len(name) <= room else set_cell_size(name, room - 1) + "…"
 
 
-def _cost(row: ReportRow) -> str:
-    if row.unpriced_tokens and not row.total_cost:
-        return "unpriced"
-    return f"≥${row.total_cost:,.2f}" if row.output_is_floor or row.unpriced_tokens else dollars(row.total_cost)
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    return ["".join(map(str.rjust, row, widths)) for row in rows]
+
+
+def _abbreviated(tokens: int, is_floor: bool = False) -> str:
+    units = (f"{tokens / size:.1f}{unit}" for unit, size in UNITS if tokens >= size * 0.99995)
+    return ("≥" if is_floor else "") + next(units, str(tokens))
 
 
 def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterator[str]:

@@ -1,0 +1,39 @@
+"""What Claude Code hands to its status line command. Its plan limits are reported nowhere else."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from agentloft.core.clock import moment, moment_or_none, parse_time
+from agentloft.core.spending import LimitWindow, PlanLimits
+from agentloft.core.text import one_line
+from agentloft.sources.projects import project_of
+from agentloft.sources.records import Record, child, parse_record, text
+
+WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
+
+
+class Handed(NamedTuple):
+    session: str
+    project: str
+    limits: PlanLimits | None
+
+
+def read_handed(payload: bytes, now: float) -> Handed:
+    record = parse_record(payload) or {}
+    folder = text(child(record, "workspace"), "project_dir") or text(record, "cwd")
+    windows = []
+    for name, minutes in WINDOW_MINUTES.items():
+        window = child(record, "rate_limits", name)
+        used = window.get("used_percentage")
+        if isinstance(used, int | float) and 0 <= used <= 1000:
+            windows.append(LimitWindow(minutes, float(used), moment_or_none(parse_time(window.get("resets_at")))))
+    limits = PlanLimits("claude", moment(min(now, _last_heard(record) or now)), windows) if windows else None
+    return Handed(one_line(text(record, "session_id")), folder and project_of(folder), limits)
+
+
+def _last_heard(record: Record) -> float | None:
+    """An idle session repeats the limits of its last response, which must not overrule a busy one's."""
+    try:
+        return Path(path).stat().st_mtime if (path := text(record, "transcript_path")) else None
+    except (OSError, ValueError):
+        return None
