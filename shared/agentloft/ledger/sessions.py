@@ -53,10 +53,6 @@ def sources_and_projects(database: Database) -> tuple[list[str], list[str]]:
     return sorted({source for source, _ in rows}), sorted({project for _, project in rows}, key=str.casefold)
 
 
-def ids_holding(database: Database, fragment: str) -> list[str]:
-    return [row[0] for row in database.execute("SELECT DISTINCT id FROM logs WHERE instr(id, ?)", [fragment])]
-
-
 def children_of(database: Database, session_id: str) -> list[str]:
     sql = f"SELECT id FROM logs WHERE parent = ? AND id <> parent GROUP BY id ORDER BY min({_STARTED})"
     return [row[0] for row in database.execute(sql, [session_id])]

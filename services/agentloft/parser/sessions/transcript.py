@@ -93,6 +93,13 @@ class Transcript:
                 break
         return Stretch(items, start, end)
 
+    def start_of_last(self, count: int) -> int:
+        start = self.end()
+        while count > 0 and start > 0:
+            stretch = self.before(start, count)
+            start, count = stretch.start, count - _rows(stretch.items)
+        return start
+
     def item(self, key: str) -> Item:
         offset = key.partition(".")[0]
         if offset.isascii() and offset.isdigit() and len(offset) < 18 and int(offset) < self.store.end():
