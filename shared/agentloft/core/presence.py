@@ -59,6 +59,8 @@ class Presence(Shape):
     complete: bool
     # What is missing from the signal, for a person.
     note: str | None = None
+    # False if the signal could not be read just now, so that even a claim that has ended says nothing.
+    can_tell: bool = True
     claims: list[Claim] = field(default_factory=list)
     # Sessions that the signal names but cannot vouch for, such as those of a container.
     unverified: list[str] = field(default_factory=list)

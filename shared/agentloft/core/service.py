@@ -1,23 +1,25 @@
 """The run loop of every long-running service: bus messages, timers, readable sockets, settings and health."""
 
 import contextlib
+import functools
 import heapq
 import itertools
 import logging
 import os
+import queue
 import signal
 import socket
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 import zmq
 
 from agentloft.core.bus import Bus
 from agentloft.core.config import load_config
-from agentloft.core.errors import SettingError, UnavailableError
+from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
 from agentloft.core.files import file_stamp, take_lock
 from agentloft.core.paths import Paths
 from agentloft.core.service_table import LOCK_PATIENCE
@@ -36,7 +38,7 @@ class Readable(Protocol):
 
 
 class Service:
-    """Handlers run one at a time on the main thread. Other threads may use `soon`, `publish`, `report` and `stop`.
+    """Handlers run one at a time, on the main thread. Others may use `soon`, `call`, `publish`, `report` and `stop`.
 
     An exception in a handler ends the process: its supervisor starts it again, and it rebuilds itself from files.
     """
@@ -119,6 +121,20 @@ class Service:
         with contextlib.suppress(BlockingIOError):  # a full buffer rings the alarm just as well
             self._alarm_button.send(b"!")
 
+    def call(self, task: Callable[[], M]) -> M:
+        """From another thread, run a task on the main one and wait for what it returns or raises."""
+        outcome: queue.SimpleQueue[Callable[[], M]] = queue.SimpleQueue()
+
+        def run() -> None:
+            try:
+                result = task()
+                outcome.put(lambda: result)
+            except AgentloftError as error:
+                outcome.put(functools.partial(_throw, error))
+
+        self.soon(run)
+        return outcome.get()()
+
     def coalesced(self, task: Task, delay: float = 0) -> Callable[[], None]:
         """A trigger, safe in any thread, that runs the task once however often it is pulled meanwhile."""
         pending = False
@@ -143,7 +159,7 @@ class Service:
             try:
                 task()
             except BaseException as error:  # noqa: BLE001 - raised again on the main thread
-                self.soon(lambda failure=error: _throw(failure))  # type: ignore[misc]
+                self.soon(functools.partial(_throw, error))
 
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
@@ -233,5 +249,5 @@ class Service:
         self._bus.publish(HEALTH, health)
 
 
-def _throw(error: BaseException) -> None:
+def _throw(error: BaseException) -> NoReturn:
     raise error

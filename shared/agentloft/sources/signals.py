@@ -1,7 +1,7 @@
 """One look at every source's signal of who is alive."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
@@ -13,17 +13,20 @@ def read_signals(
     sources: Mapping[str, Source], settings: Settings, processes: ProcessTable, *, thorough: bool = False
 ) -> list[Presence]:
     if not settings.process_signals:
-        return [Presence(name, complete=False, note="The setting process_signals is off.") for name in sources]
+        return no_signals(sources, "The setting process_signals is off.")
     try:
         processes.refresh(thorough=thorough)
     except OSError as error:
-        note = f"The process table cannot be read: {error.strerror}."
-        return [Presence(name, complete=False, note=note) for name in sources]
+        return no_signals(sources, f"The process table cannot be read: {error.strerror}.")
     return [_read_signal(source, processes) for source in sources.values()]
+
+
+def no_signals(sources: Iterable[str], why: str) -> list[Presence]:
+    return [Presence(name, complete=False, note=why, can_tell=False) for name in sources]
 
 
 def _read_signal(source: Source, processes: ProcessTable) -> Presence:
     try:
         return source.presence(processes, time.time())
     except OSError as error:
-        return Presence(source.name, complete=False, note=f"Its files cannot be read: {error.strerror}.")
+        return no_signals([source.name], f"Its files cannot be read: {error.strerror}.")[0]

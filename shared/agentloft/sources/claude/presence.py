@@ -77,6 +77,6 @@ def _claim(session: str, entry: Record, process: Process) -> Claim:
         # It stays busy for as long as any subagent runs.
         children=[] if state == "idle" else None,
         folder=text(entry, "cwd") or None,
-        name=text(entry, "name") or None,
+        name=None if text(entry, "nameSource") == "derived" else text(entry, "name") or None,
         terminal=terminal,
     )

@@ -53,7 +53,7 @@ def gateway_presence(source: str, lock_folders: dict[Path, Path], processes: Pro
                 nodes = [node for each in databases for node in _nodes(each, _stamps(each))]
                 presence.claims += _claims(nodes, _pending_approvals(root), gateway, now)
             except UnreadableLogError as error:
-                presence.complete, presence.note = False, str(error)
+                presence.complete, presence.can_tell, presence.note = False, False, str(error)
     if not has_database:
         presence.complete, presence.note = False, "There is no session database, as with older versions."
     elif any(claim.inferred for claim in presence.claims):

@@ -1,0 +1,150 @@
+"""The parser's thread for the ledger. A slow, locked or broken ledger never holds up a status."""
+
+import math
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping
+
+import msgspec
+
+from agentloft.core.errors import LedgerError
+from agentloft.core.service import Service
+from agentloft.core.text import counted
+from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
+from agentloft.ledger.census import Census, take_census
+from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.ledger.recording import latest_revision
+from agentloft.parser import history
+from agentloft.parser.catch_up import catch_up, is_bulk, unread
+from agentloft.parser.figures import Figures, figures_of
+from agentloft.sources.logs import Log
+from agentloft.sources.source import Source
+
+# Lets the status that a line brings go out before its cost is worked out, and gathers a burst of lines.
+SETTLING_SECONDS = 0.05
+# Others write to the ledger too, and what failed is tried again.
+LOOK_SECONDS = 2
+CENSUS_SECONDS = 2
+# A burn rate falls as time passes.
+FIGURES_SECONDS = 30
+HISTORY_RETRY_SECONDS = 10
+
+
+class Bookkeeper:
+    """The main thread calls `read` and `want`, and reads `figures`, `census` and `loading` after `changed`."""
+
+    def __init__(self, service: Service, sources: Mapping[str, Source], changed: Callable[[], None]) -> None:
+        self._service, self._sources, self._changed = service, sources, changed
+        self.figures: dict[str, Figures] = {}
+        self.census = Census({}, frozenset())
+        self.loading: history.Step | None = None
+        self._wake = threading.Event()
+        self._pending: dict[str, Log] = {}
+        self._pending_lock = threading.Lock()
+        self._wanted: dict[str, str | None] = {}
+        self._figured: dict[str, str | None] = {}
+        self._unreadable: dict[str, str] = {}
+        self._revision = -1
+        self._census_is_due = True
+        self._figured_at = self._counted_at = self._history_failed_at = -math.inf
+        service.on_settings(self._wake.set)
+
+    def read(self, logs: Iterable[Log]) -> None:
+        with self._pending_lock:
+            self._pending.update((log.location, log) for log in logs)
+        if self._pending:
+            self._wake.set()
+
+    def want(self, models: dict[str, str | None]) -> None:
+        if models != self._wanted:
+            self._wanted = models
+            self._wake.set()
+
+    def run(self) -> None:
+        while True:
+            try:
+                with open_ledger(self._service.paths, self._service.settings) as ledger:
+                    while True:
+                        self._round(ledger)
+                        self._service.report("ledger", None)
+                        if self._wake.wait(LOOK_SECONDS):
+                            time.sleep(SETTLING_SECONDS)
+            except LedgerError as error:
+                self._service.report("ledger", str(error))
+                time.sleep(LOOK_SECONDS)
+
+    def _round(self, ledger: Ledger) -> None:
+        self._wake.clear()
+        repriced = ledger.apply(self._service.settings)
+        self._tell(ledger, repriced=repriced)
+        with self._pending_lock:
+            logs, self._pending = self._pending, {}
+        if logs:
+            try:
+                self._record(ledger, list(logs.values()))
+            except LedgerError:
+                with self._pending_lock:
+                    self._pending = logs | self._pending
+                raise
+            self._tell(ledger, repriced=False)
+
+    def _record(self, ledger: Ledger, logs: list[Log]) -> None:
+        jobs = unread(ledger, logs)
+        if is_bulk(jobs):
+            self._load_history()
+            # Small appends go on being recorded here. The rest is looked at again when the history is in.
+            jobs = [job for job in jobs if job.log.id in self._wanted]
+            jobs = [] if is_bulk(jobs) else jobs
+        for job in jobs:
+            self._unreadable.pop(job.log.location, None)
+        self._note_unreadable(catch_up(ledger, self._sources, jobs))
+        self._census_is_due |= bool(jobs)
+
+    def _tell(self, ledger: Ledger, *, repriced: bool) -> None:
+        revision, wanted, now = latest_revision(ledger.database), self._wanted, time.monotonic()
+        if has_news := repriced or revision != self._revision:
+            self._revision, self._census_is_due = revision, True
+            self._service.publish(LEDGER_CHANGED, LedgerChanged(revision))
+        if has_news or wanted != self._figured or now - self._figured_at > FIGURES_SECONDS:
+            self.figures = figures_of(ledger, wanted, time.time())
+            self._figured, self._figured_at = wanted, now
+            self._changed()
+        if self._census_is_due and now - self._counted_at > CENSUS_SECONDS:
+            self.census = take_census(ledger.database)
+            self._census_is_due, self._counted_at = False, now
+            self._changed()
+
+    def _note_unreadable(self, problems: Mapping[str, str]) -> None:
+        self._unreadable = self._unreadable | dict(problems)
+        self._service.report("logs", summarise(sorted(self._unreadable.values())))
+
+    def _load_history(self) -> None:
+        if self.loading is None and time.monotonic() - self._history_failed_at > HISTORY_RETRY_SECONDS:
+            self.loading = history.Step()
+            self._service.in_background(self._follow_history)
+
+    def _follow_history(self) -> None:
+        command = [sys.executable, "-P", "-m", history.__name__]
+        step = history.Step()
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            for line in process.stdout or ():
+                step = msgspec.json.decode(line, type=history.Step)
+                self.loading = step if step.total_bytes else self.loading
+                self._changed()
+            process.wait()
+        failure = step.failure or (process.returncode and "Reading the history was cut short, and will be resumed.")
+        self._service.report("history", failure or None)
+        self._history_failed_at = time.monotonic() if failure else -math.inf
+        self._unreadable = {}
+        self._note_unreadable(step.problems)
+        self.loading, self._census_is_due = None, True
+        self._wake.set()
+        self._changed()
+
+
+def summarise(problems: list[str]) -> str | None:
+    if not problems:
+        return None
+    return problems[0] + (f" The same goes for {counted(len(problems) - 1, 'other log')}." if problems[1:] else "")

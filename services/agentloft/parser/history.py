@@ -1,0 +1,57 @@
+"""A process that reads a long history into the ledger, and exits. Live agents never wait for it.
+
+It prints one JSON line for each step of its progress.
+"""
+
+import os
+import sys
+import time
+
+import msgspec
+
+from agentloft.core.config import load_config
+from agentloft.core.errors import AgentloftError
+from agentloft.core.lifeline import end_with_parent
+from agentloft.core.paths import Paths
+from agentloft.ledger.ledger import open_ledger
+from agentloft.parser.catch_up import catch_up, find_logs, unread
+from agentloft.sources.registry import load_sources
+
+NICENESS = 15
+REPORT_INTERVAL = 0.25
+
+
+class Step(msgspec.Struct):
+    done_bytes: int = 0
+    total_bytes: int = 0
+    # By location, why a log could not be read.
+    problems: dict[str, str] = {}
+    failure: str | None = None
+
+
+def _say(step: Step) -> None:
+    os.write(sys.stdout.fileno(), msgspec.json.encode(step) + b"\n")
+
+
+def main() -> None:
+    os.nice(NICENESS)
+    end_with_parent()
+    said_at = 0.0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal said_at
+        if time.monotonic() - said_at > REPORT_INTERVAL:
+            said_at = time.monotonic()
+            _say(Step(done, total))
+
+    paths, sources = Paths.from_environment(), load_sources()
+    try:
+        with open_ledger(paths, load_config(paths).settings) as ledger:
+            jobs = unread(ledger, find_logs(sources.values())[0])
+            _say(Step(problems=catch_up(ledger, sources, jobs, progress)))
+    except AgentloftError as error:
+        _say(Step(failure=str(error)))
+
+
+if __name__ == "__main__":
+    main()

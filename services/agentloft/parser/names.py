@@ -1,0 +1,29 @@
+"""The names that the user has given to sessions."""
+
+from agentloft.core.errors import UnavailableError
+from agentloft.core.files import read_json, write_json
+from agentloft.core.paths import Paths
+from agentloft.core.text import one_line
+
+LONGEST_NAME = 80
+
+
+class Names:
+    def __init__(self, paths: Paths) -> None:
+        self._path = paths.data / "names.json"
+        self._names = read_json(self._path, dict[str, str]) or {}
+
+    def get(self, session_id: str) -> str | None:
+        return self._names.get(session_id)
+
+    def give(self, session_id: str, name: str) -> str | None:
+        """An empty name takes the given one back."""
+        names = {
+            each: given for each, given in (self._names | {session_id: one_line(name, LONGEST_NAME)}).items() if given
+        }
+        try:
+            write_json(self._path, names)
+        except OSError as error:
+            raise UnavailableError(f"Cannot write {self._path}: {error.strerror}. The name is as it was.") from None
+        self._names = names
+        return names.get(session_id)

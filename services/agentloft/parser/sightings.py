@@ -1,0 +1,92 @@
+"""What only watching can tell about a session. It is kept in a file, so that a restart changes nothing."""
+
+import contextlib
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from agentloft.core.files import read_json, write_json
+from agentloft.core.model import Status
+from agentloft.core.presence import Claim
+from agentloft.parser.status import QUIET_SECONDS, STATUS_AFTER, Verdict
+from agentloft.parser.story import Story
+
+REMEMBERED_CHANGES = 8
+# A longer silence of ours is not a restart: sessions may have come and gone unseen.
+RESTART_SECONDS = 15
+# A log and a signal give slightly different times for one change.
+SAME_CHANGE_SECONDS = 1
+
+
+class Sighting(Struct):
+    claimed: bool = False
+    pid: int | None = None
+    released_at: float = 0
+    grew_unclaimed: bool = False
+    # When the process before the present one ended.
+    succeeded_at: float = 0
+    # The last time that its signal said that it was idle, with no subagent.
+    idle_at: float = 0
+    changes: list[tuple[Status, float]] = field(default_factory=list)
+
+    def note_claim(self, claim: Claim, now: float) -> None:
+        if self.pid not in (None, claim.pid):
+            self.succeeded_at = min(now if self.claimed else self.released_at, claim.started_at or now)
+        self.claimed, self.pid = True, claim.pid
+        if claim.state == "idle" and claim.children == [] and claim.since:
+            self.idle_at = claim.since
+
+    def dead_before(self, claim: Claim | None) -> float:
+        """What last moved before this time belonged to a process that has ended.
+
+        A process's start time cannot tell: it comes from another clock than the log's, and sleep sets them apart.
+        """
+        return self.succeeded_at if claim else self.released_at
+
+    def note_status(self, verdict: Verdict, story: Story, now: float) -> None:
+        since = min(verdict.since or now, now)
+        if not self.changes:
+            self.changes = [change for change in _changes_in(story) if change[1] < since]
+        last_status, last_at = self.changes[-1] if self.changes else (None, 0)
+        if verdict.status != last_status:
+            self.changes.append((verdict.status, since if since > last_at else now))
+        elif last_at + SAME_CHANGE_SECONDS < verdict.since <= now:
+            # It left this status and came back between two looks.
+            self.changes[-1] = verdict.status, since
+        del self.changes[:-REMEMBERED_CHANGES]
+
+
+class Sightings(Struct):
+    watching_since: float
+    following: bool = True
+    sessions: dict[str, Sighting] = field(default_factory=dict)
+
+    def forget_old(self, listed: set[str], now: float) -> None:
+        self.sessions = {
+            each: sighting
+            for each, sighting in self.sessions.items()
+            if each in listed or sighting.claimed or now - sighting.released_at <= QUIET_SECONDS
+        }
+
+
+def load_sightings(path: Path, now: float) -> Sightings:
+    sightings = read_json(path, Sightings) or Sightings(now)
+    with contextlib.suppress(OSError):
+        if not sightings.watching_since or abs(now - path.stat().st_mtime) > RESTART_SECONDS:
+            sightings.watching_since = now
+    return sightings
+
+
+def save_sightings(path: Path, sightings: Sightings) -> None:
+    # Without the file, only the times of some changes are lost.
+    with contextlib.suppress(OSError):
+        write_json(path, sightings)
+
+
+def _changes_in(story: Story) -> list[tuple[Status, float]]:
+    changes: list[tuple[Status, float]] = []
+    for turn in story.turns:
+        changes.append(("working", turn.started_at))
+        if turn.ended_at:
+            changes.append((STATUS_AFTER[turn.outcome], turn.ended_at))
+    return changes

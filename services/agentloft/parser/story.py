@@ -1,0 +1,186 @@
+"""What a log's events add up to: the state of the turn, the open tools and the launched subagents. No I/O."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+
+from agentloft.core.text import one_line
+from agentloft.sources.events import (
+    Action,
+    Event,
+    Facts,
+    Outcome,
+    Prompt,
+    Reply,
+    SubagentEnded,
+    SubagentStarted,
+    Thought,
+    ToolCall,
+    ToolResult,
+    TurnEnded,
+    TurnStarted,
+)
+
+REMEMBERED_IDS = 256
+REMEMBERED_TURNS = 8
+LONGEST_OPENING = 80
+LONGEST_MESSAGE = 300
+# One response can be logged as several records, each of which says that the turn is over.
+SAME_ENDING_SECONDS = 2
+
+
+class OpenTool(NamedTuple):
+    name: str
+    action: Action
+    asks_user: bool
+    at: float
+
+
+@dataclass
+class Turn:
+    started_at: float
+    ended_at: float | None = None
+    outcome: Outcome = "done"
+    message: str | None = None
+    resets_at: float | None = None
+
+
+@dataclass
+class Launch:
+    tool_id: str
+    at: float
+    label: str | None = None
+    type: str | None = None
+    child: str | None = None
+    background: bool = False
+
+
+@dataclass
+class Story:
+    facts: Facts = field(default_factory=Facts)
+    # The start of its first prompt.
+    opening: str | None = None
+    prompted_at: float = 0
+    # The last time that the conversation moved. Bookkeeping does not count.
+    active_at: float = 0
+    turns: deque[Turn] = field(default_factory=lambda: deque(maxlen=REMEMBERED_TURNS))
+    # True if the last thing said was text that may or may not have ended the turn.
+    may_have_ended: bool = False
+    tools: dict[str, OpenTool] = field(default_factory=dict)
+    launches: dict[str, Launch] = field(default_factory=dict)
+    # When each finished subagent ended, by its log's name.
+    ended_children: dict[str, float] = field(default_factory=dict)
+    # File order is not event order, so a call can be logged again after its result.
+    _closed: deque[str] = field(default_factory=lambda: deque(maxlen=REMEMBERED_IDS))
+
+    @property
+    def turn(self) -> Turn | None:
+        return self.turns[-1] if self.turns else None
+
+    @property
+    def in_turn(self) -> bool:
+        return self.turn is not None and self.turn.ended_at is None
+
+    def add(self, event: Event, at: float) -> None:
+        match event:
+            case Facts():
+                self.learn(event)
+                return
+            case Prompt():
+                self.opening = self.opening or one_line(event.text, LONGEST_OPENING) or None
+                self.prompted_at = at
+                self._take_prompt(at)
+            case TurnStarted() | ToolCall():
+                self._call(event, at)
+            case ToolResult():
+                self._answer(event.id, at)
+            case Reply() | Thought():
+                self.may_have_ended = isinstance(event, Reply) and event.maybe_last
+            case TurnEnded():
+                self._end_turn(event, at)
+            case SubagentStarted():
+                self._launch(event, at)
+            case SubagentEnded():
+                for launch in list(self.launches.values()):
+                    if launch.tool_id == event.tool_id or (event.child and launch.child == event.child):
+                        self._end_launch(launch, at)
+            case _:
+                return
+        self.active_at = max(self.active_at, at)
+
+    def learn(self, news: Facts) -> None:
+        for name, value in asdict(news).items():
+            # A session belongs to the folder that it began in, wherever its shell goes later.
+            if value is not None and not (name == "folder" and self.facts.folder):
+                setattr(self.facts, name, value)
+
+    def skip(self) -> None:
+        """Part of the log was passed over, and the results of open calls may have been in it."""
+        self.tools = {tool_id: tool for tool_id, tool in self.tools.items() if tool_id in self.launches}
+
+    def _take_prompt(self, at: float) -> None:
+        # A prompt is never logged while a tool runs, so one that is still open died with its process.
+        if self.turn and self.in_turn and (self.tools or self.may_have_ended):
+            self._end_turn(TurnEnded("interrupted" if self.tools else "done"), self.active_at)
+        self._go_on(at)
+
+    def _go_on(self, at: float) -> None:
+        self.may_have_ended = False
+        if not self.in_turn:
+            self.turns.append(Turn(at))
+
+    def _call(self, event: TurnStarted | ToolCall, at: float) -> None:
+        if isinstance(event, ToolCall):
+            if event.id in self._closed:
+                return
+            self.tools.setdefault(event.id, OpenTool(one_line(event.name, 100), event.action, event.asks_user, at))
+            _forget_oldest(self.tools)
+        self._go_on(at)
+
+    def _answer(self, tool_id: str, at: float) -> None:
+        self.may_have_ended = False
+        self.tools.pop(tool_id, None)
+        self._closed.append(tool_id)
+        if (launch := self.launches.get(tool_id)) and not launch.background:
+            self._end_launch(launch, at)
+
+    def _end_turn(self, event: TurnEnded, at: float) -> None:
+        last = self.turn
+        if last and last.ended_at is not None:
+            repeated = last.outcome == event.outcome and at - last.ended_at < SAME_ENDING_SECONDS
+            if event.only_if_open or repeated:
+                return
+        self._go_on(at)
+        turn = self.turns[-1]
+        turn.ended_at, turn.outcome, turn.resets_at = at, event.outcome, event.resets_at
+        turn.message = one_line(event.message or "", LONGEST_MESSAGE) or None
+        for tool_id in list(self.tools):
+            self._answer(tool_id, at)
+        for launch in [each for each in self.launches.values() if not each.background]:
+            self._end_launch(launch, at)
+
+    def _launch(self, event: SubagentStarted, at: float) -> None:
+        launch = self.launches.get(event.tool_id)
+        if launch is None:
+            is_running = event.child and any(each.child == event.child for each in self.launches.values())
+            if is_running or (event.tool_id in self._closed and not event.background):
+                return
+            launch = self.launches[event.tool_id] = Launch(event.tool_id, at)
+            _forget_oldest(self.launches)
+        launch.label = launch.label or event.label
+        launch.type = launch.type or event.type
+        launch.child = event.child or launch.child
+        launch.background = launch.background or event.background
+
+    def _end_launch(self, launch: Launch, at: float) -> None:
+        del self.launches[launch.tool_id]
+        if launch.child:
+            self.ended_children[launch.child] = at
+            _forget_oldest(self.ended_children)
+
+
+def _forget_oldest(items: dict[str, OpenTool] | dict[str, Launch] | dict[str, float]) -> None:
+    if len(items) > REMEMBERED_IDS:
+        del items[next(iter(items))]

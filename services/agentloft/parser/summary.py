@@ -1,0 +1,36 @@
+"""What was found of each source, for the page and for `up`'s greeting."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from agentloft.core.model import Agent, SourceSummary
+from agentloft.core.presence import Presence
+from agentloft.core.text import encodable
+from agentloft.ledger.census import Census
+from agentloft.parser.shelf import Shelf
+
+
+def summarise_sources(
+    shelf: Shelf, signals: Sequence[Presence], agents: Sequence[Agent], census: Census
+) -> list[SourceSummary]:
+    sessions = Counter(log.source for each, log in shelf.logs.items() if not (log.parent or each in census.subagents))
+    sessions.update(agent.source or "" for agent in agents if agent.id not in shelf.logs)
+    summaries = []
+    for presence in signals:
+        source = shelf.sources[presence.source]
+        roots, live = source.roots(), [agent for agent in agents if agent.source == source.name]
+        found = any(root.is_dir() for root in roots)
+        summaries.append(
+            SourceSummary(
+                source.name,
+                source.title,
+                folders=[encodable(str(root)) for root in roots],
+                found=found,
+                sessions=sessions[source.name],
+                live=len(live),
+                inferred=found and (not presence.complete or any(claim.inferred for claim in presence.claims)),
+                note=encodable(presence.note) if found and presence.note else None,
+                broken_lines=census.broken_lines.get(source.name, 0),
+            )
+        )
+    return summaries

@@ -1,0 +1,44 @@
+"""Lists every log, at intervals and whenever hints may have been lost."""
+
+import threading
+from collections.abc import Callable, Mapping
+
+from agentloft.core.service import Service
+from agentloft.core.topics import HEALTH, Health
+from agentloft.parser.bookkeeper import summarise
+from agentloft.parser.catch_up import find_logs
+from agentloft.sources.logs import Log
+from agentloft.sources.source import Source
+
+# The services that hints pass through.
+CARRIERS = ("watcher", "broker")
+# Time for a restarted one to be connected and watching again.
+RECONNECT_SECONDS = 0.5
+
+
+class Sweeper:
+    def __init__(self, service: Service, sources: Mapping[str, Source], take: Callable[[list[Log]], None]) -> None:
+        self._service, self._sources, self._take = service, sources, take
+        self._due = threading.Event()
+        self._pids: dict[str, int] = {}
+        service.on(HEALTH, self._hear)
+        service.on_settings(self.nudge)
+
+    def nudge(self) -> None:
+        self._due.set()
+
+    def run(self) -> None:
+        while True:
+            self._due.clear()
+            self._sweep()
+            self._due.wait(self._service.settings.scan_interval)
+
+    def _sweep(self) -> None:
+        logs, problems = find_logs(self._sources.values())
+        self._service.report("folders", summarise(problems))
+        self._service.soon(lambda: self._take(logs))
+
+    def _hear(self, health: Health) -> None:
+        if health.service in CARRIERS and self._pids.get(health.service) != health.pid:
+            self._pids[health.service] = health.pid
+            self._service.later(RECONNECT_SECONDS, self.nudge)
