@@ -1,4 +1,4 @@
-"""Each one-shot, with no service running."""
+"""Each one-shot, with no bus."""
 
 import contextlib
 import json
@@ -13,6 +13,7 @@ from agentloft.sources.openclaw.imitation import OpenClawImitation
 from tests.lan.hosts import Tap
 from tests.lan.samples import AGENT_VIEWER
 from tests.support.loft import AGENTLOFT
+from tests.support.waiting import eventually
 
 
 def test_watcher_shows_folders_logs_and_live_sessions(loft, home):
@@ -71,3 +72,13 @@ def test_peer_discovery_says_what_becomes_of_each_datagram(loft):
     assert raw.encode() == AGENT_VIEWER
     assert "dropped, because it is not a JSON object" in refusal
     assert noise == "noise \ufffd"
+
+
+def test_mcp_makes_one_call_to_the_cost_api(loft):
+    estimate = "debug", "mcp", "estimate_cost", "model=claude-sonnet-4-5", "input_tokens=1000", "output_tokens=100"
+    refused = loft.cli(*estimate, check=False)
+    assert refused.returncode == 1
+    assert loft.api_url in refused.stderr
+    loft.run("cost-api")
+    eventually(lambda: loft.api.get("/api/health").is_success, timeout=60)
+    assert json.loads(loft.cli(*estimate).stdout)["estimatedCost"] == pytest.approx(0.0045)

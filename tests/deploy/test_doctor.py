@@ -29,11 +29,12 @@ def converse(home, **options):
 
 def test_a_sound_installation_passes_each_check(loft, home):
     converse(home)
+    loft.cli("install", "claude")
     loft.up()
     findings = doctor(loft)
     assert [finding for finding in findings if finding["level"] == "problem"] == []
     passed = {finding["check"] for finding in findings if finding["level"] == "ok"}
-    assert passed >= {"settings", "data", "services", "folders", "formats", "ports", "lan", "ledger", "prices"}
+    assert passed >= {"settings", "data", "services", "folders", "formats", "ports", "lan", "ledger", "prices", "mcp"}
     assert f"allow UDP {loft.udp_port} through the firewall" in loft.cli("doctor").stdout
 
 
@@ -43,6 +44,7 @@ def test_each_fault_is_found_and_has_its_fix(loft, home):
     changed = converse(home).path
     changed.write_text(changed.read_text().replace('"usage"', '"metering"'))
     changed.with_name("future.jsonl").write_text('{"kind": "utterance"}\n' * 20)
+    (home / ".claude.json").write_text('{"mcpServers": {"agentloft": {"command": "/moved/agentloft"}}}')
     loft.env["AGENTLOFT_UDP_PROT"] = "1"
     with socket.create_server(("127.0.0.1", loft.port)), socket.socket(type=socket.SOCK_DGRAM) as squatter:
         squatter.bind(("127.0.0.1", loft.udp_port))
@@ -54,6 +56,7 @@ def test_each_fault_is_found_and_has_its_fix(loft, home):
     assert "config set port" in problems(findings, "ports")
     assert "config set udp_port" in problems(findings, "ports")
     assert "homemade-1" in problems(findings, "prices")
+    assert "agentloft install claude" in problems(findings, "mcp")
 
 
 def test_a_broken_file_stops_no_other_check(loft):

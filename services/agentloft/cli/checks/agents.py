@@ -1,7 +1,6 @@
 """Checks of the agents' side: their folders, their formats, their live signals and our place in their settings."""
 
 import os
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +12,9 @@ from agentloft.core.text import counted
 from agentloft.parser.catch_up import find_logs
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.processes import ProcessTable
+from agentloft.sources.registration import registration_of
 from agentloft.sources.registry import load_sources
+from agentloft.sources.signals import read_signals
 from agentloft.sources.source import Source
 
 # A format changes with an upgrade, so it shows first in the newest logs.
@@ -53,10 +54,9 @@ def check_signals(_: Paths, settings: Settings) -> Iterator[Finding]:
         fix = "`agentloft config unset process_signals` asks the agents' processes again."
         yield Finding("signals", "note", "Status is inferred from the logs alone.", fix)
         return
-    processes = ProcessTable()
-    processes.refresh()
-    for source in _installed():
-        presence = source.presence(processes, time.time())
+    sources = {source.name: source for source in _installed()}
+    for presence in read_signals(sources, settings, ProcessTable()):
+        source = sources[presence.source]
         if presence.note:
             fix = f"For exact status, upgrade {source.title} and agentloft, and run both as one user on one machine."
             yield Finding("signals", "note", f"{source.title}: {presence.note}", fix)
@@ -82,8 +82,16 @@ def watch_finding(folders: int, limit: int) -> Finding:
     return Finding("watching", "problem" if folders > limit else "note", text, fix)
 
 
-def check_registrations(_: Paths, __: Settings) -> Iterator[Finding]:
-    yield from ()
+def check_registrations(_: Paths, settings: Settings) -> Iterator[Finding]:
+    for source in _installed():
+        standing = registration_of(source.name).standing(settings.machine_name)
+        if standing.state == "registered":
+            yield Finding("mcp", "ok", f"{source.title} has our MCP server, in {standing.file}.")
+        elif standing.state == "absent":
+            fix = f"`agentloft install {source.name}` adds our MCP server to {standing.file}."
+            yield Finding("mcp", "note", f"{source.title} cannot ask what it has spent.", fix)
+        else:
+            yield Finding.of_error("mcp", standing.problem)
 
 
 def _doubt(source: Source, log: Log) -> Finding | None:

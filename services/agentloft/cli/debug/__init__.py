@@ -9,7 +9,7 @@ from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 
-command = typer.Typer(help="Run one step of one service. Nothing else needs to be running.", no_args_is_help=True)
+command = typer.Typer(help="Run one step of one service. It needs no bus.", no_args_is_help=True)
 
 
 @command.command()
@@ -49,6 +49,19 @@ def peer_discovery(
 
     paths, settings = _here()
     show_incoming(paths, settings, settings.heartbeat_interval + 1 if seconds is None else seconds)
+
+
+@command.command()
+def mcp(
+    tool: Annotated[
+        str, typer.Argument(help="get_token_usage, get_cost, get_budget_status, estimate_cost or whoami.")
+    ] = "whoami",
+    arguments: Annotated[list[str] | None, typer.Argument(help="Each as NAME=VALUE.")] = None,
+) -> None:
+    """Call one MCP tool as an agent would, and print its answer. It asks the cost API."""
+    from agentloft.cli.debug.calling import show_call
+
+    show_call(Paths.from_environment(), tool, arguments or ())
 
 
 def _here() -> tuple[Paths, Settings]:
