@@ -13,6 +13,7 @@ from agentloft.core.transcripts import ListSessions, Session, SessionDetail, Ses
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger import Ledger
+from agentloft.parser.names import Names
 from agentloft.parser.sessions.transcript import Transcript
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
@@ -35,10 +36,14 @@ class Library:
 
     @property
     def database(self) -> Database:
+        return self._ledger.database
+
+    @property
+    def _ledger(self) -> Ledger:
         if not hasattr(self._thread, "ledger"):
             self._thread.ledger = self._open_ledger()
         ledger: Ledger = self._thread.ledger
-        return ledger.database
+        return ledger
 
     def listing(self, query: ListSessions) -> SessionList:
         below = parse_place(query.cursor) if query.cursor else None
@@ -50,9 +55,11 @@ class Library:
 
     def sessions(self, ids: Sequence[str]) -> list[Session]:
         sessions = remembered.sessions_by_id(self.database, ids)
+        given = Names(self._ledger.paths)
+        titles = {name: source.titles() for name, source in self.sources.items()}
         for session in sessions:
-            if source := self.sources.get(session.source):
-                session.title = source.titles().get(session.id.partition(":")[2]) or session.title
+            own_title = titles.get(session.source, {}).get(session.id.partition(":")[2])
+            session.title = given.get(session.id) or own_title or session.title
         return sessions
 
     def describe(self, session_id: str) -> SessionDetail:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agentloft.core.text import one_line
 from agentloft.sources.actions import base_name
 from agentloft.sources.codex.limits import plan_limits
+from agentloft.sources.codex.results import readable_output
 from agentloft.sources.codex.tools import tool_call
 from agentloft.sources.events import (
     Compaction,
@@ -84,7 +85,8 @@ class CodexEvents(EventReader):
                 yield tool_call(item)
             case "function_call_output" | "custom_tool_call_output":
                 output = content_text(item, "output") or content_text(child(item, "output"))
-                yield ToolResult(text(item, "call_id"), output, failed=bool(FAILED_OUTPUT.search(output[:300])))
+                failed = bool(FAILED_OUTPUT.search(output[:300]))
+                yield ToolResult(text(item, "call_id"), readable_output(output), failed)
 
     def _message(self, message: Record) -> Iterator[Event]:
         match message.get("type"):

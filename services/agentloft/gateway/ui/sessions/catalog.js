@@ -72,6 +72,8 @@ function joined(newer, older) {
 
 export class Catalog {
   history = new History({ source: "", project: "" });
+  /** @type {SessionList | null} Keeps the filters' choices in place while a new list loads. */
+  choices = null;
   /** @type {Map<string, { detail: Detail | null, chore: Chore }>} */
   #details = new Map();
 
@@ -92,9 +94,6 @@ export class Catalog {
     this.choices = list ?? this.choices;
     this.history.markStale();
   }
-
-  /** @type {SessionList | null} Keeps the filters' choices in place while a new list loads. */
-  choices = null;
 
   /**
    * Null until it has come, and for a session that has no log yet.

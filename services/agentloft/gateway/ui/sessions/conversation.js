@@ -22,8 +22,9 @@ const SLOW_CALL_MS = 2000;
  * @param {Reading} reading
  * @param {Page} page
  * @param {Agent | undefined} agent
+ * @param {string | null} folder
  */
-export function conversation(reading, page, agent) {
+export function conversation(reading, page, agent, folder) {
   const { folds, costs, rows, target } = reading;
   // The log names a subagent only when it ends, but the live picture knows it from its launch.
   const running = new Map(agent?.subagents.map(({ toolId, id }) => [toolId, id ?? undefined]));
@@ -33,19 +34,29 @@ export function conversation(reading, page, agent) {
     const { entry, result, notes } = row;
     const child = row.child ?? running.get(entry.toolId ?? "");
     const opened = folds.isOpen(entry.key) ? folds.version : folds.loaded(entry.key);
-    const inputs = [entry, result, child, notes?.length, opened];
+    const inputs = [entry, result, child, notes?.length, opened, folder];
     const element = rows.element(entry.key, `div.entry.entry-${entry.kind}`, inputs, () =>
-      rowContent({ ...row, child }, folds),
+      rowContent({ ...row, child, entry: withShortPath(entry, folder) }, folds),
     );
     element.dataset.key = entry.key;
     element.toggleAttribute("data-found", entry.key === target);
     return element;
   }
 
-  const inputs = [page, folds, folds.version, costs.byStart, target, [...running].join()];
+  const inputs = [page, folds, folds.version, costs.byStart, target, folder, [...running].join()];
   return rows.element("all", "div.conversation", inputs, () =>
     turnsOf(page).map((turn) => [turn.rows.map(rowElement), turnFooter(turn, costs.byStart.get(turn.start ?? ""))]),
   );
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string | null} folder
+ */
+function withShortPath(entry, folder) {
+  const { kind, activity, text = "" } = entry;
+  const isInside = folder && kind === "tool" && activity?.kind !== "run" && text.startsWith(`${folder}/`);
+  return isInside ? { ...entry, text: text.slice(folder.length + 1) } : entry;
 }
 
 /**

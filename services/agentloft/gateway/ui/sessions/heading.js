@@ -55,7 +55,12 @@ export function heading(catalog, id, agent, openDrawer) {
         null,
         agent && paneButton(agent),
         command && copyButton(command),
-        detail?.file && h("a.button", { href: `${sessionPath(session.id)}/export`, download: true }, t("export")),
+        detail?.file &&
+          h(
+            "a.button",
+            { href: `${sessionPath(session.id)}/export`, download: true, title: t("export.help") },
+            labelled("download", t("export")),
+          ),
       ),
       copied && copied.command === command && !copied.worked && h("code.code-block", null, command),
     ],
@@ -76,7 +81,15 @@ function facts({ source, project, folder, startedAt, shortId }, agent) {
 function copyButton(command) {
   const isCopied = copied?.command === command && copied.worked;
   const props = { type: "button", title: command, onclick: () => copy(command) };
-  return h("button.button", props, isCopied && icon("check"), t(isCopied ? "copied" : "copyResume"));
+  return h("button.button", props, isCopied ? labelled("check", t("copied")) : labelled("copy", t("copyResume")));
+}
+
+/**
+ * @param {Parameters<typeof icon>[0]} picture
+ * @param {string} label Out of sight on a narrow screen.
+ */
+function labelled(picture, label) {
+  return [icon(picture), h("span.action-label", null, label)];
 }
 
 /** @param {string} command */

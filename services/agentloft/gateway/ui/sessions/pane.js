@@ -32,7 +32,7 @@ export function transcript(reading, session, agent) {
     condition === "unknown" && !agent && placard(t("unknown.title"), t("unknown.help")),
     isBlank && placard(t("blank.title"), agent && t("blank.help")),
     !!page?.start && h("p.divider.loading", null, t("loading")),
-    page && conversation(reading, page, agent),
+    page && conversation(reading, page, agent, session?.folder ?? null),
     page?.more && h("p.divider.loading", null, t("loading")),
     page && !page.more && agent && presentLine(agent),
     error && h("div.notice", { "data-tone": "error", role: "alert" }, icon("error"), h("p", null, error)),

@@ -32,6 +32,7 @@ export class Reading {
   rows = new Keeper();
   #chore = new Chore(() => this.#step());
   #grown = false;
+  #revealsTarget = false;
   #checkedAt = 0;
   #wants = { earlier: false, later: false };
 
@@ -63,6 +64,13 @@ export class Reading {
     this.markGrown();
   }
 
+  /** @param {Place} place Of a search hit. */
+  openAt(place) {
+    this.target = place.key;
+    this.#revealsTarget = true;
+    this.moveTo(place);
+  }
+
   /** @param {{ earlier: boolean, later: boolean }} near Which ends of what is loaded the reader is close to. */
   tend(near) {
     this.#wants = { earlier: near.earlier && !!this.page?.start, later: near.later && !!this.page?.more };
@@ -70,6 +78,15 @@ export class Reading {
     if (this.#grown || this.#wants.earlier || this.#wants.later) this.#chore.markStale();
     this.#chore.runIfStale();
     if (this.page) this.costs.tend(this.page);
+    if (this.page && this.#revealsTarget) this.#revealTarget(this.page);
+  }
+
+  /** @param {Page} page What was searched for may be folded away, or cut off. */
+  #revealTarget(page) {
+    this.#revealsTarget = false;
+    const entry = page.entries.find(({ key }) => key === this.target);
+    if (entry?.kind === "tool" && !this.folds.isOpen(entry.key)) this.folds.toggle(entry.key, [entry.key]);
+    else if (entry?.part?.cut && !this.folds.loaded(entry.key)) this.folds.showMore(entry.key);
   }
 
   #forget() {

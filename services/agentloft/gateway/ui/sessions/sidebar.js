@@ -25,6 +25,8 @@ export class Sidebar {
   );
   #scrollTop = 0;
   #typing = 0;
+  /** @type {string | null} */
+  #revealed = null;
   #catalog;
   #listing;
 
@@ -81,6 +83,16 @@ export class Sidebar {
   tend() {
     this.#catalog.history.tend(!this.search && this.#isNearEnd());
     this.search?.tend(this.#isNearEnd());
+  }
+
+  /** @param {string | null} shown Scrolled to once, so that the reader can scroll away from it. */
+  reveal(shown) {
+    const link = shown === this.#revealed ? null : this.#scroller.querySelector('[aria-current="page"]');
+    if (!link) return;
+    this.#revealed = shown;
+    const [list, item] = [this.#scroller.getBoundingClientRect(), link.getBoundingClientRect()];
+    if (item.bottom < list.top || item.top > list.bottom)
+      this.#scroller.scrollTop += item.top - list.top - list.height / 3;
   }
 
   #isNearEnd() {

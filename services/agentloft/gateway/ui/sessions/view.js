@@ -57,6 +57,7 @@ export function createSessionsView(container) {
     const near = viewport.restorePlace(reading);
     reading?.tend(near);
     sidebar.tend();
+    sidebar.reveal(id);
     highlight(container.querySelector("[data-found]"), sidebar.search?.text);
     if (reading && !reading.place && reading.condition !== "loading") noteRead(reading, session?.lastAt);
   }
@@ -70,9 +71,9 @@ export function createSessionsView(container) {
     if (route.id) {
       if (isNewRoute) pick(route.id, route.query.get("at"));
     } else if (isNewRoute || wantsLive) {
-      wantsLive = false;
       reading = followed ? shelf.open(followed) : null;
-      reading?.moveTo(null);
+      if (wantsLive) reading?.moveTo(null);
+      wantsLive = false;
     } else if (followed && followed !== reading?.id && !reading?.place) {
       reading = shelf.open(followed);
       reading.moveTo(null);
@@ -86,8 +87,8 @@ export function createSessionsView(container) {
   function pick(id, at) {
     catalog.markStale(id);
     reading = shelf.open(id);
-    reading.target = at && ENTRY_KEY.test(at) ? at : null;
-    if (reading.target) reading.moveTo({ key: reading.target, top: Math.round(innerHeight * HIT_HEIGHT) });
+    reading.target = null;
+    if (at && ENTRY_KEY.test(at)) reading.openAt({ key: at, top: Math.round(innerHeight * HIT_HEIGHT) });
   }
 
   function jumpButtons() {
