@@ -70,11 +70,21 @@ class OpenClawEvents(EventReader):
                 if record.get("customType") == "run-failed-before-reply":
                     yield _failure(content_text(record), only_if_open=True)
             case "message", "user":
-                yield Prompt(content_text(message))
+                yield from _user(content_text(message))
             case "message", "toolResult":
                 yield from _result(message)
             case "message", "assistant":
                 yield from _assistant(message)
+
+
+def _user(content: str) -> Iterator[Event]:
+    """OpenClaw wraps a subagent's task in words of its own, and wakes its parent with more of them."""
+    if not content.startswith("[Subagent Context]"):
+        yield Prompt(content)
+        return
+    context, _, task = content.partition("\n[Subagent Task]\n")
+    yield Note(context)
+    yield Prompt(task.strip()) if task else TurnStarted()
 
 
 def _assistant(message: Record) -> Iterator[Event]:
