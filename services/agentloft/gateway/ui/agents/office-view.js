@@ -1,14 +1,12 @@
 // The Office view: the strip, and the canvas that fills the rest of the window.
 
 import { build, h, render } from "../core/dom.js";
-import { clockTime } from "../core/format.js";
 import { href, navigate } from "../core/router.js";
 import { state, watch } from "../core/store.js";
 import { createOffice } from "../office/office.js";
 import { noAgents } from "./empty.js";
-import { t } from "./messages.js";
 import { strip } from "./strip.js";
-import { activityText, details, statusText, subagentName } from "./words.js";
+import { activityText, costText, details, statusText, subagentName } from "./words.js";
 
 /** @param {HTMLElement} container */
 export function createOfficeView(container) {
@@ -21,12 +19,11 @@ export function createOfficeView(container) {
 
   const office = createOffice(floor, {
     open: (/** @type {string} */ id) => navigate(href("sessions", id)),
-    text: t,
     statusText,
     activityText,
+    costText,
     details,
     subagentName,
-    clockTime,
   });
   const sendAgents = () => office.update({ agents: state.agents, peers: state.peers });
   // Also while another view is shown, so that nobody who has left is still there on coming back.

@@ -1,4 +1,108 @@
-/** @param {HTMLElement} _container @param {object} _host */
-export function createOffice(_container, _host) {
-  return { /** @param {any} _s */ update(_s) {}, /** @param {boolean} _v */ setVisible(_v) {}, refresh() {}, destroy() {} };
+/** The office: takes the agents, and draws only when there is something new to see and someone to see it. */
+
+import { state } from "../core/store.js";
+import { Cast } from "./cast.js";
+import { groupsOf } from "./groups.js";
+import { Room } from "./room.js";
+import { Seating } from "./seating.js";
+import { Stage } from "./stage.js";
+
+/** @import { Picture } from "./groups.js" */
+
+const BEAT_MS = 150;
+/** Seats are cleared away and times change with no news from outside. */
+const REVIEW_MS = 5000;
+/** Whoever is heard of this soon after the first news was there already. */
+const OPENING_MS = 700;
+const LONGEST_STEP_MS = 250;
+
+/** @param {HTMLElement} container @param {import("./labels.js").Host} host */
+export function createOffice(container, host) {
+  const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  const seating = new Seating();
+  const cast = new Cast();
+  const stage = new Stage(container, cast, host);
+  /** @type {Picture | null} */
+  let picture = null;
+  /** @type {Room | null} */
+  let room = null;
+  let isShown = false;
+  /** What happened while nobody looked is not acted out afterwards. */
+  let wasWatched = false;
+  let [openedAt, reviewAt, drawnAt, timer, request] = [0, 0, 0, 0, 0];
+
+  /** @param {Picture} shown @param {number} now */
+  function review(shown, now) {
+    const viewport = { width: container.clientWidth, height: container.clientHeight, pixelRatio: devicePixelRatio };
+    if (!viewport.width || !viewport.height) return;
+    const isAnimated = wasWatched && !reducedMotion.matches && now - openedAt > OPENING_MS;
+    const { groups, peersLeftOut } = groupsOf(shown);
+    seating.assign(groups, now);
+    if (!room?.suits(seating, viewport)) {
+      room = new Room(seating, viewport);
+      stage.setRoom(room, isAnimated);
+    }
+    cast.follow(groups, seating, room, isAnimated);
+    stage.label(room, groups, peersLeftOut);
+    reviewAt = now + REVIEW_MS;
+    wasWatched = true;
+  }
+
+  function frame() {
+    rest();
+    if (!isShown || document.hidden || !picture) return;
+    const now = performance.now();
+    cast.advance(Math.min(now - drawnAt, LONGEST_STEP_MS));
+    drawnAt = now;
+    if (now >= reviewAt) review(picture, now);
+    if (!room) return;
+    room.draw(stage.pen, cast, reducedMotion.matches ? null : Math.floor(now / BEAT_MS), state.theme === "dark");
+    stage.tooltip.refresh();
+    const { isMoving } = cast;
+    stage.markMoving(isMoving);
+    if (isMoving) requestFrame();
+    else timer = setTimeout(requestFrame, reducedMotion.matches ? REVIEW_MS : BEAT_MS - (now % BEAT_MS));
+  }
+
+  function requestFrame() {
+    request ||= requestAnimationFrame(frame);
+  }
+
+  function rest() {
+    clearTimeout(timer);
+    cancelAnimationFrame(request);
+    request = 0;
+  }
+
+  function refresh() {
+    reviewAt = 0;
+    if (isShown && !document.hidden) requestFrame();
+  }
+
+  /** At once, so that nobody who has left is seen even for a frame. */
+  function catchUp() {
+    [wasWatched, reviewAt] = [false, 0];
+    stage.tooltip.show(null);
+    frame();
+  }
+
+  new ResizeObserver(refresh).observe(container);
+  reducedMotion.addEventListener("change", refresh);
+  document.addEventListener("visibilitychange", catchUp);
+
+  return {
+    /** @param {Picture} latest */
+    update(latest) {
+      if (!picture) openedAt = performance.now();
+      picture = latest;
+      refresh();
+    },
+    /** @param {boolean} shown */
+    setVisible(shown) {
+      isShown = shown;
+      catchUp();
+    },
+    /** After a change of language, theme or settings. */
+    refresh,
+  };
 }

@@ -79,6 +79,15 @@ export function oval(pen, colour, x, y, across, down) {
   }
 }
 
+/** How far a piece of art reaches from its origin. @param {Layer[]} art */
+export function sizeOf(art) {
+  const patches = art.flat();
+  return {
+    width: Math.max(...patches.map(([, x, , width]) => x + width)),
+    height: Math.max(...patches.map(([, , y, , height]) => y + height)),
+  };
+}
+
 /**
  * Stacks layers, first lowest, and outlines them in a dark shade of whatever the line touches.
  * @param {Layer[]} layers @param {{colours?: Record<string, string>, outlined?: boolean}} options @returns {Sprite}
@@ -87,8 +96,8 @@ export function sprite(layers, { colours = {}, outlined = true } = {}) {
   const patches = layers.flat();
   const left = Math.min(...patches.map(([, x]) => x)) - 1;
   const top = Math.min(...patches.map(([, , y]) => y)) - 1;
-  const right = Math.max(...patches.map(([, x, , width]) => x + width)) + 1;
-  const bottom = Math.max(...patches.map(([, , y, , height]) => y + height)) + 1;
+  const size = sizeOf(layers);
+  const [right, bottom] = [size.width + 1, size.height + 1];
   const pen = blank(right - left, bottom - top);
   const image = pen.createImageData(right - left, bottom - top);
   const painted = patches.map(([letter]) => Number.parseInt((colours[letter] ?? PALETTE[letter]).slice(1), 16));

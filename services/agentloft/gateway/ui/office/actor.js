@@ -1,0 +1,101 @@
+/** One character: where it is, where it is going, and how it looks on the way. */
+
+import { actOf, CONTRACTING } from "./acts.js";
+import { hash } from "./chance.js";
+import { Look } from "./looks.js";
+
+/** @import { Agent, Subagent } from "../core/types.js" */
+/** @import { Floor } from "./paths.js" */
+/** @import { Point } from "./pixels.js" */
+/** @import { Place } from "./plan.js" */
+/** @typedef {{agent: Agent, subagent: Subagent | null, peerName: string | null}} Role */
+
+/** From a character's origin. */
+export const FEET = { x: 8, y: 24 };
+const STROLL_PER_MS = 0.055;
+/** Across a large room people hurry, so that the picture is never long behind the news. */
+const LONGEST_WALK_MS = 4000;
+
+export class Actor {
+  /** Null while it makes for the door. @type {Place | null} */
+  place = null;
+  /** Its own desk, also while it is on the sofa. @type {Place | null} */
+  desk = null;
+  /** @type {Point} */
+  feet = { x: 0, y: 0 };
+  /** @type {"walkDown" | "walkUp" | "walkLeft" | "walkRight"} */
+  #stride = "walkDown";
+  /** @type {Point[]} */
+  #route = [];
+  #speed = STROLL_PER_MS;
+
+  /** @param {string} key @param {Role} role */
+  constructor(key, role) {
+    this.key = key;
+    this.role = role;
+    this.look = new Look(key);
+    /** Keeps neighbours from moving in step. */
+    this.phase = hash(key) % 97;
+  }
+
+  get isWalking() {
+    return this.#route.length > 0;
+  }
+
+  get act() {
+    return this.role.subagent ? CONTRACTING : actOf(this.role.agent);
+  }
+
+  get pose() {
+    if (this.isWalking) return this.#stride;
+    return this.place?.kind === "sofa" ? "lounging" : this.act.pose;
+  }
+
+  /** @param {Place} place */
+  sitAt(place) {
+    this.place = place;
+    this.feet = feetAt(place);
+    this.#route = [];
+  }
+
+  /** @param {Place} place @param {Floor} floor */
+  walkTo(place, floor) {
+    this.#setOff(place.approach, floor, [feetAt(place)]);
+    this.place = place;
+  }
+
+  /** @param {Point} doorstep @param {Floor} floor */
+  leaveBy(doorstep, floor) {
+    this.#setOff(doorstep, floor, []);
+    this.place = null;
+  }
+
+  /** @param {number} elapsedMs */
+  advance(elapsedMs) {
+    let reach = elapsedMs * this.#speed;
+    while (reach > 0 && this.isWalking) {
+      const [next] = this.#route;
+      const [across, down] = [next.x - this.feet.x, next.y - this.feet.y];
+      const distance = Math.hypot(across, down);
+      if (Math.abs(across) > Math.abs(down)) this.#stride = across > 0 ? "walkRight" : "walkLeft";
+      else if (down) this.#stride = down > 0 ? "walkDown" : "walkUp";
+      const share = distance > reach ? reach / distance : 1;
+      this.feet = { x: this.feet.x + across * share, y: this.feet.y + down * share };
+      if (share === 1) this.#route.shift();
+      reach -= distance;
+    }
+  }
+
+  /** @param {Point} goal @param {Floor} floor @param {Point[]} lastSteps */
+  #setOff(goal, floor, lastSteps) {
+    const start = this.place && !this.isWalking ? this.place.approach : this.feet;
+    this.#route = [start, ...floor.route(start, goal), ...lastSteps];
+    const length = this.#route.reduce((sum, point, index, route) => {
+      const before = route[index - 1] ?? this.feet;
+      return sum + Math.hypot(point.x - before.x, point.y - before.y);
+    }, 0);
+    this.#speed = Math.max(STROLL_PER_MS, length / LONGEST_WALK_MS);
+  }
+}
+
+const feetAt = (/** @type {Place} */ { x, y }) => ({ x: x + FEET.x, y: y + FEET.y });

@@ -1,0 +1,42 @@
+/** How each status and activity is acted: a pose, a picture on the monitor and perhaps a bubble. */
+
+/** @import { ActivityKind, Agent } from "../core/types.js" */
+/**
+ * @typedef {object} Act
+ * @property {keyof typeof import("./art/bodies.js").POSES} pose
+ * @property {keyof typeof import("./art/screens.js").SCREENS} screen
+ * @property {keyof typeof import("./art/marks.js").BUBBLES} [bubble]
+ */
+
+/** @type {Act} */
+const TYPING = { pose: "typing", screen: "code" };
+
+/** @type {Partial<Record<ActivityKind, Act>>} */
+const AT_WORK = {
+  read: { pose: "reading", screen: "page" },
+  search: { pose: "reading", screen: "page" },
+  web: { pose: "thinking", screen: "web" },
+  run: { pose: "running", screen: "terminal" },
+  wait: { pose: "running", screen: "thought" },
+  think: { pose: "thinking", screen: "thought" },
+  plan: { pose: "thinking", screen: "page" },
+};
+
+/** @type {Act} */
+export const CONTRACTING = { pose: "laptop", screen: "code" };
+
+/** @param {Agent} agent @returns {Act} */
+export function actOf({ status, reason, activity }) {
+  switch (status) {
+    case "blocked":
+      return { pose: "handUp", screen: "asking", bubble: reason === "question" ? "question" : "exclaim" };
+    case "waiting":
+      return { pose: "coffee", screen: "done" };
+    case "rate_limited":
+      return { pose: "asleep", screen: "resting", bubble: "snore" };
+    case "error":
+      return { pose: "dismayed", screen: "failed", bubble: "cross" };
+    default:
+      return (activity && AT_WORK[activity.kind]) ?? TYPING;
+  }
+}
