@@ -1,0 +1,22 @@
+import shutil
+
+import pytest
+
+from agentloft.core.paths import Paths
+from agentloft.ledger.prices.catalog import Catalogs
+from tests.cost.books import Books
+
+
+@pytest.fixture(scope="session")
+def converted_prices(tmp_path_factory):
+    """Converting the price list takes longer than most tests."""
+    folder = tmp_path_factory.mktemp("prices")
+    Catalogs(Paths.under(folder)).load()
+    return folder
+
+
+@pytest.fixture
+def books(home, converted_prices):
+    books = Books(home)
+    shutil.copytree(converted_prices, books.paths.data, dirs_exist_ok=True)
+    return books

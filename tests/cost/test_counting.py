@@ -1,0 +1,158 @@
+"""The traps in logs that no sample covers."""
+
+import os
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from agentloft.core.clock import parse_time
+from agentloft.core.plan_limits import known_limits
+from agentloft.sources import stores
+from tests.cost.books import NOON, response, rollout, token_count
+
+HEADER = rollout("session_meta", id="t", cwd="/home/dev/shop"), rollout("turn_context", turn_id="1", model="gpt-5.5")
+
+
+def counts(books):
+    totals = books.report().totals
+    return totals.request_count, totals.input_tokens, totals.output_tokens
+
+
+def test_a_side_file_replays_its_parent_under_another_request_id(books):
+    original, side = (
+        response(1, input_tokens=5, output_tokens=100),
+        {"isSidechain": True, "agentId": "aside_question-1"},
+    )
+    books.claude(
+        "one/subagents/agent-aside_question-1",
+        original | side | {"requestId": "other"},
+        response(2, output_tokens=10) | side,
+    )
+    books.catch_up()
+    books.claude("one", original)
+    (row,) = books.report("session").rows
+    assert (row.key, row.request_count, row.output_tokens, row.subagent_cost) == ("one", 2, 110, 0.00015)
+
+
+def test_a_later_row_raises_the_output_and_lifts_the_floor(books):
+    books.claude("one", response(1, stop=None, input_tokens=5, output_tokens=2))
+    assert books.report().output_is_floor
+    books.claude("one", response(1, input_tokens=5, output_tokens=300), response(1, input_tokens=5, output_tokens=7))
+    assert counts(books) == (1, 5, 300)
+    assert not books.report().output_is_floor
+
+
+def test_a_search_is_charged_once_and_is_no_request(books):
+    result = {
+        "type": "user",
+        "message": {"role": "user"},
+        "uuid": "u",
+        "timestamp": NOON,
+        "toolUseResult": {"searchCount": 3},
+    }
+    for name in "one", "fork":
+        books.claude(name, response(1, output_tokens=1000), result)
+    totals = books.report().totals
+    assert (totals.request_count, totals.total_cost) == (1, 0.015 + 0.03)
+
+
+def test_codex_counters_restart(books):
+    first = token_count((100, 10), (100, 10))
+    books.codex("t", *HEADER, first, token_count((0, 0), (0, 0)), first, token_count((300, 30), (200, 20)))
+    assert counts(books) == (3, 400, 40)
+
+
+def test_codex_counters_interleave(books):
+    pairs = [((1000, 10), (1000, 10)), ((50, 5), (50, 5)), ((3000, 30), (2000, 20)), ((150, 15), (100, 10))]
+    books.codex("t", *HEADER, *(token_count(*pair) for pair in pairs))
+    assert counts(books) == (4, 3150, 45)
+
+
+def test_a_codex_child_starts_from_its_parents_total(books):
+    books.codex("t", *HEADER, token_count((1000, 10), (1000, 10)))
+    header = rollout("session_meta", NOON + 60, id="c", session_id="t", parent_thread_id="t")
+    turn = rollout("turn_context", NOON + 61, turn_id="2", model="gpt-5.5")
+    books.codex("c", header, turn, token_count((1200, 30), (200, 20), NOON + 65))
+    (row,) = books.report("session").rows
+    assert (row.key, row.input_tokens, row.subagent_cost) == ("t", 1200, 0.0016)
+
+
+def test_an_archived_rollout_counts_once(books):
+    log = books.codex("t", *HEADER, token_count((100, 10), (100, 10)))
+    books.catch_up()
+    (archive := books.home / ".codex" / "archived_sessions").mkdir()
+    log.rename(archive / log.name)
+    assert counts(books) == (1, 100, 10)
+
+
+def test_codex_limits_are_the_last_that_were_reported(books):
+    def limits(used):
+        return {"primary": {"used_percent": used, "window_minutes": 300, "resets_at": NOON + 900}, "secondary": None}
+
+    books.codex("t", *HEADER, token_count((1, 1), (1, 1), NOON + 9, rate_limits=limits(62.5)))
+    books.codex("t", token_count((2, 2), (1, 1), NOON + 20, rate_limits={"primary": None, "secondary": None}))
+    books.catch_up()
+    books.codex("older", *HEADER, token_count((1, 1), (1, 1), NOON, rate_limits=limits(5)))
+    books.catch_up()
+    ((window,),) = (each.windows for each in known_limits(books.paths))
+    assert (window.minutes, window.used_percent, window.resets_at.timestamp()) == (300, 62.5, NOON + 900)
+
+
+def test_openclaws_own_figure_prices_only_an_unknown_model(books):
+    for number, (model, cost) in enumerate([("claude-haiku-4-5", 99), ("private", 0.25), ("free", 0)]):
+        message = {"role": "assistant", "model": model, "usage": {"output": 1000, "cost": {"total": cost}}}
+        books.append(
+            ".openclaw/agents/main/sessions/a-topic-1.2.jsonl",
+            {"id": str(number), "timestamp": NOON, "message": message},
+        )
+    assert books.rows("model") == {"claude-haiku-4-5": 0.005, "private": 0.25, "free": 0}
+    assert books.report().unpriced_models == ["free"]
+
+
+def test_a_store_that_is_not_understood_is_named(books):
+    store = books.append(".openclaw/agents/main/agent/openclaw-agent.sqlite", {"no": "database"})
+    books.spend(1)
+    (problem,) = books.catch_up()
+    assert str(store) in problem
+
+
+@pytest.mark.parametrize(
+    ("zone", "at", "day"),
+    [
+        ("America/New_York", "2026-11-02T04:30:00Z", "2026-11-01"),  # a day of 25 hours
+        ("America/New_York", "2026-03-09T04:30:00Z", "2026-03-09"),
+        ("Asia/Kathmandu", "2026-06-10T18:14:59Z", "2026-06-10"),
+        ("Asia/Kathmandu", "2026-06-10T18:15:00Z", "2026-06-11"),
+    ],
+)
+def test_a_call_falls_on_its_local_day(books, zone, at, day):
+    books.spend(1, parse_time(at))
+    assert books.rows("day", zone=ZoneInfo(zone)) == {day: 1}
+
+
+def test_a_response_is_dated_by_its_first_row(books):
+    midnight = NOON + 12 * 3600
+    books.claude("one", response(1, midnight - 1, output_tokens=2), response(1, midnight + 1, output_tokens=90))
+    assert books.rows("day", "output_tokens") == {"2026-06-10": 90}
+
+
+def test_a_rewrite_that_keeps_inode_size_and_mtime_is_noticed(books):
+    log = books.claude("one", response(1, output_tokens=100))
+    before = log.stat()
+    books.catch_up()
+    log.write_bytes(log.read_bytes().replace(b"0001", b"0002"))
+    os.utime(log, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert counts(books) == (2, 0, 200)
+
+
+def test_long_lines_are_read_and_endless_ones_skipped(books, monkeypatch):
+    monkeypatch.setattr(stores, "LONGEST_LINE", 4 * stores.CHUNK)
+    rows = [response(size, output_tokens=size) | {"padding": "x" * (size * stores.CHUNK)} for size in (1, 5, 3)]
+    books.claude("one", *rows, response(9, output_tokens=100))
+    assert counts(books) == (3, 0, 104)
+
+
+@pytest.mark.parametrize("tokens", [-5, 10**30, "many", [1], {}])
+def test_an_impossible_count_costs_only_its_own_row(books, tokens):
+    books.claude("one", response(1, output_tokens=tokens), response(2, output_tokens=10))
+    assert counts(books) == (1, 0, 10)
