@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from .project import project_at
 
 # Among the fields of /proc/PID/stat that follow the process's name.
 PARENT_FIELD, START_FIELD = 1, 19
+REWRITE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,24 @@ def _working_project(*, unless_home: bool = False) -> str | None:
 def _claude_entry(pid: int) -> Mapping[str, Any]:
     """Claude Code's own record of the session in a process. Its CLAUDE_CODE_SESSION_ID goes stale at `/clear`."""
     root = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    try:
-        entry = json.loads((root / "sessions" / f"{pid}.json").read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    if not isinstance(entry, dict):
-        return {}
+    entry = _read_entry(root / "sessions" / f"{pid}.json")
     # A killed session leaves its entry behind, and its pid is used again.
     recorded, status = str(entry.get("procStart")), _status(pid)
     return {} if status and recorded.isdecimal() and recorded != status[START_FIELD] else entry
+
+
+def _read_entry(path: Path) -> Mapping[str, Any]:
+    # It is rewritten at each change of status, such as the approval of this very call, and can be caught half done.
+    for pause in 0, REWRITE_SECONDS:
+        time.sleep(pause)
+        try:
+            entry = json.loads(path.read_bytes())
+        except OSError:
+            break
+        except (ValueError, RecursionError):
+            continue
+        return entry if isinstance(entry, dict) else {}
+    return {}
 
 
 def _parent_of(pid: int) -> int:
