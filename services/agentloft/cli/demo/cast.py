@@ -81,7 +81,7 @@ CHECKOUT = [
     use("read", "e2e/checkout.spec.ts", "await page.click('#pay');\nawait sleep(500);"),
     say("The test sleeps for half a second instead of waiting for the receipt."),
     edit("e2e/checkout.spec.ts", "await sleep(500);", "await expect(receipt).toBeVisible();"),
-    use("run", "npm run e2e -- --repeat 50", "50 passed (1.2m)", 20),
+    use("run", "playwright test --repeat-each 50", "50 passed (1.2m)", 20),
     OPENING,
     hold(50),
     finish("It now waits for the receipt, and passed 50 runs in a row.", 30),

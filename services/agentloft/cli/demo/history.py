@@ -53,7 +53,7 @@ def _write_session(home: Path, now: float, dice: random.Random) -> None:
 
 
 def _script(title: str, part: str, attempts: int) -> list[Beat]:
-    beats = [prompt(f"{title}."), use("search", part, f"src/{part}.py\ntests/test_{part}.py")]
+    beats = [prompt(title), use("search", part, f"src/{part}.py\ntests/test_{part}.py")]
     for failing in reversed(range(attempts)):
         outcome = f"{failing} failed, {30 - failing} passed" if failing else "30 passed"
         beats += [

@@ -108,7 +108,7 @@ class ClaudeImitation(Imitation):
 
     def _write_limit(self, resets_at: int) -> None:
         self._write_failure(
-            "The five-hour limit is used up.",
+            "The usage limit is used up.",
             error="rate_limit",
             apiErrorStatus=429,
             apiError="usage_limit_reached",

@@ -45,7 +45,7 @@ function localGroup(show) {
     h(
       "div.machine-heading",
       null,
-      h("h2", null, icon("office"), t("office.local")),
+      h("h2", null, icon("office"), t("thisMachine")),
       h("span.faint.truncate", null, String(settingValue("machine_name") ?? "")),
       statusCounts(state.agents),
     ),

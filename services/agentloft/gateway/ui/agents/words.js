@@ -22,6 +22,9 @@ export function activityText({ activity, currentTool }) {
 /** @param {Agent} agent One line on what it is doing, or on why it is not. */
 export function doingText(agent) {
   if (agent.status === "rate_limited" && agent.resetsAt) return t("resets", { time: clockTime(agent.resetsAt) });
+  // Its activity is what it would be doing, if it could go on.
+  if (agent.reason === "permission" && agent.tool) return t("wants", { tool: agent.tool });
+  if (agent.status === "blocked" && agent.detail) return "";
   const activity = activityText(agent);
   if (activity) return activity;
   if (agent.subagents.length) return t("delegating", { count: agent.subagents.length });

@@ -10,7 +10,7 @@ const ICONS = {
   cost: "......# ......# ..#...# ..#.#.# #.#.#.# #.#.#.# #.#.#.#",
   settings: ".##.... ####### .##.... ....... ....##. ####### ....##.",
   working: ".#..... .###... .####.. .#####. .####.. .###... .#.....",
-  blocked: "..###.. ..###.. ..###.. ..###.. ...#... ....... ..###..",
+  blocked: "..##... ..##... ..##... ..##... ....... ..##... ..##...",
   waiting: ".#.#... ....... ####### #####.# ####### #####.. .###...",
   rate_limited: "..###.. .###... ###.... ###.... ####..# .###### ..####.",
   error: "##...## ###.### .#####. ..###.. .#####. ###.### ##...##",
@@ -43,5 +43,9 @@ export function pixelPath(drawing) {
  * @param {keyof typeof ICONS} name
  */
 export function icon(name) {
-  return h("svg.icon", { viewBox: "0 0 7 7", "aria-hidden": true }, h("path", { d: pixelPath(ICONS[name]) }));
+  return h(
+    "svg.icon",
+    { viewBox: "0 0 7 7", "aria-hidden": true, "data-icon": name },
+    h("path", { d: pixelPath(ICONS[name]) }),
+  );
 }

@@ -52,7 +52,12 @@ function datagramPanel({ enabled, datagram }) {
     t("datagram"),
     null,
     h("p.faint", null, t(enabled ? "datagram.on" : "datagram.off")),
-    h("pre.code-block", { tabindex: 0 }, datagram),
+    h(
+      "pre.code-block",
+      { tabindex: 0 },
+      // Each agent is set apart for reading, without a character being added.
+      datagram.split(/(?=\{"id":)/).map((part) => h("span", null, part)),
+    ),
     !state.peers.length && noPeers(),
   );
 }
