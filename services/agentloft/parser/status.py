@@ -60,7 +60,7 @@ def judge(story: Story, claim: Claim | None, helpers: Sequence[Helper], now: flo
         is_open = turn is not None and turn.ended_at is None and story.active_at >= dead_before
     else:
         is_open = state in ("busy", "blocked")
-    tools = [tool for tool in story.tools.values() if tool.at >= dead_before] if is_open else []
+    tools = list(story.tools.values()) if is_open else []
 
     if claim and state == "blocked":
         # Tools are approved in order, and a subagent's prompt shows as its parent's.

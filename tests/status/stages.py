@@ -1,0 +1,143 @@
+"""Puts a HOME into the state of a recording's checkpoint: its logs so far, and live processes that give its signals."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+from types import SimpleNamespace
+
+from agentloft.sources.codex.imitation import Daemon
+from agentloft.sources.codex.source import thread_of
+from agentloft.sources.openclaw.source import lock_folder
+from agentloft.sources.stand_in import StandIn
+
+
+class Stage:
+    def __init__(self, recorded, home):
+        self.recorded, self.home = recorded, home
+        self.processes = {}
+        self.subject = None
+
+    def close(self):
+        self.keep_only(())
+
+    def process(self, key, *command):
+        if key not in self.processes:
+            self.processes[key] = StandIn(self.home, "/home/dev/shop", *command)
+        return self.processes[key]
+
+    def keep_only(self, keys):
+        for key in self.processes.keys() - set(keys):
+            self.processes.pop(key).end()
+
+    def write_logs(self, after_line):
+        for name, count in after_line.items():
+            original, copy = self.recorded / name, self.home / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with original.open("rb") as lines, copy.open("ab") as log:
+                log.write(b"".join(list(lines)[:count])[log.tell() :])
+            if (meta := original.with_suffix(".meta.json")).exists():
+                shutil.copy(meta, copy.parent)
+
+
+class ClaudeStage(Stage):
+    def set(self, checkpoint):
+        self.write_logs(checkpoint["after_line"])
+        registry = self.home / ".claude" / "sessions"
+        shutil.rmtree(registry, ignore_errors=True)
+        registry.mkdir(parents=True)
+        for entry in checkpoint["registry"].values():
+            process = self.process(entry["pid"], "claude")
+            here = {key: value for key, value in entry.items() if key != "pidDomain"}
+            (registry / f"{process.pid}.json").write_text(
+                json.dumps(here | {"pid": process.pid, "procStart": process.ticks})
+            )
+            self.subject = entry["sessionId"]
+        self.keep_only(checkpoint["live_pids"])
+
+
+class CodexStage(Stage):
+    daemon = None
+    answered = frozenset()
+
+    def set(self, checkpoint):
+        self.write_logs(checkpoint["after_line"])
+        rollouts = {thread_of(name): self.home / name for name in checkpoint["after_line"]}
+        locks = self.home / ".codex" / "thread-writer-locks"
+        locks.mkdir(parents=True, exist_ok=True)
+        held = [thread for thread, state in checkpoint["writer_locks"].items() if state == "held"]
+        self.keep_only(held)
+        for thread in checkpoint["writer_locks"]:
+            (locks / f"{thread}.lock").touch()
+        self.served = [thread for thread in held if checkpoint["rollout_open_in"].get(thread) == "daemon"]
+        # A prompt can only be learnt from the daemon, whichever process held the recorded thread.
+        asks = checkpoint.get("reason") == "permission"
+        self.subject = self._subject(checkpoint, rollouts, held)
+        for thread in held:
+            process = self.process(thread, "codex", "app-server")
+            process.hold(locks / f"{thread}.lock")
+            if thread in checkpoint["rollout_open_in"]:
+                process.hold(rollouts[thread])
+            flags = ["waitingOnApproval"] if asks and thread == self.subject else []
+            answer = {"type": "active", "activeFlags": flags}
+            self.daemon = Daemon.serving(locks.parent, SimpleNamespace(session_id=thread, status=answer.copy))
+            self.answered |= {thread}
+
+    def close(self):
+        super().close()
+        for thread in self.answered:
+            self.daemon.forget(SimpleNamespace(session_id=thread))
+
+    def _subject(self, checkpoint, rollouts, held):
+        """The thread last prompted, or one that has just been opened."""
+        unprompted = [thread for thread in held if thread not in rollouts]
+        if unprompted and (not rollouts or "/clear" in checkpoint.get("note", "")):
+            return unprompted[0]
+        prompts = {}
+        for thread, path in rollouts.items():
+            records = [json.loads(line) for line in path.read_bytes().splitlines()]
+            if not records[0]["payload"].get("parent_thread_id"):
+                starts = [each["timestamp"] for each in records if each["payload"].get("type") == "task_started"]
+                prompts[thread] = max(starts, default=records[0]["timestamp"])
+        return max(prompts, key=prompts.get)
+
+
+class OpenClawStage(Stage):
+    def set(self, checkpoint):
+        root = self.home / ".openclaw"
+        shutil.rmtree(root, ignore_errors=True)
+        shutil.copytree(self.recorded / ".openclaw", root)
+        with self._editing(root / "agents/main/agent/openclaw-agent.sqlite") as database:
+            for (session,) in database.execute("SELECT DISTINCT session_id FROM transcript_events").fetchall():
+                last = checkpoint["after_seq"].get(session, -1)
+                database.execute("DELETE FROM transcript_events WHERE session_id = ? AND seq > ?", (session, last))
+            nodes = {node["session_key"]: node for node in checkpoint["session_nodes"]}
+            for (key,) in database.execute("SELECT session_key FROM session_nodes").fetchall():
+                if key in nodes:
+                    update = "UPDATE session_nodes SET status = :status, current_session_id = :current_session_id"
+                    database.execute(f"{update} WHERE session_key = :session_key", nodes[key])
+                else:
+                    database.execute("DELETE FROM session_nodes WHERE session_key = ?", (key,))
+            [(self.subject,)] = database.execute(
+                "SELECT current_session_id FROM session_nodes WHERE spawned_by IS NULL ORDER BY created_at DESC LIMIT 1"
+            )
+        for approval in checkpoint["operator_approvals"]:
+            with self._editing(root / "state/openclaw.sqlite") as database:
+                database.execute("UPDATE operator_approvals SET status = :status", approval)
+        if lock := checkpoint["gateway_lock"]:
+            gateway = self.process("gateway", "openclaw-gateway")
+            lock_folder(root).mkdir(parents=True)
+            here = {"pid": gateway.pid, "startTime": gateway.ticks}
+            (lock_folder(root) / "gateway.state.lock").write_text(json.dumps(lock | here))
+        if checkpoint["status"] == "gone":
+            self.keep_only(())
+
+    @staticmethod
+    @contextlib.contextmanager
+    def _editing(path):
+        with contextlib.closing(sqlite3.connect(path)) as database, database:
+            database.execute("PRAGMA ignore_check_constraints = ON")
+            yield database
+
+
+STAGES = {"claude": ClaudeStage, "codex": CodexStage, "openclaw": OpenClawStage}
