@@ -5,6 +5,7 @@ import pytest
 
 from agentloft.cli.checks.agents import watch_finding
 from agentloft.sources.claude.imitation import ClaudeImitation
+from tests.support.waiting import eventually
 
 
 def doctor(loft):
@@ -57,6 +58,14 @@ def test_each_fault_is_found_and_has_its_fix(loft, home):
     assert "config set udp_port" in problems(findings, "ports")
     assert "homemade-1" in problems(findings, "prices")
     assert "agentloft install claude" in problems(findings, "mcp")
+
+
+def test_a_fault_that_a_service_reports_too_is_told_once(loft):
+    loft.cli("config", "set", "broadcast_interfaces", "no-such-port")
+    loft.up()
+    eventually(lambda: "degraded" in loft.cli("status").stdout)
+    [problem] = [finding for finding in doctor(loft) if finding["level"] == "problem"]
+    assert problem["text"].startswith("peer-broadcast: No network")
 
 
 def test_a_broken_file_stops_no_other_check(loft):

@@ -36,6 +36,7 @@ class Broadcaster:
         self._not_before = time.monotonic() + PARSER_PATIENCE
         self._alarm = math.inf
         self._last_stamp = 0.0
+        self._log_sharing()
 
     def announce(self) -> None:
         self._pace.note_news(time.monotonic())
@@ -65,6 +66,7 @@ class Broadcaster:
         if _audience(settings) != _audience(self._settings):
             self.say_goodbye()
             self._transmitter.rest()
+            self._log_sharing()
         self._settings, self._sender = settings, ourselves(self._service.paths, settings)
         self._shared = shared_agents(self._agents, settings.hidden_projects)
         self.announce()
@@ -72,6 +74,14 @@ class Broadcaster:
     def say_goodbye(self) -> None:
         if self._settings.broadcast_enabled:
             self._transmitter.transmit(write_goodbye(self._sender, self._stamp()), self._settings)
+
+    def _log_sharing(self) -> None:
+        settings = self._service.settings
+        if settings.broadcast_enabled:
+            how_to_stop = "agentloft config set broadcast_enabled false"
+            self._service.log.info("Sharing on the LAN as %s. To stop: %s", settings.peer_name, how_to_stop)
+        else:
+            self._service.log.info("Sharing is off")
 
     def _set_alarm(self) -> None:
         due = max(self._pace.due(self._sender.interval), self._not_before)

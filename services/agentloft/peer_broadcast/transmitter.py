@@ -34,6 +34,7 @@ class Transmitter:
                 )
             else:
                 self._count("sent")
+                self._service.log.debug("Sent %d bytes from %s", len(datagram), listed([way]))
         self._service.report("network", problem)
 
     def rest(self) -> None:

@@ -78,9 +78,11 @@ class Listener:
             try:
                 heartbeat = self._roster.hear(arrival)
             except DroppedError as error:
+                self._service.log.debug("Dropped a datagram from %s, because %s", arrival.address, error)
                 self._note_drop(error.reason, arrival)
             else:
                 if not self._roster.is_ours(heartbeat):
+                    self._service.log.debug("Heard %s at %s", heartbeat.name, arrival.address)
                     self._publish_soon()
 
     def _note_drop(self, reason: Drop, arrival: Arrival) -> None:

@@ -25,6 +25,15 @@ CHECKS: dict[str, Callable[[Paths, Settings], Iterator[Finding]]] = {
 
 
 def examine(paths: Paths) -> Iterator[Finding]:
+    told: list[str] = []
+    for finding in _findings(paths):
+        # A running service reports, after its name, some of the faults that a later check finds too.
+        if not any(text.endswith(finding.text) for text in told):
+            told.append(finding.text)
+            yield finding
+
+
+def _findings(paths: Paths) -> Iterator[Finding]:
     try:
         settings = load_config(paths).settings
     except SettingError:

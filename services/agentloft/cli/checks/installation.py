@@ -27,8 +27,7 @@ def check_settings(paths: Paths, _: Settings) -> Iterator[Finding]:
     mistakes = [*config.warnings, *_misspelt_variables()]
     yield from (Finding.of_error("settings", mistake) for mistake in mistakes)
     if not mistakes:
-        changed = sum(origin != "default" for origin in config.origins.values())
-        yield Finding("settings", "ok", f"{counted(changed, 'setting')} changed. The file is {paths.config}.")
+        yield Finding("settings", "ok", f"All are valid. Their file is {paths.config}.")
 
 
 def check_data_folder(paths: Paths, _: Settings) -> Iterator[Finding]:
