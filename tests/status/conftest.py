@@ -1,13 +1,10 @@
+import contextlib
 import time
 
 import pytest
 
-from agentloft.sources.claude.imitation import ClaudeImitation
-from agentloft.sources.codex.imitation import CodexImitation
-from agentloft.sources.openclaw.imitation import OpenClawImitation
 from tests.status.onlooker import Onlooker
-
-IMITATIONS = {"claude": ClaudeImitation, "codex": CodexImitation, "openclaw": OpenClawImitation}
+from tests.support.cast import IMITATIONS, Cast
 
 
 class Scene:
@@ -17,15 +14,11 @@ class Scene:
         self.home = home
         self.now = time.time() - 4 * 3600
         self.onlooker = Onlooker(self.now)
-        self.cast = []
+        self.agent = Cast(home, clock=self.clock)
 
     def clock(self):
         self.now += 0.01
         return self.now
-
-    def agent(self, source, folder="/projects/shop"):
-        self.cast.append(IMITATIONS[source](self.home, folder, clock=self.clock))
-        return self.cast[-1]
 
     def look(self, after=0):
         self.now += after
@@ -41,9 +34,8 @@ class Scene:
 @pytest.fixture
 def scene(home):
     scene = Scene(home)
-    yield scene
-    for agent in scene.cast:
-        agent.leave()
+    with contextlib.closing(scene.agent):
+        yield scene
 
 
 @pytest.fixture(params=IMITATIONS)

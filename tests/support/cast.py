@@ -1,0 +1,20 @@
+"""Pretend agents in a HOME, which write real-format logs and give real signals."""
+
+from agentloft.sources.claude.imitation import ClaudeImitation
+from agentloft.sources.codex.imitation import CodexImitation
+from agentloft.sources.openclaw.imitation import OpenClawImitation
+
+IMITATIONS = {"claude": ClaudeImitation, "codex": CodexImitation, "openclaw": OpenClawImitation}
+
+
+class Cast:
+    def __init__(self, home, **options):
+        self.home, self._options, self._agents = home, options, []
+
+    def __call__(self, source, folder="/projects/shop"):
+        self._agents.append(IMITATIONS[source](self.home, folder, **self._options))
+        return self._agents[-1]
+
+    def close(self):
+        for agent in self._agents:
+            agent.leave()
