@@ -80,6 +80,16 @@ def test_a_killed_discovery_remembers_even_those_who_never_answer(install, tap):
     ada.sees("ada-laptop", "last")
 
 
+def test_a_relaunch_after_a_crash_has_a_new_id_and_shows_once(install):
+    ada, bob = install("ada").start(), install("bob").start()
+    [before] = bob.sees("ada")
+    for service in "peer-broadcast", "peer-discovery":
+        ada.stop(service, kill=True)
+    ada.start("peer-discovery", "peer-broadcast")
+    eventually(lambda: bob.sees("ada")[0].peer_id != before.peer_id)
+    assert max(map(len, bob.peer_lists)) == 1
+
+
 def test_two_installations_with_one_name_both_show(install):
     watcher = install("watcher").start()
     for _ in range(2):
