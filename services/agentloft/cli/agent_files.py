@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from agentloft.sources.editing.config_file import Change
     from agentloft.sources.source import Source
 
-_TOKEN = re.compile(r"""(AGENT(?:LOFT|GAZER)_TOKEN["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|'[^']*')""")
+_TOKEN = re.compile(r'(_TOKEN": )".*"')
 
 
 def agent_names() -> list[str]:
@@ -45,7 +46,7 @@ def carry_out(changes: Sequence[Change], *, dry_run: bool) -> None:
 
     for change in changes:
         if dry_run:
-            print(printable(_difference(change)))
+            print(printable(_preview(change)))
             continue
         change.make()
         done = "Created" if change.before is None else "Removed" if change.after is None else "Changed"
@@ -55,10 +56,11 @@ def carry_out(changes: Sequence[Change], *, dry_run: bool) -> None:
         print("Nothing was written (--dry-run).")
 
 
-def _difference(change: Change) -> str:
-    """With no lines of context, in which other servers' keys would show."""
-    import difflib
-
-    before, after = ((content or b"").decode("utf-8-sig").splitlines() for content in (change.before, change.after))
-    lines = difflib.unified_diff(before, after, str(change.path), str(change.path), n=0, lineterm="")
-    return _TOKEN.sub(rf'\1"{HIDDEN_SECRET}"', "\n".join(lines))
+def _preview(change: Change) -> str:
+    """The entry alone. A diff would show its neighbours' secrets."""
+    name = ".".join(change.keys)
+    plan, entry = (
+        (f"remove {name} from", change.present) if change.wanted is None else (f"set {name} in", change.wanted)
+    )
+    shown = json.dumps(entry, indent=2, ensure_ascii=False, default=str)
+    return f"Would {plan} {change.path}:\n" + _TOKEN.sub(rf'\1"{HIDDEN_SECRET}"', shown)

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -22,9 +23,12 @@ class ConfigFileError(AgentloftError):
 
 @dataclass(frozen=True)
 class Change:
-    """Contents are None where there is no file."""
-
     path: Path
+    keys: Keys
+    # The entry, or None where there is none.
+    present: object
+    wanted: object
+    # The whole file, or None where there is none.
     before: bytes | None
     after: bytes | None
     # False where the backup already has all of the file but our entry.
@@ -70,14 +74,15 @@ class ConfigEntry:
             before = _content(self.path)
             present = self._value_in(before)
             wanted = revise(present)
+            change = functools.partial(Change, self.path, self.keys, present, wanted, before)
             if wanted == present:
-                return Change(self.path, before, before)
+                return change(before)
             # Where the file is still its backup plus our entry, the backup is the exact way back.
             backup = _content(backup_of(self.path))
             originals = [each for each in (backup, None) if present and self._leads_to(each, present, before)]
             if originals and self._value_in(originals[0]) == wanted:
-                return Change(self.path, before, originals[0], needs_backup=False)
-            return Change(self.path, before, self._edited(before, wanted, backup), needs_backup=not originals)
+                return change(originals[0], needs_backup=False)
+            return change(self._edited(before, wanted, backup), needs_backup=not originals)
 
     def _edited(self, content: bytes | None, wanted: object, backup: bytes | None = None) -> bytes:
         text = with_entry(self.syntax, _text(content), self.keys, wanted)

@@ -10,7 +10,7 @@ _GAP = re.compile(r"(?:[\s\ufeff]+|//[^\r\n\u2028\u2029]*|/\*.*?\*/)*+", re.DOTA
 _STRING = re.compile(r""""(?:[^"\\\r\n]+|\\\r\n|\\.)*+"|'(?:[^'\\\r\n]+|\\\r\n|\\.)*+'""", re.DOTALL)
 _NAME = re.compile(r"(?!\d)(?:[\w$\u0300-\u036f\u200c\u200d]|\\u[0-9a-fA-F]{4})+")
 _NUMBER = re.compile(
-    r"[+-]?(?:Infinity|NaN|0[xX][0-9a-fA-F]+|(?:(?:0|[1-9][0-9]*)\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
+    r"[+-]?(?:Infinity|NaN|0[xX][0-9a-fA-F]+|(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
 )
 _WORD = re.compile("true|false|null")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|\r\n|[\r\n\u2028\u2029]|(.))", re.DOTALL)
