@@ -1,0 +1,103 @@
+import contextlib
+import stat
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.loft import API_TOKEN, UI_TOKEN, Loft
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
+        loft.up()
+        yield loft
+
+
+@pytest.fixture
+def stranger(running):
+    with httpx.Client(base_url=running.url, trust_env=False) as client:
+        yield client
+
+
+@pytest.mark.parametrize("path", ["/", "/api/status", "/api/events", "/api/agent-activity", "/ui/main.js", "/nothing"])
+@pytest.mark.parametrize("token", [None, "wrong", API_TOKEN])
+def test_only_health_answers_without_the_token(stranger, path, token):
+    assert stranger.get(path, headers={"Authorization": f"Bearer {token}"} if token else {}).status_code == 401
+    assert stranger.get("/api/health").status_code == 200
+
+
+def test_the_link_sets_a_cookie_that_scripts_cannot_read(stranger):
+    signed_in = stranger.get("/", params={"token": UI_TOKEN})
+    assert (signed_in.status_code, signed_in.headers["location"]) == (303, "/")
+    assert "HttpOnly" in signed_in.headers["set-cookie"]
+    page = stranger.get("/")
+    assert page.status_code == 200
+    assert "default-src 'none'" in page.headers["content-security-policy"]
+    assert "unsafe" not in page.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+    ids=str,
+)
+def test_other_sites_are_refused_even_with_the_token(running, headers):
+    assert running.ui.get("/api/status", headers=headers).status_code == 403
+    assert running.ui.get("/api/status", headers={"Origin": running.url}).status_code == 200
+
+
+def test_settings_are_changed_refused_or_overridden(running):
+    assert running.ui.patch("/api/config", json={"scan_interval": 7}).json()["heartbeat_interval"] == 7
+    for body, status in ({"scan_interval": "soon"}, 422), ({"scan_intervall": 1}, 422), ({"port": 1234}, 409):
+        refused = running.ui.patch("/api/config", json=body)
+        assert (refused.status_code, refused.json()["field"]) == (status, *body)
+    assert running.ui.patch("/api/config", json={"notify_command": ["touch", "x"]}).status_code == 422
+    assert running.ui.get("/api/config").json()["scan_interval"] == 7
+
+
+def test_tokens_are_made_at_first_start_and_kept_private(loft):
+    del loft.env["AGENTLOFT_UI_TOKEN"], loft.env["AGENTLOFT_TOKEN"]
+    loft.run("gateway")
+    loft.run("cost-api")
+    files = eventually(lambda: len(found := [*loft.paths.data.glob("*token")]) == 2 and found)
+    assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
+    assert len({file.read_text() for file in files}) == 2
+
+
+def test_the_stream_gives_both_lists_at_once_and_each_change(loft, cast):
+    loft.up()
+    with loft.events() as events:
+        first = {}
+        while not {"agents", "peers"} <= first.keys():
+            first.update([next(events)])
+        assert first["agents"] == first["peers"] == []
+        agent = cast("codex").appear()
+        agent.prompt("Go")
+        [shown] = next(data for name, data in events if name == "agents" and data and data[0]["status"] == "working")
+    assert (shown["id"], shown["sessionId"], shown["source"]) == (agent.id, agent.session_id, "codex")
+
+
+def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, cast, page):
+    loft.up()
+    page.goto(f"{loft.sign_in_url}#/list")
+    expect(page.locator("main")).to_contain_text(f"{loft.home}/.claude")
+    agent = cast("claude").appear()
+    agent.prompt("Tidy the cart")
+    agent.tool("run", "rm -rf build")
+    row = page.locator("tr", has_text="Tidy the cart")
+    expect(row).to_contain_text("Running rm")
+    agent.ask_permission()
+    expect(row.locator(".cell-activity")).to_contain_text("rm -rf build")
+    since = loft.agent(status="blocked")["since"]
+    page.reload()
+    expect(row.locator(".cell-activity")).to_contain_text("rm -rf build")
+    assert loft.agent(status="blocked")["since"] == since
