@@ -10,8 +10,10 @@ import { standing } from "./plan.js";
 /** @import { Layer, Point, Rect } from "./pixels.js" */
 /** @import { Piece, Plan } from "./plan.js" */
 
+const PROPS_APART = 5;
+const TWINS_APART = 70;
 const WINDOW = { y: 9, width: 40, height: 32 };
-const BETWEEN_WINDOWS = [NEON, props.BOOKCASE, CLOCK, WHITEBOARD, SUNSET_PRINT, props.BOOKCASE, ROCKET_PRINT];
+const BETWEEN_WINDOWS = [props.BOOKCASE, CLOCK, WHITEBOARD, SUNSET_PRINT, props.BOOKCASE, ROCKET_PRINT];
 /** In the order in which they get the largest gap that is left. */
 const FLOOR_PROPS = [
   props.TABLE_TENNIS,
@@ -55,14 +57,16 @@ export class Decor {
       { x: 0, y: 0, width: this.door.x + 36, height: lounge.y },
       { ...this.cat, width: 18, height: 8 },
       lounge,
+      { x: lounge.x + lounge.width, y: 0, width: 6, height: lounge.y + lounge.height },
       ...plan.areas.flatMap((area) => [area.rug, area.sign]),
       ...this.pieces.slice(plan.pieces.length),
     ];
     for (const art of FLOOR_PROPS) {
-      const spot = largestGap(sizeOf(art), taken, measures.width, plan.height);
+      const twins = this.pieces.filter((piece) => piece.art === art).map((piece) => grown(piece, TWINS_APART));
+      const spot = largestGap(sizeOf(art), [...taken, ...twins], measures.width, plan.height);
       if (!spot) continue;
       this.pieces.push(standing(art, spot.x, spot.y));
-      taken.push(spot);
+      taken.push(grown(spot, PROPS_APART));
     }
   }
 
@@ -75,7 +79,8 @@ export class Decor {
     for (let next = null; widthOf(next) + 6 * (line.length + 1) <= free; ) {
       line.push(next);
       free -= widthOf(next);
-      next = next ? null : BETWEEN_WINDOWS[(line.length >> 1) % BETWEEN_WINDOWS.length];
+      const between = line.length === 1 ? NEON : BETWEEN_WINDOWS[((line.length >> 1) - 1) % BETWEEN_WINDOWS.length];
+      next = next ? null : between;
     }
     const gap = free / line.length;
     let at = left + gap / 2;
@@ -93,11 +98,16 @@ export class Decor {
     } else if (art === props.BOOKCASE) {
       this.pieces.push(standing(art, x, WALL_HEIGHT - 27));
     } else {
-      this.hangings.push({ art, x, y: 24 - (sizeOf(art).height >> 1) });
-      if (art === NEON) this.pieces.push(standing(props.WATER_COOLER, x + 7, WALL_HEIGHT - 22));
+      this.hangings.push({ art, x, y: (art === NEON ? 20 : 24) - (sizeOf(art).height >> 1) });
+      if (art === NEON) this.pieces.push(standing(props.WATER_COOLER, x + 7, WALL_HEIGHT - 21));
       if (art === CLOCK) this.pieces.push(standing(props.SNAKE_PLANT, x + 2, WALL_HEIGHT - 14));
     }
   }
+}
+
+/** @param {Rect} rect @param {number} by @returns {Rect} */
+function grown({ x, y, width, height }, by) {
+  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
 }
 
 /**
@@ -107,7 +117,7 @@ export class Decor {
 function largestGap({ width, height }, taken, right, bottom) {
   // A table needs room all round; the rest look best against a wall.
   const isTable = width > 40;
-  const top = isTable ? WALL_HEIGHT + 6 : WALL_HEIGHT + 10 - height;
+  const top = isTable ? WALL_HEIGHT + 6 : WALL_HEIGHT + 2;
   /** @type {Rect | null} */
   let best = null;
   let widest = isTable ? 7 : 4;

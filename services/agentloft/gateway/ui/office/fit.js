@@ -43,8 +43,9 @@ export function fit(zones, viewport) {
     if (fits(tried))
       return mostEven([tried, ...[0.85, 0.7, 0.55, 0.4].map((share) => attempt(zones, measures, share))]);
   }
-  // The room scrolls.
-  return attempt(zones, choices[choices.length - 1], 1);
+  // The room has to scroll. A phone does so readily, and then has no need to squeeze its labels.
+  const roomy = choices.findLast((measures) => measures.isNarrow && measures.labelLines === 2);
+  return attempt(zones, roomy ?? choices[choices.length - 1], 1);
 }
 
 /** CSS pixels to an art pixel, largest first. Each is a whole number of the screen's own. @param {Viewport} viewport */
@@ -58,13 +59,13 @@ function scalesFor({ width, pixelRatio }) {
 /** Text keeps its size whatever the scale. @param {Viewport} viewport @param {number} scale @param {Style} style */
 function measure(viewport, scale, style) {
   const art = (/** @type {number} */ cssPixels) => Math.ceil(cssPixels / scale);
-  const [width, height] = [art(viewport.width), art(viewport.height)];
+  const [width, height] = [art(viewport.width), Math.floor(viewport.height / scale)];
   const isNarrow = viewport.width <= NARROW_WINDOW;
   const fontSize = scale >= 4 ? 13 : scale >= 2.5 ? 11 : 10;
   const labelHeight = art(style.labelLines * (fontSize + 2) + 4);
-  const labelDrop = style.labelLines === 1 ? 10 : scale < 3 ? 12 : 14;
+  const labelDrop = style.labelLines === 1 ? 10 : scale < 3 ? 12 : 15;
   const left = isNarrow ? 2 : LOUNGE_WIDTH;
-  const top = WALL_HEIGHT + (isNarrow ? 36 + labelHeight : 6);
+  const top = WALL_HEIGHT + (isNarrow ? 39 + labelHeight : 6);
   return {
     ...style,
     scale,
@@ -77,7 +78,7 @@ function measure(viewport, scale, style) {
     labelDrop,
     signHeight: art(fontSize + 7),
     deskPitch: Math.max(style.deskWidth + 2, art(66)),
-    poufPitch: Math.max(24, art(fontSize * 5 + 2)),
+    poufPitch: Math.max(24, art(fontSize * 5 + 4)),
     rowHeight: HEADROOM + labelDrop + labelHeight + 1,
     /** @type {Rect} */
     workArea: { x: left, y: top, width: width - left - 3, height: height - top },

@@ -73,10 +73,7 @@ export function actorElement({ key, role, place, act }, host) {
 
 /** @param {Host} host */
 function subagentLabel(host) {
-  return [
-    h("span.office-label", null, h("span.truncate", null, host.subagentName())),
-    h("span.sub-badge", null, "SUB"),
-  ];
+  return h("span.office-label", null, h("span.truncate", null, host.subagentName()), h("span.sub-badge", null, "SUB"));
 }
 
 /** @param {Agent} agent @param {Host} host */

@@ -35,10 +35,11 @@ export function createOffice(container, host) {
   function review(shown, now) {
     const viewport = { width: container.clientWidth, height: container.clientHeight, pixelRatio: devicePixelRatio };
     if (!viewport.width || !viewport.height) return;
-    const isAnimated = wasWatched && !reducedMotion.matches && now - openedAt > OPENING_MS;
+    const isWatched = wasWatched && now - openedAt > OPENING_MS;
+    const isAnimated = isWatched && !reducedMotion.matches;
     const { groups, peersLeftOut } = groupsOf(shown);
     seating.assign(groups, now);
-    if (!room?.suits(seating, viewport)) {
+    if (!room?.suits(seating, viewport, isWatched)) {
       room = new Room(seating, viewport);
       stage.setRoom(room, isAnimated);
     }

@@ -3,7 +3,6 @@
 import { CHAIR, desk, POUFS, TRINKETS } from "./art/desks.js";
 import { COFFEE_TABLE, SOFA_SEAT, SOFAS } from "./art/lounge.js";
 import { SNAKE_PLANT } from "./art/props.js";
-import { pick } from "./chance.js";
 import { AISLE, fit, HEADROOM, LOUNGE_WIDTH, RUG_MARGIN, WALL_HEIGHT } from "./fit.js";
 import { sizeOf } from "./pixels.js";
 
@@ -41,6 +40,7 @@ export class Plan {
   desks = [];
   /** @type {Place[]} */
   sofaSeats = [];
+  #poufs = 0;
   #deskArt;
 
   /** @param {Zone[]} zones @param {Viewport} viewport */
@@ -111,7 +111,7 @@ export class Plan {
     const table = standing(this.#deskArt, x, y);
     this.pieces.push({ ...standing(CHAIR, x, y), isOnFloor: false }, table);
     if (deskWidth >= 50) {
-      this.pieces.push({ ...table, art: pick(TRINKETS, "trinket", this.desks.length), isOnFloor: false });
+      this.pieces.push({ ...table, art: TRINKETS[this.desks.length % TRINKETS.length], isOnFloor: false });
     }
     /** @type {Place} */
     const place = {
@@ -130,7 +130,7 @@ export class Plan {
   #addPouf(left, top) {
     const { poufPitch, labelDrop, labelHeight } = this.measures;
     const [x, y] = [left + ((poufPitch - 16) >> 1), top + labelDrop - 25];
-    const pouf = standing(pick(POUFS, "pouf", this.pieces.length), x, y);
+    const pouf = standing(POUFS[this.#poufs++ % POUFS.length], x, y);
     this.pieces.push(pouf);
     const label = { x: left, y: top + labelDrop, width: poufPitch, height: labelHeight };
     return { kind: "pouf", x, y, depth: pouf.depth + 0.5, approach: { x: x + 8, y: y + 28 }, label };
@@ -156,7 +156,7 @@ export class Plan {
 
   /** Along the top, where the window has no width to spare. @returns {Rect} */
   #laySofaRow() {
-    const y = WALL_HEIGHT + 12;
+    const y = WALL_HEIGHT + 15;
     this.#addSofa(5, y);
     return { x: 2, y: y + 8, width: 102, height: this.measures.workArea.y - y - 8 };
   }

@@ -49,15 +49,12 @@ export class Room {
     this.furniture = this.decor.pieces.map(({ art, x, y, depth }) => ({ sprite: spriteOf(art), x, y, depth }));
   }
 
-  /** @param {Seating} seating @param {Viewport} viewport */
-  suits(seating, { width, height, pixelRatio }) {
+  /** @param {Seating} seating @param {Viewport} viewport @param {boolean} isWatched */
+  suits(seating, { width, height, pixelRatio }, isWatched) {
     const planned = this.#viewport;
-    const leastHeight = this.plan.usedHeight * this.plan.measures.scale;
-    const scrolledAlready = leastHeight > planned.height;
-    const isHighEnough = (scrolledAlready || height >= leastHeight) && height <= planned.height + SPARE_FLOOR;
-    return (
-      isHighEnough && width === planned.width && pixelRatio === planned.pixelRatio && seating.shape === this.#shape
-    );
+    const grown = height - planned.height;
+    const fitsHeight = grown >= 0 && grown <= (isWatched ? SPARE_FLOOR : 0);
+    return fitsHeight && width === planned.width && pixelRatio === planned.pixelRatio && seating.shape === this.#shape;
   }
 
   /** @param {Pen} pen @param {Cast} cast @param {number | null} beat Null for a still picture. @param {boolean} isNight */

@@ -107,7 +107,7 @@ function paintView(pen, { x, y, width, height }, index, isNight) {
   });
   if (isNight) {
     for (let star = 0; star < 7; star++) fill(pen, "#dfe3ff", x + (hash(index, star) % width), y + star * 2, 1, 1);
-    if (index % 5 === 0) {
+    if (index === 0) {
       oval(pen, "#fff4d0", x + 20, y + 5, 3, 3);
       oval(pen, view.sky[0], x + 22, y + 4, 2, 2);
     }

@@ -1,6 +1,6 @@
 /** A workplace. The origin is the top left corner of the desk's top; whoever sits there is drawn over it. */
 
-import { boxes, grid, moved } from "../pixels.js";
+import { boxes, grid } from "../pixels.js";
 
 /** @import { Layer } from "../pixels.js" */
 
@@ -30,12 +30,24 @@ export const TRINKETS = [
   "........ ........ ........ ........ .nddn... .uuuuuu. .uuuu.u. .uuuTuu. .TTTT...",
 ].map((rows) => [grid(39, -4, rows)]);
 
-/** A subagent's seat, under a character whose origin it shares. @type {Layer[][]} */
-export const POUFS = ["yYo", "uIT", "PIR", "Bcb"].map(([body, light, shade]) => [
-  moved(
-    boxes(`${body} 2 0 14 1, ${body} 0 1 18 6, ${shade} 0 6 18 2, ${shade} 2 8 14 1, ${light} 3 1 4 1,
-      ${light} 1 2 2 1, ${shade} 8 3 2 1`),
-    -1,
-    15,
+const BEANBAG = `......1111111.......
+  ....11222211111.....
+  ...1221111111113....
+  ..121111111111113...
+  ..111113333311113...
+  .11113311111331113..
+  .121131111111131133.
+  1211111111111111133.
+  11111112222111111333
+  11111111111111113333
+  .331111111111133333.
+  ...33333333333333...`;
+
+/** A subagent's seat, under a character whose origin it shares. Its colour, light and shade. @type {Layer[][]} */
+export const POUFS = ["yYo", "ucT", "oOr", "lLG", "PIR"].map((letters) => [
+  grid(
+    -2,
+    12,
+    BEANBAG.replace(/\d/g, (digit) => letters[Number(digit) - 1]),
   ),
 ]);

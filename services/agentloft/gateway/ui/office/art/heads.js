@@ -24,9 +24,9 @@ export const HEAD = grid(
 export const BACK_OF_HEAD = boxes("h 2 3 12 7, H 2 9 12 2, H 4 11 8 1, a 4 3 3 1");
 
 export const FACES = {
-  ahead: grid(3, 8, ".Ie....eI. .Ie....eI. zz......zz ....mm...."),
-  right: grid(3, 8, "..Ie...Ie. ..Ie...Ie. .zz......z .....mm..."),
-  left: grid(3, 8, ".eI...eI.. .eI...eI.. z......zz. ...mm....."),
+  ahead: grid(3, 8, ".Ie....eI. .Ie....eI. zz.m..m.zz ....mm...."),
+  right: grid(3, 8, "..Ie...Ie. ..Ie...Ie. .zz.m..m.z .....mm..."),
+  left: grid(3, 8, ".eI...eI.. .eI...eI.. z.m..m.zz. ...mm....."),
   down: grid(3, 8, ".SS....SS. .ee....ee. zz......zz ....mm...."),
   shut: grid(3, 9, ".ee....ee. zz......zz ....mm...."),
   happy: grid(3, 8, ".e......e. e.e....e.e zz.m..m.zz ....mm...."),

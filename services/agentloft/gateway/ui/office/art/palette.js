@@ -46,4 +46,4 @@ export const HAIRS = "#3a2c3c #33344d #54362b #7b4a2c #b0592c #e0843a #ecc468 #d
 );
 export const TOPS = "#dc5a4e #ec8f3e #edc24e #62ad5c #35a39a #4c8ad8 #8d6cd0 #e983a8 #efe8da #56608a".split(" ");
 export const TROUSERS = ["#3f5488", "#45405a", "#7a5a42", "#3e6660"];
-export const RUGS = "#4f8583 #ad5a52 #5b70a3 #6f8d58 #86659b #c09447 #b06c84 #56798f".split(" ");
+export const RUGS = "#558a84 #a95f54 #66779f #748f60 #866c94 #a8803f #a87080 #5c7b88".split(" ");

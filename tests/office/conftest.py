@@ -1,0 +1,58 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.office.crowd import gateway, keys_of
+from tests.page.visit import DESKTOP, Visit
+from tests.support.waiting import eventually
+
+# The office acts out only what happens after its first moments.
+PAST_OPENING = "start => performance.now() - start > 800"
+
+
+class Office(Visit):
+    def __init__(self, page, server):
+        super().__init__(page, server.loft, "office")
+        self._server = server
+
+    def show(self, agents, peers=()):
+        self._server.show(agents, peers)
+        expected = keys_of(agents).union(*(keys_of(peer.agents) for peer in peers))
+        eventually(lambda: set(self.keys(".office-actor")) == expected)
+
+    def actor(self, key):
+        return self(f'.office-actor[data-key="{key}"]')
+
+    def wait_until_watched(self):
+        self.page.wait_for_function(PAST_OPENING, arg=self.page.evaluate("performance.now()"))
+
+    def wait_until_still(self):
+        expect(self(".office[data-moving]")).to_have_count(0)
+
+    def boxes(self, selector):
+        return self(selector).evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with gateway(tmp_path_factory.mktemp("home")) as server:
+        yield server
+
+
+@pytest.fixture
+def open_office(browser, server):
+    """Opens the office with these agents in it. A console error fails the test."""
+    offices = []
+
+    def open_with(agents, peers=(), size=DESKTOP, script="", **options):
+        server.show(agents, peers)
+        context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
+        context.add_init_script(script)
+        offices.append(office := Office(context.new_page(), server))
+        expect(office(".office-actor").first).to_be_attached()
+        return office
+
+    yield open_with
+    errors = [error for office in offices for error in office.unexpected_errors()]
+    for office in offices:
+        office.page.context.close()
+    assert errors == []

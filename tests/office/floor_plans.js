@@ -1,0 +1,69 @@
+// Runs in the page. Plans rooms for many crowds and windows, and returns what is wrong with them.
+
+async function faultsInFloorPlans() {
+  const { Seating } = await import("/ui/office/seating.js");
+  const { Room } = await import("/ui/office/room.js");
+  const { hash } = await import("/ui/office/chance.js");
+  const windows = [
+    [1440, 660, 1],
+    [1440, 660, 2],
+    [2560, 1200, 1],
+    [1100, 280, 1.25],
+    [660, 900, 1.5],
+    [390, 560, 3],
+    [320, 400, 1],
+  ];
+  const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+  function seat(agents, projects, mostSubagents) {
+    const groups = Array.from({ length: projects }, (_, n) => ({ key: `p${n}`, isPeer: false, agents: [] }));
+    for (let n = 0; n < agents; n++) {
+      const subagents = Array.from({ length: n % 9 ? 0 : mostSubagents }, (_, toolId) => ({ toolId }));
+      groups[n < projects ? n : hash(n) % projects].agents.push({ id: `a${n}`, subagents });
+    }
+    const seating = new Seating();
+    seating.assign(groups, 0);
+    return seating;
+  }
+
+  function* faultsOf({ plan, decor, floor }) {
+    const places = [...plan.sofaSeats, ...plan.areas.flatMap(({ bays }) => bays.flatMap((b) => [b.desk, ...b.poufs]))];
+    const labels = [...places.map((place) => place.label), ...plan.areas.map((area) => area.sign)];
+    if (labels.some((a, index) => labels.slice(0, index).some((b) => overlap(a, b)))) yield "labels overlap";
+    if (labels.some(({ x, width }) => x < 0 || x + width > plan.measures.width)) yield "a label is out of the room";
+    // People may pass behind the upper part of a piece.
+    const bases = decor.pieces.filter((piece) => piece.isOnFloor).map((p) => ({ ...p, y: p.depth - 10, height: 8 }));
+    for (const { kind, approach } of places.filter((place) => place.kind !== "pouf")) {
+      const route = [decor.doorstep, ...floor.route(decor.doorstep, approach)];
+      const legs = route.slice(1).map((to, index) => {
+        const from = route[index];
+        const size = { width: Math.abs(to.x - from.x), height: Math.abs(to.y - from.y) };
+        return { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), ...size };
+      });
+      if (legs.some((leg) => bases.some((base) => overlap(leg, base)))) yield `the way to a ${kind} crosses furniture`;
+    }
+  }
+
+  const crowds = [
+    [0, 0, 0],
+    [1, 1, 0],
+    [1, 1, 30],
+    [3, 2, 1],
+    [8, 3, 2],
+    [20, 1, 0],
+    [25, 7, 5],
+    [60, 1, 0],
+    [60, 9, 1],
+    [60, 60, 0],
+  ];
+  return crowds.flatMap((crowd) =>
+    windows.flatMap(([width, height, pixelRatio]) => {
+      const room = new Room(seat(...crowd), { width, height, pixelRatio });
+      const faults = new Set(faultsOf(room));
+      if (width >= 1440 && room.plan.usedHeight * room.plan.measures.scale > height) faults.add("it scrolls");
+      return [...faults].map((fault) => `${crowd} in ${width}x${height}@${pixelRatio}: ${fault}`);
+    }),
+  );
+}
+
+faultsInFloorPlans();
