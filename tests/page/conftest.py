@@ -1,0 +1,48 @@
+import contextlib
+
+import pytest
+
+from tests.page.demo import start_demo
+from tests.page.visit import DESKTOP, Visit
+from tests.support.loft import Loft
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
+        start_demo(loft)
+        yield loft
+
+
+@pytest.fixture(scope="module")
+def module_loft(tmp_path_factory):
+    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
+        loft.up()
+        yield loft
+
+
+@pytest.fixture
+def running(module_loft):
+    """Services that a module's tests share. Each test finds the office empty."""
+    eventually(lambda: module_loft.agents() == [])
+    return module_loft
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a view in a new browser profile. A console error that the test did not expect fails it."""
+    visits = []
+
+    def open_view(loft, view="office", size=DESKTOP, script=None, **options):
+        context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
+        if script:
+            context.add_init_script(script)
+        visits.append(Visit(context.new_page(), loft, view))
+        return visits[-1]
+
+    yield open_view
+    errors = [error for each in visits for error in each.unexpected_errors()]
+    for each in visits:
+        each.page.context.close()
+    assert errors == []

@@ -1,0 +1,137 @@
+import contextlib
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+from playwright.sync_api import expect
+
+from agentloft.sources.claude.imitation import ClaudeImitation
+from tests.support.waiting import eventually
+
+# A headless browser has no desktop and no speaker, so what would reach them is noted.
+NOTE_ALERTS = """
+    window.alerts = [];
+    window.Notification = class {
+        static permission = "granted";
+        static requestPermission = async () => "granted";
+        constructor(title, { body }) { alerts.push(`${title}: ${body}`); }
+    };
+    window.notes = 0;
+    OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => { notes += 1; };
+"""
+
+
+@contextlib.contextmanager
+def named(loft, title, **how):
+    agent = ClaudeImitation(loft.home, "/home/dev/shop").appear(**how)
+    try:
+        agent.prompt("Go")
+        agent.name(title)
+        loft.agent(id=agent.id, label=title, status="working")
+        yield agent
+    finally:
+        agent.leave()
+
+
+def block(agent, command):
+    call = agent.tool("run", command)
+    agent.ask_permission()
+    return call
+
+
+def test_the_order_the_count_and_what_clears_each(running, visit):
+    tab = visit(running, "list")
+    calm_icon = tab("link[rel=icon]").get_attribute("href")
+    with (
+        named(running, "Done") as done,
+        named(running, "Broken") as broken,
+        named(running, "Later") as later,
+        named(running, "Sooner") as sooner,
+    ):
+        expect(tab(".needs-none")).to_be_visible()
+        done.reply("Finished.")
+        broken.fail("Overloaded")
+        call = block(sooner, "rm -r build")
+        running.agent(id=sooner.id, status="blocked")
+        later.tool("ask", "Which database?")
+        expect(tab(".need strong")).to_have_text(["Sooner", "Later", "Broken", "Done"])
+        expect(tab(".need")).to_contain_text(["rm -r build", "Which database?", "Overloaded", "Finished"])
+        expect(tab.page).to_have_title("(4) agentloft")
+        assert tab("link[rel=icon]").get_attribute("href") != calm_icon
+
+        tab(".need a", has_text="Done").click()
+        tab.page.get_by_role("button", name="Dismiss Broken").click()
+        sooner.result(call)
+        expect(tab(".need strong")).to_have_text(["Later"])
+        tab.switch_to("list")
+        tab.page.reload()
+        expect(tab(".need strong")).to_have_text(["Later"])
+
+        done.prompt("Once more")
+        done.reply("Finished again.")
+        expect(tab(".need strong")).to_have_text(["Later", "Done"])
+    expect(tab.page).to_have_title("agentloft")
+
+
+def test_alerts_are_opt_in_and_fire_once_for_a_change_and_not_on_reload(running, visit):
+    tab = visit(running, "settings", script=NOTE_ALERTS)
+    with named(running, "Cart") as agent:
+        call = block(agent, "make one")
+        expect(tab(".need")).to_contain_text("make one")
+        assert tab.page.evaluate("[alerts, notes]") == [[], 0]
+
+        tab.page.get_by_label("Desktop notifications").check()
+        tab.page.get_by_label("Sound").check()
+        tab.page.evaluate("notes = 0")
+        agent.result(call)
+        expect(tab(".need")).to_have_count(0)
+        block(agent, "make two")
+        expect(tab(".need")).to_contain_text("make two")
+        agent.name("Renamed")
+        expect(tab(".need")).to_contain_text("Renamed")
+        [alert] = tab.page.evaluate("alerts")
+        assert alert == "Cart: Needs approval: make two"
+        assert tab.page.evaluate("notes") > 0
+
+        tab.page.reload()
+        expect(tab(".need")).to_contain_text("make two")
+        assert tab.page.evaluate("[alerts, notes]") == [[], 0]
+
+
+@pytest.fixture
+def tmux(loft):
+    """A server of the test's own, which is also the default one for the services."""
+    if not shutil.which("tmux"):
+        pytest.skip("tmux is not installed.")
+    # A socket's path must be short.
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        loft.env["TMUX_TMPDIR"] = folder
+
+        def run(*arguments):
+            return subprocess.run(["tmux", *arguments], env=loft.env, capture_output=True, text=True).stdout.strip()
+
+        yield run
+        run("kill-server")
+
+
+def test_a_button_goes_to_the_tmux_pane(loft, tmux, visit):
+    tmux("new-session", "-d", "cat")
+    pane = tmux("split-window", "-d", "-P", "-F", "#{pane_id}", "cat")
+    tmux("new-window", "cat")
+    loft.up()
+    tab = visit(loft)
+    with named(loft, "Outside") as outside, named(loft, "Inside", tmux_pane=pane) as inside:
+        block(outside, "make")
+        block(inside, "make")
+        expect(tab(".need")).to_have_count(2)
+        button = tab.page.get_by_role("button", name="Go to the tmux pane")
+        expect(button).to_have_accessible_name("Go to the tmux pane of Inside")
+        assert tmux("display-message", "-p", "#{pane_id}") != pane
+        button.click()
+        eventually(lambda: tmux("display-message", "-p", "#{pane_id}") == pane)
+
+        tmux("kill-pane", "-t", pane)
+        tab.expect_error("503")
+        button.click()
+        expect(tab(".toast")).to_contain_text(f"tmux could not go to pane {pane}")
