@@ -1,0 +1,103 @@
+"""Time `agentloft usage` on a synthetic history, beside ccusage if that is installed.
+
+    python -m benchmarks.usage [--history FOLDER] [--mb 1000] [--runs 5] [--ccusage PROGRAM]
+
+The tools take turns, with the logs in the page cache, and the median counts. A first report starts from no data
+folder at all. Memory is the peak PSS of all of a tool's processes, sampled in a run that is not timed.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.history import ensure_history
+
+AGENTLOFT = str(Path(sys.executable).with_name("agentloft"))
+FIRST, LATER, STATUS_LINE, CCUSAGE = "first usage", "later usage", "statusline", "ccusage"
+TRUE_NAMES = {
+    "requestCount": "requests",
+    "inputTokens": "input",
+    "outputTokens": "output",
+    "cacheReadTokens": "cache_read",
+    "cacheWriteTokens": "cache_write",
+}
+
+
+class Race:
+    def __init__(self, home: Path, data: Path, ccusage: str | None) -> None:
+        self.data = data
+        self.environment = {"HOME": str(home), "AGENTLOFT_HOME": str(data), "PATH": os.environ["PATH"], "TZ": "UTC"}
+        self.commands = {CCUSAGE: [ccusage, "daily", "--json", "--offline"]} if ccusage else {}
+        self.commands |= {name: [AGENTLOFT, "usage", "--json"] for name in (FIRST, LATER)}
+        self.commands[STATUS_LINE] = [AGENTLOFT, "statusline"]
+
+    def output(self, name: str) -> bytes:
+        output, _ = (process := self._start(name, subprocess.PIPE)).communicate()
+        if process.returncode:
+            raise SystemExit(f"{name} failed.")
+        return output
+
+    def seconds(self, name: str) -> float:
+        self.prepare(name)
+        started = time.perf_counter()
+        self.output(name)
+        return time.perf_counter() - started
+
+    def peak_mebibytes(self, name: str) -> float:
+        self.prepare(name)
+        process, peak = self._start(name, subprocess.DEVNULL), 0
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                sizes = (each.memory_full_info() for each in (parent, *parent.children(recursive=True)))
+                peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
+            time.sleep(0.02)
+        return peak / 2**20
+
+    def prepare(self, name: str) -> None:
+        if name == FIRST:
+            shutil.rmtree(self.data, ignore_errors=True)
+
+    def _start(self, name: str, output: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(self.commands[name], env=self.environment, stdin=subprocess.DEVNULL, stdout=output)
+
+
+def check_totals(race: Race, truth: dict[str, int]) -> None:
+    totals = json.loads(race.output(FIRST))["totals"]
+    if wrong := {name: (totals[name], truth[true]) for name, true in TRUE_NAMES.items() if totals[name] != truth[true]}:
+        raise SystemExit(f"The totals are wrong (found, true): {wrong}")
+    print(f"{truth['bytes'] / 1e9:.2f} GB, {truth['requests']:,} calls: exact, ${totals['totalCost']:,.2f}")
+    if CCUSAGE in race.commands:
+        print(f"ccusage says ${json.loads(race.output(CCUSAGE))['totals']['totalCost']:,.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--history", type=Path, help="where to keep the history between runs")
+    parser.add_argument("--mb", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--ccusage", default=shutil.which("ccusage"), help="its native binary, to leave Node out")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = (arguments.history or Path(scratch, "home")).absolute()
+        race = Race(home, Path(scratch, "data"), arguments.ccusage)
+        check_totals(race, ensure_history(home, arguments.mb))
+        rounds = [{name: race.seconds(name) for name in race.commands} for _ in range(arguments.runs)]
+        medians = {name: statistics.median(each[name] for each in rounds) for name in race.commands}
+        for name, seconds in medians.items():
+            share = f"  {seconds / medians[CCUSAGE]:.2f} of ccusage's time" if CCUSAGE in medians else ""
+            print(f"{name:<12} {seconds:6.2f} s {race.peak_mebibytes(name):6.0f} MiB{share}")
+
+
+if __name__ == "__main__":
+    main()
