@@ -16,6 +16,7 @@ import { costText, joined, reasonText } from "./words.js";
 
 export function nothingShown() {
   const follow = state.status?.follow;
+  if (follow?.cause === "no_log_yet") return placard(t("blank.title"), reasonText(follow));
   return follow && placard(t("idle.title"), reasonText(follow), t("idle.help"));
 }
 
@@ -35,8 +36,15 @@ export function transcript(reading, session, agent) {
     page && conversation(reading, page, agent, session?.folder ?? null),
     page?.more && h("p.divider.loading", null, t("loading")),
     page && !page.more && agent && presentLine(agent),
+    page && !page.more && !agent && whyNothingFollows(),
     error && h("div.notice", { "data-tone": "error", role: "alert" }, icon("error"), h("p", null, error)),
   ];
+}
+
+/** A followed session stays on the page after it ends. */
+function whyNothingFollows() {
+  const follow = state.status?.follow;
+  return !state.route.id && follow && !follow.id && h("p.divider", { role: "status" }, reasonText(follow));
 }
 
 /** @param {Agent} agent What it is doing now, which its log cannot say yet. */

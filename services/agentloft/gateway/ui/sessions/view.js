@@ -42,7 +42,9 @@ export function createSessionsView(container) {
     choose();
     const id = reading?.id ?? null;
     const agent = state.agents.find((each) => each.id === id);
-    const session = id ? catalog.detail(id)?.session : undefined;
+    const { session, file } = (id && catalog.detail(id)) || {};
+    // No hint tells of a deletion, so only the transcript finds out.
+    if (file && reading?.condition === "deleted") catalog.markStale(reading.id);
     render(
       container,
       sidebar.describe(id),

@@ -1,0 +1,19 @@
+import pytest
+
+from agentloft.sources.claude.imitation import ClaudeImitation
+from agentloft.sources.codex.imitation import CodexImitation
+from agentloft.sources.openclaw.imitation import OpenClawImitation
+from tests.sessions.writing import Clock, library_of
+
+
+@pytest.fixture(params=[ClaudeImitation, CodexImitation, OpenClawImitation], ids=lambda kind: kind.source)
+def agent(request, home):
+    """A past session of each source."""
+    return request.param(home, "/home/dev/shop", clock=Clock())
+
+
+@pytest.fixture
+def library(home):
+    """Call it for a library that has caught up with the logs."""
+    with library_of(home) as caught_up:
+        yield caught_up

@@ -1,0 +1,54 @@
+"""Logs for the tests of sessions, and a library that reads them."""
+
+import contextlib
+import itertools
+import time
+
+from agentloft.core.config import load_config
+from agentloft.core.paths import Paths
+from agentloft.ledger.ledger import open_ledger
+from agentloft.parser.catch_up import catch_up, find_logs, unread
+from agentloft.parser.sessions.library import Library
+from agentloft.sources.registry import load_sources
+
+ESCAPES = "\x1b]0;new title\x07\x1b[2J\x1b]52;c;aGk=\x07\x9b31m\u202e"
+MARKUP = """<script>window.ran = true</script><img src=x onerror="window.ran = true">
+
+[click](javascript:window.ran=true) [caps](JaVaScRiPt:window.ran=true) <javascript:window.ran=true>
+[data](data:text/html,hello) [relative](/api/control/stop) [bold red]rich[/bold red] [/nothing]
+
+![tracker](http://127.0.0.1:{port}/pixel.png)"""
+
+
+class Clock:
+    """Begins in the past, and gains a second each time it is read."""
+
+    def __init__(self, hours_ago=24):
+        self._seconds = itertools.count(int(time.time() - hours_ago * 3600))
+
+    def __call__(self):
+        return next(self._seconds)
+
+
+def converse(agent, turns, topic="step"):
+    for number in range(turns):
+        agent.prompt(f"Do {topic} {number}.")
+        agent.reply(f"Did {topic} {number}.")
+    return agent
+
+
+def text_of(nodes):
+    return "".join(node if isinstance(node, str) else text_of(node[2:]) for node in nodes)
+
+
+@contextlib.contextmanager
+def library_of(home):
+    paths = Paths.under(home / "loft")
+    with open_ledger(paths, load_config(paths).settings) as ledger:
+
+        def caught_up():
+            sources = load_sources()
+            catch_up(ledger, sources, unread(ledger, find_logs(sources.values())[0]))
+            return Library(sources, lambda: ledger, lambda _: None)
+
+        yield caught_up
