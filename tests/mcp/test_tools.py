@@ -88,6 +88,12 @@ def test_an_unknown_caller_is_not_guessed(host, tool, scope):
     assert f"does not say which {scope}" in host.error(tool, scope=scope)
 
 
+@pytest.mark.parametrize("tool", ["get_cost", "get_token_usage"])
+def test_a_session_that_the_ledger_has_not_seen_is_not_called_free(host, machine, tool):
+    assert "reached the cost API yet" in host.reply(tool, codex_meta("brand-new"), scope="session")["warning"]
+    assert "warning" not in host.reply(tool, codex_meta(machine.codex.session_id), scope="session", period="yesterday")
+
+
 def test_an_agent_is_narrow_but_its_project_is_everyones(machine, set_budget):
     env = machine.loft.env | {"AGENTLOFT_AGENT_ID": "test-machine/codex"}
     # A session that the ledger has not seen yet, as at its first tool call.

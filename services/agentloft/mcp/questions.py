@@ -13,12 +13,14 @@ Scope = Literal["agent", "project", "session"]
 
 async def token_usage(api: CostApi, caller: Caller, period: str, model: str, scope: Scope) -> Answer:
     subject, reply = await _scoped(api, caller, scope, "tokens", period=period, model=model)
-    return wording.tokens(reply, f"{subject} on {model}" if model else subject)
+    if model:
+        return wording.tokens(reply, f"{subject} on {model}")
+    return _doubting_zero(wording.tokens(reply, subject), scope)
 
 
 async def cost(api: CostApi, caller: Caller, period: str, breakdown: bool, scope: Scope) -> Answer:
     subject, reply = await _scoped(api, caller, scope, "cost", period=period, breakdown="true" if breakdown else "")
-    return wording.cost(reply, subject)
+    return _doubting_zero(wording.cost(reply, subject), scope)
 
 
 async def budget_status(api: CostApi, caller: Caller) -> Answer:
@@ -48,6 +50,13 @@ async def identity(api: CostApi, caller: Caller) -> Answer:
         "project": caller.project,
     }
     return wording.identity(health | facts, problem)
+
+
+def _doubting_zero(answer: Answer, scope: Scope) -> Answer:
+    """A session that calls a tool has spent something, whatever the ledger has heard so far."""
+    if scope == "session" and answer.reply.get("requestCount") == 0 and answer.reply["period"] != "yesterday":
+        return answer._replace(warning="None of this session's calls has reached the cost API yet. Ask again later.")
+    return answer
 
 
 async def _scoped(api: CostApi, caller: Caller, scope: Scope, name: str, **parameters: str) -> tuple[str, Reply]:
