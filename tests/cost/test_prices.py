@@ -41,6 +41,9 @@ def test_a_name_is_priced_by_rule_and_never_by_likeness(books, model, dollars):
 
 
 def test_tiers_and_bands(books):
+    # What Claude Code 2.1.358 reports for the same two calls.
+    assert price(books, "claude-opus-5-6", "fast", input=10_000, output=100, cache_read=1000, cache_write=10) == 0.0845
+    assert price(books, "claude-opus-5-6", input=300_000, searches=1) == 1.21
     assert price(books, "claude-opus-4-6", "fast", output=1000) == 0.15
     assert price(books, "gpt-5.5", "priority", output=1000) == 0.075
     assert price(books, "claude-haiku-4-5", "fast", output=1000) is None

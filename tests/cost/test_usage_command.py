@@ -99,6 +99,14 @@ def test_a_misspelt_filter_and_an_unreadable_log_are_mentioned(history, books, l
     assert f"Cannot read {broken}" in warnings
 
 
+def test_a_broken_line_is_mentioned_once(books, loft):
+    with books.spend(1).open("a") as log:
+        log.write('{"type": "assis\n')
+    assert f"Skipped 1 broken line in {log.name}" in loft.cli("usage").stderr
+    books.spend(1)
+    assert loft.cli("usage").stderr == ""
+
+
 def test_several_first_runs_at_once_agree_and_a_terminal_sees_progress(books, loft):
     for number in range(BULK_BYTES // 100_000 + 10):
         books.claude(f"s{number % 7}", response(number, output_tokens=1) | {"padding": "x" * 100_000})

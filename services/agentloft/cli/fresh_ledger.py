@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from agentloft.cli.output import warn
 from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
+from agentloft.core.text import counted
+from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.sources.registry import load_sources
@@ -21,13 +23,20 @@ def fresh_ledger() -> Iterator[Ledger]:
     with open_ledger(paths, config.settings) as ledger:
         logs, problems = find_logs(sources.values())
         jobs = unread(ledger, logs)
+        broken_before = broken_lines(ledger.database) if jobs else {}
         with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
             problems += sorted(set(catch_up(ledger, sources, jobs, progress).values()))
+        # Said once, since a torn line stays in its log for good.
+        for location, count in broken_lines(ledger.database).items() if jobs else ():
+            if (new := count - broken_before.get(location, 0)) > 0:
+                problems.append(f"Skipped {counted(new, 'broken line')} in {location}.")
         for message in (*config.warnings, *problems[:MOST_PROBLEMS_SHOWN]):
             warn(message)
         if problems:
             more = len(problems) - MOST_PROBLEMS_SHOWN
-            warn(f"{f'{more:,} more cannot be read either. ' if more > 0 else ''}Calls may be missing from the totals.")
+            warn(
+                f"{f'{more:,} more logs have such trouble. ' if more > 0 else ''}Calls may be missing from the totals."
+            )
         yield ledger
 
 

@@ -28,6 +28,11 @@ def cursor_of(database: Database, location: str) -> Cursor:
     return _decode_cursor(stored) if stored else Cursor()
 
 
+def broken_lines(database: Database) -> dict[str, int]:
+    """By location, the lines that were skipped because they hold no record."""
+    return dict(database.execute("SELECT location, broken_lines FROM logs WHERE broken_lines > 0"))
+
+
 def record_batches(ledger: Ledger, batches: list[Batch]) -> set[str]:
     """Commit batches together. Returns the locations of those refused because another process moved their cursor."""
     database, refused, accepted = ledger.database, set(), []

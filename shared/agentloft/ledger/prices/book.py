@@ -28,7 +28,7 @@ MISSING_MODELS = {
         {STANDARD: (Period(0, (Rates(0, 2, 10, 0.1, 2.5, 4, 10),)),)}, 1_000_000, _AS_THE_CLI
     ),
 }
-MISSING_FAST_MULTIPLES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
+MISSING_FAST_MULTIPLES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6, "claude-opus-5-6": 2}
 
 
 class PriceBook:
