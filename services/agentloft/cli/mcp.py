@@ -66,6 +66,7 @@ def _server(paths: Paths, *, as_service: bool = True) -> MCPServer:
         lambda: Connection.from_environment(own_connection(paths)),
         version(),
         on_call=(lambda tool, caller: announcer.submit(_announce, paths, tool, caller)) if as_service else None,
+        check_at_start=as_service,
     )
 
 

@@ -27,9 +27,16 @@ Count = Annotated[int, Field(ge=0)]
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def build_server(connect: Connect, version: str, on_call: Callable[[str, Caller], object] | None = None) -> MCPServer:
+def build_server(
+    connect: Connect,
+    version: str,
+    on_call: Callable[[str, Caller], object] | None = None,
+    *,
+    check_at_start: bool = True,
+) -> MCPServer:
     """`connect` is asked on each call, so that an API which has moved or has a new token is found."""
-    server = MCPServer("agentloft", version=version, log_level="WARNING", lifespan=lambda _: _checking(connect))
+    lifespan = (lambda _: _checking(connect)) if check_at_start else None
+    server = MCPServer("agentloft", version=version, log_level="WARNING", lifespan=lifespan)
     tool = server.tool(annotations=READ_ONLY)
 
     async def answer(name: str, call: Call, ask: Callable[[CostApi, Caller], Awaitable[Answer]]) -> CallToolResult:
