@@ -60,7 +60,7 @@ def main() -> None:
     asked = next((name for names in COMMANDS.values() for name in names if sys.argv[1:2] == [name]), None)
     try:
         if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):
-            # It runs after every response, and Typer would double its time.
+            # It runs after every response, so it does without the time that Typer takes to load.
             importlib.import_module("agentloft.cli.cost_line").print_cost_line(*sys.argv[3:])
         else:
             build_app(asked)(prog_name="agentloft")

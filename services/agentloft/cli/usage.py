@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -20,7 +20,10 @@ DATES = "2026-06-10, 20260610, today, yesterday or 7d"
 
 
 def command(
-    by: Annotated[Grouping, typer.Option(help="What a row is.", case_sensitive=False)] = "day",
+    by: Annotated[
+        Grouping,
+        typer.Option(metavar="WHAT", help=f"What a row is: {', '.join(get_args(Grouping))}.", case_sensitive=False),
+    ] = "day",
     since: Annotated[str, typer.Option(metavar="DATE", help=f"The first day: {DATES}.")] = "",
     until: Annotated[str, typer.Option(metavar="DATE", help="The last day.")] = "",
     timezone: Annotated[str, typer.Option(metavar="ZONE", help="An IANA name. This machine's by default.")] = "",
