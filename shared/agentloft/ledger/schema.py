@@ -50,6 +50,7 @@ CREATE TABLE logs (
     started_at BIGINT, last_at BIGINT, broken_lines BIGINT NOT NULL
 );
 CREATE INDEX logs_by_id ON logs (id);
+CREATE INDEX logs_by_parent ON logs (parent, id) WHERE parent IS NOT NULL;
 
 -- An empty machine, source, agent or project means any.
 CREATE TABLE budgets (

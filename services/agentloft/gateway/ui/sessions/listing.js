@@ -25,8 +25,6 @@ export class Listing {
   #unfolded = new Map();
   /** @type {string[]} The session that is shown, and then its ancestors. */
   #trail = [];
-  /** @type {WeakMap<Session[], [string, Session[]][]>} */
-  #days = new WeakMap();
   #catalog;
   #marks;
 
@@ -49,7 +47,6 @@ export class Listing {
     const agents = state.agents.filter(
       ({ source, project }) => ["", source].includes(filter.source) && ["", project].includes(filter.project),
     );
-    const live = new Set(state.agents.map((agent) => agent.id));
     const isEmpty = list && !list.sessions.length && !agents.length;
     return [
       agents.length > 0 &&
@@ -58,11 +55,7 @@ export class Listing {
           t("live"),
           agents.map((agent) => this.#liveItem(agent)),
         ),
-      this.#byDay(list?.sessions ?? []).map(([day, sessions]) => {
-        const ended = sessions.filter((session) => !live.has(session.id));
-        const items = ended.map((session) => this.#endedItem(session));
-        return ended.length > 0 && group(day, dayText(ended[0].startedAt), items);
-      }),
+      list && this.#history(list.sessions),
       error && h("p.side-note.problem", { role: "alert" }, error),
       state.ingest?.loading && h("p.side-note", null, t("history.loading")),
       isEmpty && h("p.side-note", null, t(filter.source || filter.project ? "history.noMatch" : "history.none")),
@@ -70,18 +63,21 @@ export class Listing {
   }
 
   /** @param {Session[]} sessions */
-  #byDay(sessions) {
-    if (!this.#days.has(sessions)) {
-      /** @type {[string, Session[]][]} */
-      const days = [];
-      for (const session of sessions) {
-        const day = new Date(session.startedAt ?? 0).toDateString();
-        if (days.at(-1)?.[0] === day) days.at(-1)?.[1].push(session);
-        else days.push([day, [session]]);
-      }
-      this.#days.set(sessions, days);
-    }
-    return this.#days.get(sessions) ?? [];
+  #history(sessions) {
+    const live = new Set(state.agents.map((agent) => agent.id));
+    const open = [...this.#trail, ...[...this.#unfolded].flatMap(([id, isOpen]) => (isOpen ? id : []))];
+    const inputs = [
+      sessions,
+      this.#marks.version,
+      JSON.stringify([[...live], this.#trail, [...this.#unfolded], new Date().toDateString()]),
+      ...open.map((id) => this.#catalog.detail(id)),
+    ];
+    return this.#kept.element("history", "div", inputs, () =>
+      byDay(sessions.filter((session) => !live.has(session.id))).map(([day, ofDay]) => {
+        const items = ofDay.map((session) => this.#endedItem(session));
+        return group(day, dayText(ofDay[0].startedAt), items);
+      }),
+    );
   }
 
   /** @param {Agent} agent */
@@ -186,4 +182,15 @@ export class Listing {
  */
 function group(key, title, items) {
   return h("section.session-group", { key }, h("h2", null, title), h("ul.plain-list", null, items));
+}
+
+/** @param {Session[]} sessions */
+function byDay(sessions) {
+  /** @type {Map<string, Session[]>} */
+  const days = new Map();
+  for (const session of sessions) {
+    const day = new Date(session.startedAt ?? 0).toDateString();
+    if (!days.get(day)?.push(session)) days.set(day, [session]);
+  }
+  return [...days];
 }
