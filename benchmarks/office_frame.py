@@ -14,14 +14,14 @@ TARGET_MS = 4
 ROUNDS = 4
 ROUND_MS = 3000
 
-# A canvas only queues what it is told. Reading a pixel back makes it paint, so that the painting is timed too.
+# Times each of the office's frames whole. Reading a pixel back makes the canvas finish any work that it has queued.
 TIME_FRAMES = """
 window.frameTimes = [];
 let drawnOn = null;
-const { drawImage } = CanvasRenderingContext2D.prototype;
-CanvasRenderingContext2D.prototype.drawImage = function (image, x, y) {
-  if (!drawnOn && this.canvas.parentElement?.className === "office-world") drawnOn = this;
-  drawImage.call(this, image, x, y);
+const { putImageData } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.putImageData = function (image, x, y) {
+  if (this.canvas.closest(".office")) drawnOn = this;
+  putImageData.call(this, image, x, y);
 };
 const request = requestAnimationFrame;
 window.requestAnimationFrame = (callback) => request((time) => {

@@ -7,6 +7,12 @@ from tests.support.waiting import eventually
 
 # The office acts out only what happens after its first moments.
 PAST_OPENING = "start => performance.now() - start > 800"
+# Only the gateway runs, so a banner about the other services would come down and move the office in mid-test.
+NO_BANNERS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(".banner { display: none !important }");
+document.adoptedStyleSheets = [sheet];
+"""
 
 
 class Office(Visit):
@@ -46,7 +52,7 @@ def open_office(browser, server):
     def open_with(agents, peers=(), size=DESKTOP, script="", **options):
         server.show(agents, peers)
         context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
-        context.add_init_script(script)
+        context.add_init_script(NO_BANNERS + script)
         offices.append(office := Office(context.new_page(), server))
         expect(office(".office-actor").first).to_be_attached()
         return office

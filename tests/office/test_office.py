@@ -16,13 +16,14 @@ from tests.support.waiting import eventually
 # Counts the office's frames, and notes whether anyone was ever on the move.
 WATCH = """
 window.framesDrawn = 0;
-const drawImage = CanvasRenderingContext2D.prototype.drawImage;
-CanvasRenderingContext2D.prototype.drawImage = function (...given) {
-  if (this.canvas.closest(".office") && given[0].width === this.canvas.width) window.framesDrawn++;
-  drawImage.apply(this, given);
+const { putImageData } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.putImageData = function (...given) {
+  if (this.canvas.closest(".office")) window.framesDrawn++;
+  putImageData.apply(this, given);
 };
 window.moved = false;
-new MutationObserver(() => (window.moved = true)).observe(document, { subtree: true, attributeFilter: ["data-moving"] });
+const observer = new MutationObserver(() => (window.moved = true));
+observer.observe(document, { subtree: true, attributeFilter: ["data-moving"] });
 window.setHidden = (hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
@@ -62,7 +63,8 @@ def test_it_fills_the_window_crisply_and_no_labels_overlap(open_office, size, ra
             assert not [pair for pair in itertools.combinations(labels, 2) if overlap(*pair)]
             assert all(label["left"] >= 0 and label["right"] <= size["width"] for label in labels)
             (canvas,) = office.boxes(".office canvas")
-            assert canvas["width"] >= size["width"] and canvas["bottom"] >= size["height"]
+            assert canvas["width"] >= size["width"]
+            assert canvas["bottom"] >= size["height"]
             screen_pixels = canvas["width"] * ratio / int(office(".office canvas").get_attribute("width"))
             assert screen_pixels == pytest.approx(round(screen_pixels), abs=0.001)
             return size is PHONE or ratio != 1 or max(label["bottom"] for label in labels) <= size["height"]

@@ -9,7 +9,7 @@ import { paintWall } from "./wall.js";
 /** @import { Pen, Rect } from "./pixels.js" */
 /** @import { Plan } from "./plan.js" */
 
-export const SHADOW = "#34183a38";
+const SHADOW = "#34183a38";
 const PLANKS = "#cf9a60 #cb955b #d3a067 #c78f57 #cd975e".split(" ");
 const PLANK = { length: 56, width: 7 };
 
@@ -30,7 +30,7 @@ export function paintBackdrop(plan, decor, height, isNight) {
     fill(pen, SHADOW, x + inset - 1, depth - 4, width - 2 * inset + 3, 6);
   }
   paintWall(pen, decor, isNight);
-  return pen.canvas;
+  return pen;
 }
 
 /** @param {Pen} pen */

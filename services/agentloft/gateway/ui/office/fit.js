@@ -6,35 +6,30 @@ import { pack, shapesOf } from "./packing.js";
 /** @import { Rect } from "./pixels.js" */
 /** @import { Zone } from "./seating.js" */
 /** @typedef {{width: number, height: number, pixelRatio: number}} Viewport In CSS pixels. */
-/** @typedef {{deskWidth: number, labelLines: 1 | 2, sparePoufs: number, leastScale: number}} Style */
+/** @typedef {typeof ROOMY} Style */
 /** @typedef {ReturnType<typeof measure>} Measures In art pixels. */
 /** @typedef {{bay: number, hasDesk: boolean, firstPouf: number, poufs: number, width: number}} Run Seats in a row. */
 /** @typedef {{measures: Measures, runs: Run[][], packing: Packing}} Fit `runs` has a list for each zone. */
 
 export const WALL_HEIGHT = 52;
 export const LOUNGE_WIDTH = 112;
-export const HEADROOM = 23;
 export const RUG_MARGIN = 3;
-export const AISLE = 6;
 
 const SMALLEST_SCALE = 1.5;
 const LARGEST_SCALE = 6;
 const NARROW_WINDOW = 640;
 const LONGEST_RUN = 170;
 
-/** From the most generous. @type {Style[]} */
-const STYLES = [
-  { deskWidth: 50, labelLines: 2, sparePoufs: 1, leastScale: 2 },
-  { deskWidth: 50, labelLines: 2, sparePoufs: 0, leastScale: 2 },
-  { deskWidth: 37, labelLines: 2, sparePoufs: 0, leastScale: 2 },
-];
-/** @type {Style} */
-const CROWDED = { deskWidth: 37, labelLines: 1, sparePoufs: 0, leastScale: 0 };
+const ROOMY = { deskWidth: 50, labelLines: 2, sparePoufs: 1, headroom: 23, aisle: 6 };
+/** From the most generous. */
+const STYLES = [ROOMY, { ...ROOMY, sparePoufs: 0 }, { ...ROOMY, sparePoufs: 0, deskWidth: 37 }];
+const CROWDED = { ...ROOMY, sparePoufs: 0, deskWidth: 37, labelLines: 1 };
+const CROWDED_STYLES = [CROWDED, { ...CROWDED, headroom: 21, aisle: 1 }];
 
 /** @param {Zone[]} zones @param {Viewport} viewport @returns {Fit} */
 export function fit(zones, viewport) {
   const choices = scalesFor(viewport).flatMap((scale) =>
-    [...STYLES.filter((style) => scale >= style.leastScale), ...(scale < 2.5 ? [CROWDED] : [])].map((style) =>
+    [...(scale >= 2 ? STYLES : []), ...(scale < 2.5 ? CROWDED_STYLES : [])].map((style) =>
       measure(viewport, scale, style),
     ),
   );
@@ -79,7 +74,7 @@ function measure(viewport, scale, style) {
     signHeight: art(fontSize + 7),
     deskPitch: Math.max(style.deskWidth + 2, art(66)),
     poufPitch: Math.max(24, art(fontSize * 5 + 4)),
-    rowHeight: HEADROOM + labelDrop + labelHeight + 1,
+    rowHeight: style.headroom + labelDrop + labelHeight + 1,
     /** @type {Rect} */
     workArea: { x: left, y: top, width: width - left - 3, height: height - top },
   };
@@ -87,8 +82,8 @@ function measure(viewport, scale, style) {
 
 /** @param {Zone[]} zones @param {Measures} measures @param {number} share Of the width. @returns {Fit} */
 function attempt(zones, measures, share) {
-  const { workArea, rowHeight, signHeight } = measures;
-  const extraWidth = 2 * RUG_MARGIN + AISLE;
+  const { workArea, rowHeight, signHeight, aisle } = measures;
+  const extraWidth = 2 * RUG_MARGIN + aisle;
   const limit = workArea.width * share;
   const runs = zones.map((zone) => runsOf(zone, measures, Math.min(LONGEST_RUN, workArea.width - extraWidth)));
   const blocks = runs.map((each) =>

@@ -51,16 +51,16 @@ export function sign({ zone, sign: rect }, { name, isPeer, agents }) {
 export function actorElement({ key, role, place, act }, host) {
   const { agent, subagent, peerName } = role;
   const { label, y, kind } = /** @type {Place} */ (place);
+  const details = host.details(agent, subagent, peerName).join(". ");
   const access =
     peerName === null
-      ? { type: "button", onclick: () => host.open(subagent?.id ?? agent.id) }
-      : { role: "img", tabindex: 0, "data-remote": true };
+      ? { type: "button", "aria-description": details, onclick: () => host.open(subagent?.id ?? agent.id) }
+      : { role: "img", "aria-label": details, tabindex: 0, "data-remote": true };
   return h(
     `${peerName === null ? "button" : "div"}.office-actor`,
     {
       key,
       ...access,
-      "aria-label": host.details(agent, subagent, peerName).join(". "),
       "data-key": key,
       "data-tone": subagent ? "working" : agent.status,
       "data-place": kind,

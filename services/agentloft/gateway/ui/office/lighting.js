@@ -33,7 +33,7 @@ export function paintNight(plan, decor, height) {
   for (const { x, y } of bulbs(width)) fill(pen, "#fff", x, y, 2, 2);
   for (const row of decor.windows.flatMap((frame) => glass(frame))) fill(pen, "#fff", row.x, row.y, row.width, 1);
   for (const { x, y } of plan.desks) fill(pen, "#fff", x + SCREEN.x, y + SCREEN.y, SCREEN.width, SCREEN.height);
-  return pen.canvas;
+  return pen;
 }
 
 /** @param {Plan} plan @param {Decor} decor @returns {Pool[]} */

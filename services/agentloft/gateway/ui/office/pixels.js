@@ -1,4 +1,4 @@
-/** Turns the text in `art/` into canvases. */
+/** Turns the text in `art/` into pixels. */
 
 import { PALETTE } from "./art/palette.js";
 
@@ -6,7 +6,7 @@ import { PALETTE } from "./art/palette.js";
 /** @typedef {Patch[]} Layer */
 /** @typedef {{x: number, y: number, width: number, height: number}} Rect */
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{canvas: HTMLCanvasElement, x: number, y: number}} Sprite Its canvas starts at x, y from its origin. */
+/** @typedef {Rect & {pixels: Int32Array<ArrayBuffer>}} Sprite From its origin. A pixel is ABGR, or 0 for none. */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 /**
@@ -58,7 +58,7 @@ export const lighter = (colour, share = 0.25) => mix(colour, "#fff4d6", share);
 /** @param {number} width @param {number} height @returns {Pen} */
 export function blank(width, height) {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  return /** @type {Pen} */ (canvas.getContext("2d"));
+  return /** @type {Pen} */ (canvas.getContext("2d", { willReadFrequently: true }));
 }
 
 /** @param {Pen} pen @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
@@ -94,35 +94,31 @@ export function sizeOf(art) {
  */
 export function sprite(layers, { colours = {}, outlined = true } = {}) {
   const patches = layers.flat();
-  const left = Math.min(...patches.map(([, x]) => x)) - 1;
-  const top = Math.min(...patches.map(([, , y]) => y)) - 1;
+  const left = Math.min(...patches.map((patch) => patch[1])) - 1;
+  const top = Math.min(...patches.map((patch) => patch[2])) - 1;
   const size = sizeOf(layers);
-  const [right, bottom] = [size.width + 1, size.height + 1];
-  const pen = blank(right - left, bottom - top);
-  const image = pen.createImageData(right - left, bottom - top);
-  const painted = patches.map(([letter]) => Number.parseInt((colours[letter] ?? PALETTE[letter]).slice(1), 16));
-  patches.forEach(([, x, y, width, height], index) => {
-    const rgba = [painted[index] >> 16, (painted[index] >> 8) & 255, painted[index] & 255, 255];
-    for (let row = y - top; row < y - top + height; row++) {
-      for (let column = x - left; column < x - left + width; column++) {
-        image.data.set(rgba, (row * image.width + column) * 4);
-      }
+  const [width, height] = [size.width + 1 - left, size.height + 1 - top];
+  const pixels = new Int32Array(width * height);
+  for (const [letter, x, y, wide, high] of patches) {
+    const rgb = Number.parseInt((colours[letter] ?? PALETTE[letter]).slice(1), 16);
+    const pixel = opaque(rgb >> 16, (rgb >> 8) & 255, rgb & 255);
+    for (let row = y - top; row < y - top + high; row++) {
+      pixels.fill(pixel, row * width + x - left, row * width + x - left + wide);
     }
-  });
-  if (outlined) outline(image);
-  pen.putImageData(image, 0, 0);
-  return { canvas: pen.canvas, x: left, y: top };
+  }
+  return { x: left, y: top, width, height, pixels: outlined ? withOutline(pixels, width) : pixels };
 }
 
-/** @param {ImageData} image */
-function outline({ data, width }) {
-  const plain = data.slice();
-  for (let at = 0; at < data.length; at += 4) {
-    if (plain[at + 3]) continue;
-    const touched = [at - width * 4, at + width * 4, at - 4, at + 4].find((other) => plain[other + 3]);
-    if (touched === undefined) continue;
-    data.set([plain[touched] * 0.24 + 26, plain[touched + 1] * 0.2 + 14, plain[touched + 2] * 0.22 + 24, 255], at);
-  }
+/** @param {number} red @param {number} green @param {number} blue */
+const opaque = (red, green, blue) => 0xff000000 | (blue << 16) | (green << 8) | red;
+
+/** @param {Int32Array<ArrayBuffer>} pixels @param {number} width */
+function withOutline(pixels, width) {
+  return pixels.map((pixel, at) => {
+    const touched = !pixel && (pixels[at - width] || pixels[at + width] || pixels[at - 1] || pixels[at + 1]);
+    if (!touched) return pixel;
+    return opaque((touched & 255) * 0.24 + 26, ((touched >> 8) & 255) * 0.2 + 14, ((touched >> 16) & 255) * 0.22 + 24);
+  });
 }
 
 /** @type {WeakMap<Layer[], Sprite>} */
@@ -133,9 +129,4 @@ export function spriteOf(art, outlined = true) {
   const made = sprites.get(art) ?? sprite(art, { outlined });
   sprites.set(art, made);
   return made;
-}
-
-/** @param {Pen} pen @param {Sprite} drawn @param {number} x @param {number} y */
-export function stamp(pen, drawn, x, y) {
-  pen.drawImage(drawn.canvas, x + drawn.x, y + drawn.y);
 }

@@ -3,7 +3,7 @@
 import { CHAIR, desk, POUFS, TRINKETS } from "./art/desks.js";
 import { COFFEE_TABLE, SOFA_SEAT, SOFAS } from "./art/lounge.js";
 import { SNAKE_PLANT } from "./art/props.js";
-import { AISLE, fit, HEADROOM, LOUNGE_WIDTH, RUG_MARGIN, WALL_HEIGHT } from "./fit.js";
+import { fit, LOUNGE_WIDTH, RUG_MARGIN, WALL_HEIGHT } from "./fit.js";
 import { sizeOf } from "./pixels.js";
 
 /** @import { Measures, Run, Viewport } from "./fit.js" */
@@ -59,14 +59,14 @@ export class Plan {
 
   /** @param {Zone[]} zones @param {Run[][]} runs @param {import("./packing.js").Packing} packing */
   #layShelves(zones, runs, { shelves, height }) {
-    const { workArea, rowHeight, signHeight } = this.measures;
+    const { workArea, rowHeight, signHeight, aisle, headroom } = this.measures;
     const spareDown = Math.max(0, workArea.height - height) / shelves.length;
     const padDown = Math.min(MOST_PADDING, Math.floor(spareDown / 3));
     let y = workArea.y + (spareDown - padDown) / 2;
     for (const shelf of shelves) {
       const spareAcross = Math.max(0, workArea.width - shelf.width) / shelf.shapes.length;
       const padAcross = Math.min(MOST_PADDING, Math.floor(spareAcross / 4));
-      let x = workArea.x + (AISLE + spareAcross) / 2 - padAcross;
+      let x = workArea.x + (aisle + spareAcross) / 2 - padAcross;
       for (const shape of shelf.shapes) {
         const index = this.areas.length;
         const rows = shape.rows.map((row) => row.map((run) => runs[index][run]));
@@ -80,10 +80,10 @@ export class Plan {
         const area = { zone: zones[index], rug, sign, bays: [] };
         this.areas.push(area);
         rows.forEach((row, down) => {
-          const top = sign.y + signHeight + (padDown >> 1) + down * rowHeight + HEADROOM;
+          const top = sign.y + signHeight + (padDown >> 1) + down * rowHeight + headroom;
           this.#layRow(area, row, rug.x + RUG_MARGIN + padAcross, top, shape.width);
         });
-        x += shape.width + 2 * RUG_MARGIN + AISLE + spareAcross;
+        x += shape.width + 2 * RUG_MARGIN + aisle + spareAcross;
       }
       y += shelf.rows * rowHeight + signHeight + 3 + spareDown;
     }

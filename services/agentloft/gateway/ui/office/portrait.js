@@ -2,7 +2,7 @@
 
 import { STANDING } from "./art/bodies.js";
 import { Look } from "./looks.js";
-import { blank, stamp } from "./pixels.js";
+import { blank } from "./pixels.js";
 
 const SIZE = 20;
 
@@ -12,10 +12,12 @@ const SIZE = 20;
  * @returns {HTMLCanvasElement}
  */
 export function portrait(key, scale) {
+  const { x, y, width, height, pixels } = new Look(key).sprite(STANDING);
+  const small = blank(SIZE, SIZE);
+  small.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width, height), x + 2, y + 3);
   const pen = blank(SIZE * scale, SIZE * scale);
   pen.imageSmoothingEnabled = false;
-  pen.scale(scale, scale);
-  stamp(pen, new Look(key).sprite(STANDING), 2, 3);
+  pen.drawImage(small.canvas, 0, 0, SIZE * scale, SIZE * scale);
   pen.canvas.style.imageRendering = "pixelated";
   return pen.canvas;
 }

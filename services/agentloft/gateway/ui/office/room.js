@@ -3,25 +3,27 @@
 import { FEET } from "./actor.js";
 import { POSES } from "./art/bodies.js";
 import { SCREEN } from "./art/desks.js";
-import { CLOCK, DOOR_OPEN, DOOR_SHUT } from "./art/hangings.js";
+import { CLOCK, clockHands, DOOR_OPEN, DOOR_SHUT, NEON } from "./art/hangings.js";
 import { CAT, STEAM } from "./art/lounge.js";
-import { BUBBLES, PUFF } from "./art/marks.js";
-import { PALETTE, RUGS } from "./art/palette.js";
+import { BUBBLES, FOOT_SHADOW, PUFF } from "./art/marks.js";
+import { RUGS } from "./art/palette.js";
 import { SCREENS } from "./art/screens.js";
-import { paintBackdrop, SHADOW } from "./backdrop.js";
+import { paintBackdrop } from "./backdrop.js";
 import { PUFF_MS } from "./cast.js";
+import { Compositor } from "./compositor.js";
 import { Decor } from "./decor.js";
 import { paintNight } from "./lighting.js";
 import { Floor } from "./paths.js";
-import { fill, oval, spriteOf, stamp } from "./pixels.js";
+import { sprite, spriteOf } from "./pixels.js";
 import { Plan } from "./plan.js";
 
 /** @import { Actor } from "./actor.js" */
 /** @import { Cast } from "./cast.js" */
+/** @import { Figure } from "./compositor.js" */
 /** @import { Viewport } from "./fit.js" */
-/** @import { Pen, Sprite } from "./pixels.js" */
+/** @import { Pen } from "./pixels.js" */
 /** @import { Seating, Zone } from "./seating.js" */
-/** @typedef {{sprite: Sprite, x: number, y: number, depth: number}} Figure */
+/** @typedef {<T>(frames: readonly T[], phase?: number) => T} Animate Picks the frame for this beat. */
 
 /** The bars above the office come and go. The floor runs on this far (CSS pixels), so the desks need not move. */
 const SPARE_FLOOR = 130;
@@ -31,8 +33,8 @@ const DOOR_REACH = 14;
 const VACANT = { key: "", isPeer: false, rug: RUGS[0], bays: [], heldAt: 0 };
 
 export class Room {
-  /** @type {{isNight: boolean, backdrop: HTMLCanvasElement, light: HTMLCanvasElement | null} | null} */
-  #paint = null;
+  /** @type {{isNight: boolean, compositor: Compositor} | null} */
+  #painted = null;
   #shape;
   #viewport;
 
@@ -45,8 +47,6 @@ export class Room {
     this.height = this.plan.height + Math.ceil(SPARE_FLOOR / scale);
     this.decor = new Decor(this.plan);
     this.floor = new Floor(width, this.plan.height, this.decor.pieces);
-    /** @type {Figure[]} */
-    this.furniture = this.decor.pieces.map(({ art, x, y, depth }) => ({ sprite: spriteOf(art), x, y, depth }));
   }
 
   /** @param {Seating} seating @param {Viewport} viewport @param {boolean} isWatched */
@@ -59,76 +59,80 @@ export class Room {
 
   /** @param {Pen} pen @param {Cast} cast @param {number | null} beat Null for a still picture. @param {boolean} isNight */
   draw(pen, cast, beat, isNight) {
-    const { backdrop, light } = this.#paintFor(isNight);
-    const { door, doorstep, kitchen, cat } = this.decor;
-    /** @template T @param {readonly T[]} frames */
+    /** @type {Animate} */
     const now = (frames, phase = 0) => frames[beat === null ? 0 : (beat + phase) % frames.length];
     const everyone = [...cast.actors.values(), ...cast.leavers];
     const walkers = everyone.filter((actor) => actor.isWalking);
-
-    pen.drawImage(backdrop, 0, 0);
-    this.#drawClockHands(pen);
-    const isOpen = walkers.some(({ feet }) => Math.hypot(feet.x - doorstep.x, feet.y - doorstep.y) < DOOR_REACH);
-    stamp(pen, spriteOf(isOpen ? DOOR_OPEN : DOOR_SHUT), door.x, door.y);
-    for (const { feet } of walkers) oval(pen, SHADOW, Math.round(feet.x), Math.round(feet.y), 7, 2);
-
-    const userOf = new Map([...cast.actors.values()].map((actor) => [actor.desk, actor]));
     const figures = [
-      ...this.furniture,
-      { sprite: spriteOf(now(STEAM), false), x: kitchen.x, y: kitchen.y, depth: kitchen.depth },
-      { sprite: spriteOf(now(CAT)), ...cat, depth: cat.y + 8 },
-      ...this.plan.desks.map(({ x, y, place }) => {
-        const user = userOf.get(place);
-        const sprite = spriteOf(now(SCREENS[user?.act.screen ?? "off"], user?.phase), false);
-        return { sprite, x: x + SCREEN.x, y: y + SCREEN.y, depth: place.depth };
-      }),
+      ...this.#scenery(walkers, now),
+      ...this.#screens(cast, now),
+      ...walkers.map((actor) => ({ sprite: spriteOf(FOOT_SHADOW, false), ...originOf(actor), depth: 0 })),
       ...everyone.map((actor) => figureOf(actor, now(POSES[actor.pose], actor.phase))),
     ];
-    for (const { sprite, x, y } of figures.sort((a, b) => a.depth - b.depth)) stamp(pen, sprite, x, y);
-
-    if (light) {
-      pen.globalCompositeOperation = "multiply";
-      pen.drawImage(light, 0, 0);
-      pen.globalCompositeOperation = "source-over";
-    }
-    for (const { act, place, isWalking, phase } of cast.actors.values()) {
-      if (act.bubble && place && !isWalking) stamp(pen, spriteOf(now(BUBBLES[act.bubble], phase)), place.x, place.y);
-    }
-    for (const { x, y, age } of cast.puffs) {
-      stamp(pen, spriteOf(PUFF[Math.floor((age / PUFF_MS) * PUFF.length)], false), x, y);
-    }
+    pen.putImageData(this.#compositorFor(isNight).compose(figures, marksOf(cast, now)), 0, 0);
   }
 
   /** @param {boolean} isNight */
-  #paintFor(isNight) {
-    if (this.#paint?.isNight === isNight) return this.#paint;
-    const backdrop = paintBackdrop(this.plan, this.decor, this.height, isNight);
-    this.#paint = { isNight, backdrop, light: isNight ? paintNight(this.plan, this.decor, this.height) : null };
-    return this.#paint;
+  #compositorFor(isNight) {
+    if (this.#painted?.isNight !== isNight) {
+      const { plan, decor, height } = this;
+      const fixtures = [
+        ...decor.hangings.map(({ art, x, y }) => ({ sprite: spriteOf(art, art !== NEON), x, y, depth: 0 })),
+        ...decor.pieces.map(({ art, x, y, depth }) => ({ sprite: spriteOf(art), x, y, depth })),
+      ];
+      const light = isNight ? paintNight(plan, decor, height) : null;
+      const compositor = new Compositor(paintBackdrop(plan, decor, height, isNight), fixtures, light);
+      this.#painted = { isNight, compositor };
+    }
+    return this.#painted.compositor;
   }
 
-  /** @param {Pen} pen */
-  #drawClockHands(pen) {
-    const time = new Date();
-    const hours = time.getHours() + time.getMinutes() / 60;
-    for (const { x, y } of this.decor.hangings.filter(({ art }) => art === CLOCK)) {
-      for (const [turns, length] of [
-        [hours, 5],
-        [hours / 12, 3],
-      ]) {
-        const [across, up] = [Math.sin(turns * 2 * Math.PI), Math.cos(turns * 2 * Math.PI)];
-        for (let step = 0; step <= length; step++) {
-          fill(pen, PALETTE.k, x + 7 + Math.round(across * step), y + 7 - Math.round(up * step), 1, 1);
-        }
-      }
-    }
+  /** @param {Actor[]} walkers @param {Animate} now @returns {Figure[]} */
+  #scenery(walkers, now) {
+    const { door, doorstep, kitchen, cat, hangings } = this.decor;
+    const isOpen = walkers.some(({ feet }) => Math.hypot(feet.x - doorstep.x, feet.y - doorstep.y) < DOOR_REACH);
+    const hands = sprite(clockHands(new Date()), { outlined: false });
+    return [
+      { sprite: spriteOf(isOpen ? DOOR_OPEN : DOOR_SHUT), ...door, depth: 0 },
+      { sprite: spriteOf(now(STEAM), false), x: kitchen.x, y: kitchen.y, depth: kitchen.depth },
+      { sprite: spriteOf(now(CAT)), ...cat, depth: cat.y + 8 },
+      ...hangings.filter(({ art }) => art === CLOCK).map(({ x, y }) => ({ sprite: hands, x, y, depth: 0 })),
+    ];
+  }
+
+  /** @param {Cast} cast @param {Animate} now @returns {Figure[]} */
+  #screens(cast, now) {
+    const userOf = new Map([...cast.actors.values()].map((actor) => [actor.desk, actor]));
+    return this.plan.desks.map(({ x, y, place }) => {
+      const user = userOf.get(place);
+      const picture = now(SCREENS[user?.act.screen ?? "off"], user?.phase);
+      return { sprite: spriteOf(picture, false), x: x + SCREEN.x, y: y + SCREEN.y, depth: place.depth };
+    });
   }
 }
 
+/** Bubbles and puffs. @param {Cast} cast @param {Animate} now @returns {Figure[]} */
+function marksOf({ actors, puffs }, now) {
+  const bubbles = [...actors.values()].flatMap((actor) => {
+    const { bubble } = actor.act;
+    return bubble ? { sprite: spriteOf(now(BUBBLES[bubble], actor.phase)), ...originOf(actor), depth: Infinity } : [];
+  });
+  const smoke = puffs.map(({ x, y, age }) => {
+    return { sprite: spriteOf(PUFF[Math.floor((age / PUFF_MS) * PUFF.length)], false), x, y, depth: Infinity };
+  });
+  return [...bubbles, ...smoke];
+}
+
+/** @param {Actor} actor */
+function originOf({ feet }) {
+  return { x: Math.round(feet.x - FEET.x), y: Math.round(feet.y - FEET.y) };
+}
+
 /** @param {Actor} actor @param {import("./art/bodies.js").Frame} frame @returns {Figure} */
-function figureOf({ look, feet, place, isWalking }, frame) {
+function figureOf(actor, frame) {
+  const { look, feet, place, isWalking } = actor;
   // The last step to a sofa is taken in front of it.
   const isAtSofa = place?.kind === "sofa" && Math.abs(feet.x - place.approach.x) < 1 && feet.y > place.y + 20;
   const depth = place && (!isWalking || isAtSofa) ? Math.max(place.depth, feet.y) : feet.y;
-  return { sprite: look.sprite(frame), x: Math.round(feet.x - FEET.x), y: Math.round(feet.y - FEET.y), depth };
+  return { sprite: look.sprite(frame), ...originOf(actor), depth };
 }

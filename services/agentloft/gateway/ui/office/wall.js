@@ -1,9 +1,8 @@
 /** Paints the back wall: bricks, windows on the city, and a string of lights. */
 
-import { NEON } from "./art/hangings.js";
 import { hash, pick } from "./chance.js";
 import { WALL_HEIGHT } from "./fit.js";
-import { darker, fill, lighter, oval, sprite, spriteOf, stamp } from "./pixels.js";
+import { darker, fill, grid, lighter, oval } from "./pixels.js";
 
 /** @import { Decor } from "./decor.js" */
 /** @import { Pen, Point, Rect } from "./pixels.js" */
@@ -12,6 +11,7 @@ const BRICKS = "#b55f45 #b55f45 #ad573f #bd694b #a6513e #b9644a #c47655 #9c4c3c"
 const MORTAR = "#8a4c3e";
 const STEEL = "#33303f";
 const SWAG = 36;
+const MOON = grid(17, 12, "..III.. .III... III.... III.... IIII..I .IIIIII ..IIII.");
 const VIEWS = {
   day: { sky: ["#7fc4ee", "#97d2f2", "#b4e0f3", "#d8eff0"], far: "#a9c6dd", near: "#839fc2", lit: "#d3e6f2" },
   night: { sky: ["#141838", "#1d2150", "#2e2c66", "#4d3a78"], far: "#2b2a58", near: "#191a38", lit: "#ffd777" },
@@ -24,14 +24,6 @@ export function paintWall(pen, decor, isNight) {
   decor.windows.forEach((frame, index) => {
     paintWindow(pen, frame, index, isNight);
   });
-  for (const { art, x, y } of decor.hangings) {
-    if (art === NEON) {
-      stamp(pen, sprite(art, { colours: { I: "#ff6f91" }, outlined: false }), x + 1, y + 1);
-      stamp(pen, spriteOf(art, false), x, y);
-    } else {
-      stamp(pen, spriteOf(art), x, y);
-    }
-  }
   for (let x = 0; x < width; x++) fill(pen, "#3a2830", x, sag(x), 1, 1);
   for (const { x, y } of bulbs(width)) fill(pen, pick(["#ffe391", "#fff4d0", "#ffc96b"], x), x, y, 2, 2);
 }
@@ -107,10 +99,7 @@ function paintView(pen, { x, y, width, height }, index, isNight) {
   });
   if (isNight) {
     for (let star = 0; star < 7; star++) fill(pen, "#dfe3ff", x + (hash(index, star) % width), y + star * 2, 1, 1);
-    if (index === 0) {
-      oval(pen, "#fff4d0", x + 20, y + 5, 3, 3);
-      oval(pen, view.sky[0], x + 22, y + 4, 2, 2);
-    }
+    if (index === 0) for (const [, across, down] of MOON) fill(pen, "#fff4d0", x + across, y + down, 1, 1);
   } else {
     const [left, top] = [x + 6 + (hash(index, "cloud") % 26), y + 7 + (hash(index) % 7)];
     oval(pen, "#ffffff", left, top, 8, 2);

@@ -1,6 +1,6 @@
 /** What is set into the wall or hangs on it. Each starts at 0, 0. */
 
-import { boxes, grid } from "../pixels.js";
+import { boxes, grid, moved } from "../pixels.js";
 
 const DOOR_FRAME = boxes("d 0 0 26 37, D 1 1 24 1");
 
@@ -18,26 +18,34 @@ export const KITCHEN_SHELF = [
   grid(34, 0, "..lLl... .lGlGl.. lGgGGGl. .IIIIlG. .IIIn.lG .IIIn.G. ..In..lG ......Gl .......G ......lG ......G."),
 ];
 
-export const NEON = [
-  grid(
-    0,
-    0,
-    `II.............III.......
-     II............II....II...
-     II............II....II...
-     II....IIII...IIIII.IIIII.
-     II...II..II...II....II...
-     II...II..II...II....II...
-     II...II..II...II....II...
-     II...II..II...II....II...
-     .III..IIII....II.....III.`,
-  ),
-];
+const LOFT = `II.............III.......
+              II............II....II...
+              II............II....II...
+              II....IIII...IIIII.IIIII.
+              II...II..II...II....II...
+              II...II..II...II....II...
+              II...II..II...II....II...
+              II...II..II...II....II...
+              .III..IIII....II.....III.`;
+
+export const NEON = [grid(1, 1, LOFT.replaceAll("I", "P")), grid(0, 0, LOFT)];
 
 export const CLOCK = [
   boxes("K 4 0 7 15, K 0 4 15 7, K 2 1 11 13, K 1 2 13 11, I 4 1 7 13, I 1 4 13 7, I 2 2 11 11"),
   boxes("J 7 2 1 1, J 7 12 1 1, J 2 7 1 1, J 12 7 1 1"),
 ];
+
+/** @param {Date} time @returns {import("../pixels.js").Layer[]} */
+export function clockHands(time) {
+  const hours = time.getHours() + time.getMinutes() / 60;
+  /** @param {number} turns @param {number} length */
+  const hand = (turns, length) =>
+    Array.from({ length }, (_, step) => {
+      const angle = turns * 2 * Math.PI;
+      return moved(boxes("k 7 7 1 1"), Math.round(Math.sin(angle) * step), -Math.round(Math.cos(angle) * step));
+    });
+  return [...hand(hours, 6), ...hand(hours / 12, 4)];
+}
 
 export const WHITEBOARD = [
   boxes(`i 0 0 36 22, I 1 1 34 19, J 0 21 36 1, i 12 2 1 17, i 23 2 1 17, j 3 3 7 1, j 15 3 6 1, j 26 3 7 1,

@@ -27,7 +27,7 @@ export const FACES = {
   ahead: grid(3, 8, ".Ie....eI. .Ie....eI. zz.m..m.zz ....mm...."),
   right: grid(3, 8, "..Ie...Ie. ..Ie...Ie. .zz.m..m.z .....mm..."),
   left: grid(3, 8, ".eI...eI.. .eI...eI.. z.m..m.zz. ...mm....."),
-  down: grid(3, 8, ".SS....SS. .ee....ee. zz......zz ....mm...."),
+  down: grid(3, 8, ".SS....SS. .Ie....eI. zIe....eIz ....mm...."),
   shut: grid(3, 9, ".ee....ee. zz......zz ....mm...."),
   happy: grid(3, 8, ".e......e. e.e....e.e zz.m..m.zz ....mm...."),
   calling: grid(3, 7, ".ee....ee. .Ie....eI. .Ie....eI. zz..rr..zz ....rR...."),

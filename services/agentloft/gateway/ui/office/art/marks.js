@@ -21,6 +21,8 @@ export const BUBBLES = {
   snore: [...Array(7).fill([SMALL_Z, BIG_Z]), ...Array(7).fill([moved(SMALL_Z, 1, -1), moved(BIG_Z, 1, -1)])],
 };
 
+export const FOOT_SHADOW = [boxes("w 3 22 10 4, w 1 23 14 2")];
+
 /** The puff in which a subagent comes and goes. @type {Layer[][]} */
 export const PUFF = [6, 9, 11, 12].map((reach, age) =>
   [0, 1, 2, 3, 4, 5, 6, 7].map((eighth) => {
