@@ -1,43 +1,48 @@
 """From a line appended to a log to its event on the stream, with 20 live agents."""
 
 import contextlib
+import itertools
 import random
 import statistics
 import tempfile
 import time
+from collections.abc import Generator, Iterator
 
+from agentloft.sources.imitation import Imitation
 from tests.support.cast import Cast
 from tests.support.loft import Loft
 from tests.support.waiting import eventually
 
 
-def measure(loft: Loft, agents: int = 20, appends: int = 500) -> list[float]:
-    """Seconds for each append, on a running `loft`. The time includes writing the line and parsing the event."""
-    chance = random.Random(1)
+@contextlib.contextmanager
+def cast_agents(loft: Loft, count: int = 20) -> Iterator[list[Imitation]]:
     with contextlib.closing(Cast(loft.home)) as cast:
-        live = [cast(("claude", "codex")[number % 2], f"/projects/p{number}").appear() for number in range(agents)]
+        live = [cast(("claude", "codex")[number % 2], f"/projects/p{number}").appear() for number in range(count)]
         for agent in live:
             agent.prompt("Go")
-        eventually(
-            lambda: (
-                {agent.id for agent in live} <= {each["id"] for each in loft.agents() if each["status"] == "working"}
-            )
-        )
-        seconds = []
-        with loft.events() as events:
-            for number in range(appends):
-                agent, expected = chance.choice(live), f"Editing file{number}.py"
-                started = time.perf_counter()
-                call = agent.tool("edit", f"file{number}.py")
-                next(
-                    1
-                    for name, data in events
-                    if name == "agents" and expected in [each["currentTool"] for each in data]
-                )
-                seconds.append(time.perf_counter() - started)
-                agent.result(call)
-                time.sleep(chance.uniform(0.01, 0.06))
-        return seconds
+        yield live
+
+
+def appends(loft: Loft, live: list[Imitation]) -> Generator[float, None, None]:
+    """The seconds that each append takes, writing the line and parsing the event included."""
+    chance = random.Random(1)
+    eventually(lambda: {agent.id for agent in live} <= {each["id"] for each in loft.agents()})
+    with loft.events() as events:
+        activities = ([agent["currentTool"] for agent in data] for name, data in events if name == "agents")
+        for number in itertools.count():
+            agent = chance.choice(live)
+            started = time.perf_counter()
+            call = agent.tool("edit", f"file{number}.py")
+            while f"Editing file{number}.py" not in next(activities):
+                continue
+            yield time.perf_counter() - started
+            agent.result(call)
+            time.sleep(chance.uniform(0.01, 0.06))
+
+
+def measure(loft: Loft, agents: int = 20, count: int = 500) -> list[float]:
+    with cast_agents(loft, agents) as live, contextlib.closing(appends(loft, live)) as timed:
+        return list(itertools.islice(timed, count))
 
 
 def spread(seconds: list[float]) -> str:

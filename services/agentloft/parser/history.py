@@ -17,7 +17,7 @@ from agentloft.ledger.ledger import open_ledger
 from agentloft.parser.catch_up import catch_up, find_logs, unread
 from agentloft.sources.registry import load_sources
 
-NICENESS = 15
+NICENESS = 10
 REPORT_INTERVAL = 0.25
 
 
