@@ -53,9 +53,16 @@ def frame_times(page: Page, server: Gateway, *, walking: bool) -> list[float]:
     return times
 
 
-def report(name: str, times: list[float]) -> None:
+def measure(name: str, page: Page, server: Gateway, *, walking: bool) -> None:
+    """A busy machine stretches the clock's figures. Processor time holds up, and counts the page's other scripts."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    times = frame_times(page, server, walking=walking)
+    metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    print(f"{name:<16} median {median:.1f} ms, 95th percentile {slow:.1f} ms, of {len(times)} frames")
+    processor = 1000 * metrics["ScriptDuration"] / len(times)
+    print(f"{name:<16} median {median:.1f} ms, 95th percentile {slow:.1f} ms, processor {processor:.1f} ms a frame")
 
 
 def main() -> None:
@@ -67,8 +74,8 @@ def main() -> None:
             context.add_init_script(TIME_FRAMES)
             page = Visit(context.new_page(), server.loft, "office").page
             page.wait_for_timeout(ROUND_MS)
-            report(f"{theme}, seated", frame_times(page, server, walking=False))
-            report(f"{theme}, walking", frame_times(page, server, walking=True))
+            measure(f"{theme}, seated", page, server, walking=False)
+            measure(f"{theme}, walking", page, server, walking=True)
             if theme == "dark":
                 page.evaluate(HIDE)
                 print(f"{'hidden':<16} {len(frame_times(page, server, walking=True))} frames")

@@ -138,6 +138,13 @@ def test_subagents_that_ended_behind_another_view_are_gone_on_coming_back(open_o
     assert office.keys(".office-actor") == ["claude:boss", "claude:boss:tool0", "claude:new"]
 
 
+def test_a_setting_renames_the_subagents(open_office, server, request):
+    office = open_office([agent("boss", helpers=1)])
+    request.addfinalizer(lambda: server.loft.ui.patch("/api/config", json={"subagent_name": None}))
+    server.loft.ui.patch("/api/config", json={"subagent_name": "Temp"}).raise_for_status()
+    expect(office.actor("claude:boss:tool0")).to_have_text("TempSUB")
+
+
 def test_projects_have_signs_with_their_cost_and_text_stays_text(open_office):
     markup = "<img src=x>"
     paid = [agent(name, "shop", usage=Usage(total_cost=1.25)) for name in "ab"]
