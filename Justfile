@@ -36,6 +36,10 @@ format: (install "dev") install-node
     .venv/bin/ruff format .
     node_modules/.bin/biome check --write
 
+# Redraw docs/office.png from the demo
+screenshot: (install "dev")
+    exec .venv/bin/python -m benchmarks.screenshot
+
 # Pin the newest allowed version of every dependency in constraints.txt
 pin:
     printf 'uv\nrust-just\n' | {{ uv }} pip compile --quiet --universal --upgrade --no-header --no-annotate \

@@ -31,7 +31,7 @@ def test_it_opens_on_every_kind_of_agent_and_status(demo):
         return [subagent["label"] for agent in agents for subagent in agent["subagents"]]
 
     assert "Profile the search query" in eventually(opening)
-    assert demo.agent(status="blocked")["detail"] == "alembic upgrade head"
+    assert demo.agent(detail="alembic upgrade head")["reason"] == "permission"
     assert demo.status()["demo"] is True
 
 

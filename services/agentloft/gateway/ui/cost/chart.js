@@ -89,10 +89,11 @@ function weekKeys(first) {
  * @param {string} firstChosen Earlier bars are outside the chosen period.
  */
 function plot(bars, series, firstChosen) {
-  const step = roundStep(Math.max(0.04, ...bars.map((bar) => bar.total)) / GRID_STEPS);
+  const step = roundStep(Math.max(0.2, ...bars.map((bar) => bar.total)) / GRID_STEPS);
   const labelEvery = Math.ceil(bars.length / DATE_LABELS);
+  const amount = Number.isInteger(step) ? (/** @type {number} */ usd) => `$${compact(usd)}` : money;
   const gridLines = Array.from({ length: GRID_STEPS + 1 }, (_, index) =>
-    h("div", null, h("span.number", null, `$${compact(step * (GRID_STEPS - index))}`)),
+    h("div", null, h("span.number", null, amount(step * (GRID_STEPS - index)))),
   );
   const columns = bars.map((bar, index) =>
     h(
