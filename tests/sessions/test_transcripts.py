@@ -76,6 +76,12 @@ def test_an_edit_opens_to_a_diff(agent, library):
     assert (diff.title, changed) == ("cart.py", [("removed", "-return x\n"), ("added", "+return round(x)\n")])
 
 
+def test_two_commands_on_one_line_stay_apart(agent, library):
+    agent.prompt("Clean up")
+    agent.tool("run", "rm old.txt\n\ncat new.txt")
+    assert [entry.text for entry in entries_of(library(), agent.id, "tool")] == ["rm old.txt ↵ cat new.txt"]
+
+
 def test_a_huge_output_is_cut_and_can_be_had_whole(agent, library):
     output = "0123456789" * 100_000
     agent.prompt("Dump it")

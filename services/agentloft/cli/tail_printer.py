@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from agentloft.core.clock import moment
 from agentloft.core.text import counted, one_line, printable
 from agentloft.parser.sessions.export import STOPS
+from agentloft.parser.sessions.passages import gist_of
 from agentloft.parser.sessions.transcript import Item
 from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
 
@@ -33,7 +34,7 @@ class TailPrinter:
                 case Reply():
                     self._print(_cut(event.text))
                 case ToolCall():
-                    self._print(f"  * {one_line(event.name)} {one_line(event.action.detail or '')}".rstrip(), "cyan")
+                    self._print(f"  * {one_line(event.name)} {gist_of(event)}".rstrip(), "cyan")
                 case ToolResult():
                     self._result(event)
                 case SubagentStarted() if event.child not in self._children:

@@ -6,7 +6,7 @@ from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import FIRST_CUT, PAGE_ENTRIES, Entry, Page, Part, ReadEntry, ReadEntryText, ReadPage
 from agentloft.parser.sessions.library import Library, unknown_session
 from agentloft.parser.sessions.markup import code_tree, diff_tree, markdown_tree
-from agentloft.parser.sessions.passages import Passage, passages
+from agentloft.parser.sessions.passages import Passage, gist_of, passages
 from agentloft.parser.sessions.transcript import Item, Transcript
 from agentloft.sources.events import Note, Prompt, Reply, SubagentStarted, Thought, ToolCall, ToolResult, TurnEnded
 from agentloft.sources.logs import Log
@@ -58,7 +58,7 @@ def _entry(library: Library, log: Log, item: Item) -> Entry:
         case Note():
             return Entry(key, "note", at, one_line(event.text))
         case ToolCall(action=action):
-            text, activity = one_line(action.detail or ""), Activity(action.kind, action.target)
+            text, activity = gist_of(event), Activity(action.kind, action.target)
             return Entry(key, "tool", at, text, tool_id=event.id, tool=one_line(event.name), activity=activity)
         case ToolResult():
             return Entry(key, "result", at, tool_id=event.id, failed=event.failed)

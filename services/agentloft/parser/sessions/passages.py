@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from agentloft.core.text import one_line
 from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
 
 # Matching lines takes quadratic time, so a larger edit is shown as one removal and one addition.
@@ -40,6 +41,11 @@ def command_of(call: ToolCall) -> str:
     if isinstance(call.input, str):
         return call.input
     return next((value for name in COMMAND_FIELDS if isinstance(value := call.input.get(name), str)), "")
+
+
+def gist_of(call: ToolCall) -> str:
+    """On one line, where two commands must not read as one."""
+    return one_line(" ↵ ".join(filter(str.strip, (call.action.detail or "").split("\n"))))
 
 
 def _tool_input(call: ToolCall) -> Iterator[Passage]:
