@@ -17,9 +17,10 @@ Progress = Callable[[int, int], object]
 # Above this, it pays to start worker processes.
 BULK_BYTES = 16_000_000
 # Each commit rewrites much of the index of keys, so a few large ones are far quicker than many small ones.
-CALLS_PER_COMMIT = 12_000
+# They grow with that index, as far as memory and other writers allow.
+CALLS_PER_COMMIT, MOST_CALLS_PER_COMMIT = 12_000, 36_000
+GROWTH_PER_COMMIT = 1.05
 BATCHES_PER_COMMIT = 2_000
-BULK_CACHE_KIB = 40_000
 ROUNDS = 5
 
 
@@ -60,9 +61,11 @@ def catch_up(
     for _ in range(ROUNDS):
         if not jobs:
             break
-        if bulk := is_bulk(jobs):
-            ledger.database.execute(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
-        with contextlib.closing((read_in_workers if bulk else read_here)(sources, jobs)) as readings:
+        bulk = is_bulk(jobs)
+        with (
+            ledger.database.in_bulk() if bulk else contextlib.nullcontext(),
+            contextlib.closing((read_in_workers if bulk else read_here)(sources, jobs)) as readings,
+        ):
             refused = _record(ledger, readings, sum(job.size for job in jobs), progress, problems)
         # Another process moved these cursors meanwhile, though perhaps not as far as we would have.
         again = {job.log.path: sources[job.log.source] for job in jobs if job.log.location in refused}
@@ -75,16 +78,16 @@ def _record(
 ) -> set[str]:
     refused: set[str] = set()
     held: list[Batch] = []
-    calls = done = 0
+    calls, done, enough = 0, 0, float(CALLS_PER_COMMIT)
     for reading in readings:
         if reading.batch:
             held.append(reading.batch)
             calls += sum(len(group) for _, group in reading.batch.calls)
         if reading.problem:
             problems[reading.location] = reading.problem
-        if calls >= CALLS_PER_COMMIT or len(held) >= BATCHES_PER_COMMIT:
+        if calls >= enough or len(held) >= BATCHES_PER_COMMIT:
             refused |= _commit(ledger, held)
-            held, calls = [], 0
+            held, calls, enough = [], 0, min(enough * GROWTH_PER_COMMIT, MOST_CALLS_PER_COMMIT)
         done += reading.size
         if progress:
             progress(done, total)

@@ -5,7 +5,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ MOST_WORKERS = 4
 # Lets a worker read on while the ledger commits.
 PIPE_BYTES = 1024 * 1024
 OBJECTS_PER_COLLECTION = 100_000
+JOBS_PER_PARCEL = 100
 BYTES_PER_ROW = 2000
 PACKED_RATIO = 8
 
@@ -49,7 +50,7 @@ class Reading(msgspec.Struct, array_like=True):
     size: int = 0
 
 
-def read_here(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[Reading]:
+def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[Reading]:
     for job in jobs:
         location = job.log.location
         try:
@@ -97,15 +98,18 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
             worker.join()
 
 
-def _shares(jobs: list[Job], count: int) -> list[list[Job]]:
-    """Equal in bytes, each still newest first."""
+def _shares(jobs: list[Job], count: int) -> Iterator[list[bytes]]:
+    """Equal in bytes, each still newest first. Pickled, since a worker copies each page whose objects it touches."""
+    import pickle
+
     shares: list[list[Job]] = [[] for _ in range(count)]
     loads = [0] * count
     for job in jobs:
         lightest = loads.index(min(loads))
         shares[lightest].append(job)
         loads[lightest] += job.size
-    return [share for share in shares if share]
+    for share in filter(None, shares):
+        yield [pickle.dumps(share[start : start + JOBS_PER_PARCEL]) for start in range(0, len(share), JOBS_PER_PARCEL)]
 
 
 def _widen(pipe: "Connection") -> None:
@@ -116,11 +120,15 @@ def _widen(pipe: "Connection") -> None:
             return  # over this user's allowance; it is only slower
 
 
-def _work(sources: Mapping[str, Source], jobs: list[Job], sender: "Connection", inherited: "list[Connection]") -> None:
+def _work(
+    sources: Mapping[str, Source], share: list[bytes], sender: "Connection", inherited: "list[Connection]"
+) -> None:
+    import pickle
+
     # With the parent as the pipe's only reader, its death ends this worker at the next write.
     for receiver in inherited:
         receiver.close()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for reading in read_here(sources, jobs):
+    for reading in read_here(sources, (job for parcel in share for job in pickle.loads(parcel))):
         sender.send_bytes(msgspec.msgpack.encode(reading))

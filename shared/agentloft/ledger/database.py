@@ -16,6 +16,9 @@ Parameters = Sequence[object]
 
 LOCK_PATIENCE = 15.0
 ROWS_PER_INSERT = 50
+# In pages of 8 KiB.
+BULK_PRAGMAS = {"cache_size": 1000, "wal_autocheckpoint": 16_000}
+IDLE_WAL_BYTES = 16 * 1024 * 1024
 
 
 class Database(ABC):
@@ -37,6 +40,10 @@ class Database(ABC):
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Parameters]) -> None:
         """Many new rows, inside a transaction."""
         self.execute_many(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(columns)})", rows)
+
+    def in_bulk(self) -> contextlib.AbstractContextManager[None]:
+        """Around many large transactions."""
+        return contextlib.nullcontext()
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -84,6 +91,19 @@ class SqliteDatabase(Database):
             finally:
                 self._connection.rollback()
 
+    @contextlib.contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Each commit rewrites the same index pages, so they are copied out of the WAL less often."""
+        usual = {name: self.value(f"PRAGMA {name}") for name in BULK_PRAGMAS}
+        for name, value in BULK_PRAGMAS.items():
+            self.execute(f"PRAGMA {name} = {value}")
+        try:
+            yield
+            self.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        finally:
+            for name, value in usual.items():
+                self.execute(f"PRAGMA {name} = {value}")
+
     def close(self) -> None:
         with self._turn:
             self._connection.close()
@@ -104,6 +124,7 @@ class SqliteDatabase(Database):
             # A power cut may lose the last commits, cursors and all, and the logs then give them again.
             self._connection.execute("PRAGMA synchronous = NORMAL")
             self._connection.execute("PRAGMA temp_store = MEMORY")
+            self._connection.execute(f"PRAGMA journal_size_limit = {IDLE_WAL_BYTES}")
 
     def check(self) -> None:
         """Read every page, and raise if any is damaged."""

@@ -49,7 +49,8 @@ def record_calls(
         roll_up(database, f"key IN ({placeholders(keys)})", keys, sign=-1)
         database.execute(f"DELETE FROM calls WHERE key IN ({placeholders(keys)})", keys)
     if credits:
-        _insert(database, prices, list(credits.values()), revision)
+        # In the order of keys, each page of their index is visited once, however small the cache.
+        _insert(database, prices, [credits[key] for key in sorted(credits)], revision)
         used = {thread_id for thread_id, _ in credits.values()}
         database.execute_many(
             "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
