@@ -4,7 +4,7 @@ import { TORSOS } from "./art/bodies.js";
 import { BACK_OF_HEAD, BEARD, FACES, GLASSES, HAIR_STYLES, HEAD, HEADPHONES } from "./art/heads.js";
 import { HAIRS, SKINS, TOPS, TROUSERS } from "./art/palette.js";
 import { pick } from "./chance.js";
-import { darker, lighter, mix, moved, sprite } from "./pixels.js";
+import { darker, differ, lighter, mix, moved, sprite } from "./pixels.js";
 
 /** @typedef {import("./art/bodies.js").Frame} Frame */
 
@@ -17,7 +17,8 @@ export class Look {
   /** @param {string} key */
   constructor(key) {
     const skin = pick(SKINS, key, "skin");
-    const hair = pick(HAIRS, key, "hair");
+    const hairs = HAIRS.filter((colour) => differ(colour, skin));
+    const hair = pick(hairs, key, "hair");
     const trousers = pick(TROUSERS, key, "trousers");
     const top = pick(TOPS, key, "top");
     const accents = TOPS.filter((colour) => colour !== top);

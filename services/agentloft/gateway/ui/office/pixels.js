@@ -41,13 +41,20 @@ export function moved(layer, right, down) {
   return layer.map(([letter, x, y, width, height]) => [letter, x + right, y + down, width, height]);
 }
 
+const channelsOf = (/** @type {string} */ colour) =>
+  [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+
 /** @param {string} from @param {string} to @param {number} share Of `to`, from 0 to 1. */
 export function mix(from, to, share) {
-  const channels = [1, 3, 5].map((at) => {
-    const [start, end] = [from, to].map((colour) => Number.parseInt(colour.slice(at, at + 2), 16));
-    return Math.round(start + (end - start) * share);
-  });
+  const ends = channelsOf(to);
+  const channels = channelsOf(from).map((start, index) => Math.round(start + (ends[index] - start) * share));
   return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** Whether two colours can be told apart side by side. @param {string} one @param {string} other */
+export function differ(one, other) {
+  const others = channelsOf(other);
+  return Math.hypot(...channelsOf(one).map((channel, index) => channel - others[index])) > 50;
 }
 
 /** Shadows lean to plum and lights to cream, which keeps the room warm. @param {string} colour */
