@@ -129,7 +129,7 @@ GUIDE = [
 TRIAGE = [
     prompt("Label the reports that came in overnight."),
     use("web", "https://tracker.example/docs-site/new", "7 new reports", 10),
-    use("read", "LABELS.md", "bug, question, typo, duplicate", 6),
+    use("read", "tags.md", "bug, question, typo, duplicate", 6),
     OPENING,
     hold(20),
     use("search", "dead link in the quick start", "2 earlier reports", 12),
@@ -152,7 +152,7 @@ ROLES = (
     Role(ClaudeImitation, OPUS, "storefront", "fix/cart-rounding", "Round cart totals", 84_000, CART),
     Role(ClaudeImitation, OPUS, "storefront", "perf/search", "Speed up search", 128_000, SEARCH),
     Role(CodexImitation, ASTRA, "storefront", "test/checkout", "Fix the flaky test", 61_000, CHECKOUT),
-    Role(ClaudeImitation, OPUS, "payments-api", "uuid-keys", "Migrate order keys", 152_000, MIGRATION),
+    Role(ClaudeImitation, OPUS, "payments-api", "uuid-keys", "Migrate orders", 152_000, MIGRATION),
     Role(ClaudeImitation, SONNET, "payments-api", "refund-hooks", "Refund webhooks", 47_000, REFUNDS),
     Role(CodexImitation, SOL, "docs-site", "main", "Upgrade guide", 33_000, GUIDE),
     Role(OpenClawImitation, SONNET, "docs-site", "main", "Triage reports", 22_000, TRIAGE),

@@ -14,7 +14,7 @@ import { activityText, details, statusText } from "./words.js";
 
 const PHONE = matchMedia("(width <= 640px)");
 const PAGE_SIZE = 9;
-const FULL_CHIP_WIDTH = 150;
+const FULL_CHIP_WIDTH = 138;
 const FULL_ROWS = 2;
 
 let page = 0;
