@@ -36,6 +36,10 @@ format: (install "dev") install-node
     .venv/bin/ruff format .
     node_modules/.bin/biome check --write
 
+# Run every benchmark, or one, as in `./just bench latency`
+bench *args: (install "dev")
+    exec .venv/bin/python -m benchmarks "$@"
+
 # Redraw docs/office.png from the demo
 screenshot: (install "dev")
     exec .venv/bin/python -m benchmarks.screenshot
