@@ -17,9 +17,7 @@ Progress = Callable[[int, int], object]
 # Above this, it pays to start worker processes.
 BULK_BYTES = 16_000_000
 # Each commit rewrites much of the index of keys, so a few large ones are far quicker than many small ones.
-# They grow with that index, as far as memory and other writers allow.
-CALLS_PER_COMMIT, MOST_CALLS_PER_COMMIT = 12_000, 36_000
-GROWTH_PER_COMMIT = 1.05
+CALLS_PER_COMMIT = 12_000
 BATCHES_PER_COMMIT = 2_000
 ROUNDS = 5
 
@@ -78,16 +76,16 @@ def _record(
 ) -> set[str]:
     refused: set[str] = set()
     held: list[Batch] = []
-    calls, done, enough = 0, 0, float(CALLS_PER_COMMIT)
+    calls = done = 0
     for reading in readings:
         if reading.batch:
             held.append(reading.batch)
             calls += sum(len(group) for _, group in reading.batch.calls)
         if reading.problem:
             problems[reading.location] = reading.problem
-        if calls >= enough or len(held) >= BATCHES_PER_COMMIT:
+        if calls >= CALLS_PER_COMMIT or len(held) >= BATCHES_PER_COMMIT:
             refused |= _commit(ledger, held)
-            held, calls, enough = [], 0, min(enough * GROWTH_PER_COMMIT, MOST_CALLS_PER_COMMIT)
+            held, calls = [], 0
         done += reading.size
         if progress:
             progress(done, total)

@@ -5,7 +5,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,7 +98,7 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
             worker.join()
 
 
-def _shares(jobs: list[Job], count: int) -> Iterator[list[bytes]]:
+def _shares(jobs: list[Job], count: int) -> list[list[bytes]]:
     """Equal in bytes, each still newest first. Pickled, since a worker copies each page whose objects it touches."""
     import pickle
 
@@ -108,8 +108,11 @@ def _shares(jobs: list[Job], count: int) -> Iterator[list[bytes]]:
         lightest = loads.index(min(loads))
         shares[lightest].append(job)
         loads[lightest] += job.size
-    for share in filter(None, shares):
-        yield [pickle.dumps(share[start : start + JOBS_PER_PARCEL]) for start in range(0, len(share), JOBS_PER_PARCEL)]
+    return [
+        [pickle.dumps(share[start : start + JOBS_PER_PARCEL]) for start in range(0, len(share), JOBS_PER_PARCEL)]
+        for share in shares
+        if share
+    ]
 
 
 def _widen(pipe: "Connection") -> None:

@@ -9,6 +9,7 @@ from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.recording import record_calls
 
 _decode_cursor = msgspec.msgpack.Decoder(Cursor).decode
+_AT_THE_START = Cursor()
 
 
 def is_read(database: Database, stamps: dict[str, str]) -> set[str]:
@@ -25,7 +26,7 @@ def is_read(database: Database, stamps: dict[str, str]) -> set[str]:
 
 def cursor_of(database: Database, location: str) -> Cursor:
     stored = database.value("SELECT cursor FROM logs WHERE location = ?", [location])
-    return _decode_cursor(stored) if stored else Cursor()
+    return _decode_cursor(stored) if stored else _AT_THE_START
 
 
 def broken_lines(database: Database) -> dict[str, int]:
