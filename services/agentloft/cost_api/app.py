@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, HTTPException
+from fastapi import Depends, FastAPI, HTTPException, Response
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 
 from agentloft.core.identity import version
+from agentloft.core.service import Service
 from agentloft.core.spending import LIST_PRICE_NOTE
 from agentloft.core.web import JsonResponse, new_app, same_token
-from agentloft.cost_api import budgets, stats
+from agentloft.cost_api import budgets, hub, stats
 from agentloft.cost_api.keeper import LedgerKeeper
 from agentloft.cost_api.openapi import add_shapes, described
 from agentloft.cost_api.shapes import Health
@@ -24,10 +25,10 @@ Key = Annotated[str | None, Depends(APIKeyHeader(name="x-api-key", auto_error=Fa
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def build_app(keeper: LedgerKeeper, token: str, on_change: Callable[[], object]) -> FastAPI:
+def build_app(service: Service, keeper: LedgerKeeper, token: str, on_change: Callable[[], object]) -> FastAPI:
     """`on_change` is called, in any thread, after a request has changed the ledger."""
     app = new_app("agentloft cost API", version(), LIST_PRICE_NOTE)
-    app.state.keeper, app.state.on_change = keeper, on_change
+    app.state.service, app.state.keeper, app.state.on_change = service, keeper, on_change
     started = time.monotonic()
 
     @app.get("/api/health", **described(Health))
@@ -38,7 +39,13 @@ def build_app(keeper: LedgerKeeper, token: str, on_change: Callable[[], object])
         if not any(offered and same_token(offered, token) for offered in (key, bearer and bearer.credentials)):
             raise HTTPException(401, WRONG_TOKEN, {"WWW-Authenticate": "Bearer"})
 
-    for router in stats.router, budgets.router:
+    @app.get("/metrics", include_in_schema=False, dependencies=[Depends(require_token)])
+    def metrics() -> Response:
+        from agentloft.cost_api.metrics import metrics_page  # most machines are never scraped
+
+        return metrics_page(keeper.ledger().database)
+
+    for router in stats.router, budgets.router, hub.router:
         app.include_router(router, dependencies=[Depends(require_token)])
     add_shapes(app)
     return app

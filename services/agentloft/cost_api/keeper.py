@@ -7,14 +7,16 @@ from agentloft.core.files import file_stamp
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.ledger.shared_ledger import open_shared_ledger
 
 
 class LedgerKeeper:
     """Opens the ledger when it is needed, so that a refused one is explained and its replacement is picked up."""
 
-    def __init__(self, paths: Paths, settings: Callable[[], Settings]) -> None:
+    def __init__(self, paths: Paths, settings: Callable[[], Settings], database_url: str = "") -> None:
         self._paths = paths
         self._settings = settings
+        self._database_url = database_url
         self._turn = threading.Lock()
         self._ledger: Ledger | None = None
         self._inode: int | None = None
@@ -26,7 +28,7 @@ class LedgerKeeper:
                 self._ledger.apply(self._settings())
             else:
                 self.close()
-                self._ledger = open_ledger(self._paths, self._settings())
+                self._ledger = self._open()
                 self._inode = self._inode_now()
             return self._ledger
 
@@ -36,5 +38,10 @@ class LedgerKeeper:
             self._ledger = None
 
     def _inode_now(self) -> int | None:
-        stamp = file_stamp(self._paths.ledger)
+        stamp = None if self._database_url else file_stamp(self._paths.ledger)
         return stamp[0] if stamp else None
+
+    def _open(self) -> Ledger:
+        if self._database_url:
+            return open_shared_ledger(self._paths, self._settings(), self._database_url)
+        return open_ledger(self._paths, self._settings())

@@ -7,6 +7,7 @@ from agentloft.core.web import serve
 from agentloft.cost_api.announcer import Announcer
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.cost_api.pusher import Pusher
 
 # Commands change the ledger without a word on the bus.
 CHECK_INTERVAL = 2.0
@@ -14,11 +15,17 @@ HINT_DELAY = 0.25
 
 
 def wire(service: Service) -> None:
-    keeper = LedgerKeeper(service.paths, lambda: service.settings)
+    keeper = LedgerKeeper(service.paths, lambda: service.settings, service.settings.database_url)
     announcer = Announcer(service, keeper)
     check_soon = service.coalesced(announcer.check, HINT_DELAY)
     service.on(LEDGER_CHANGED, lambda _: check_soon())
     service.on_settings(announcer.check)
     service.every(CHECK_INTERVAL, announcer.check)
     service.on_stop(keeper.close)
-    serve(service, "cost-api", build_app(keeper, api_token(service.paths), on_change=check_soon))
+    serve(service, "cost-api", build_app(service, keeper, api_token(service.paths), on_change=check_soon))
+
+    own_keeper = LedgerKeeper(service.paths, lambda: service.settings)
+    pusher = Pusher(service, own_keeper)
+    service.on_settings(pusher.follow_settings)
+    service.soon(pusher.follow_settings)
+    service.on_stop(own_keeper.close)

@@ -41,6 +41,6 @@ def cost_routes(service: Service) -> APIRouter:
         target = f"{quote(path, errors='replace')}?{quote(request.scope['query_string'], safe='%&=+')}"
         return await run_in_threadpool(ask, request.method, target, await read_bytes(request))
 
-    for route in "/api/stats/{rest:path}", "/api/budgets", "/api/budgets/{rest:path}":
+    for route in "/api/stats/{rest:path}", "/api/budgets", "/api/budgets/{rest:path}", "/api/team/{rest:path}":
         router.add_route(route, forward, ["GET", "POST", "PUT", "DELETE"], include_in_schema=False)
     return router

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import astuple, replace
 
 from agentloft.core.calls import Call, Thread, short_hash
+from agentloft.ledger import summaries
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.rollup import roll_up
@@ -49,13 +50,13 @@ def record_calls(
         roll_up(database, f"key IN ({placeholders(keys)})", keys, sign=-1)
         database.execute(f"DELETE FROM calls WHERE key IN ({placeholders(keys)})", keys)
     if credits:
-        # In the order of keys, each page of their index is visited once, however small the cache.
-        _insert(database, prices, [credits[key] for key in sorted(credits)], revision)
         used = {thread_id for thread_id, _ in credits.values()}
         database.execute_many(
             "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
             [(thread_id, machine, *astuple(thread)) for thread_id, thread in threads.items() if thread_id in used],
         )
+        # In the order of keys, each page of their index is visited once, however small the cache.
+        _insert(database, prices, [credits[key] for key in sorted(credits)], revision)
     return len(credits)
 
 
@@ -116,7 +117,8 @@ def _price_model(database: Database, prices: PriceBook, model: str, *, is_new: b
         costs = [(prices.cost(Call(*row[1:])), row[0]) for row in rows]
         database.execute_many("UPDATE calls SET cost = ? WHERE revision = ?", costs)
         after = rows[-1][0]
-    database.execute("DELETE FROM rollup WHERE model = ?", [model])
+    for table in "rollup", *summaries.TABLES:
+        database.execute(f"DELETE FROM {table} WHERE model = ?", [model])
     roll_up(database, "model = ?", [model])
 
 

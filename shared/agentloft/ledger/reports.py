@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, tzinfo
+from functools import cache
 from operator import add
 from typing import Any, NamedTuple
 
 from agentloft.core.model import Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
+from agentloft.ledger import summaries
 from agentloft.ledger.database import Database
 from agentloft.ledger.periods import Span, day_of, monday_of
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
@@ -93,9 +95,11 @@ def grouped(
     database: Database, scope: Scope, groupings: list[Grouping], zone: tzinfo | None = None
 ) -> dict[tuple[str, ...], Sums]:
     columns = ["bucket" if grouping in _DATE_KEYS else grouping for grouping in groupings]
-    namers = [_namer(database, grouping, zone) for grouping in groupings]
+    summed = list(_summed_rows(database, scope, columns))
+    # After the rows, or a machine that made its first push in between would have no name.
+    namers = [cache(_namer(database, grouping, zone)) for grouping in groupings]
     groups: dict[tuple[str, ...], list[list[int]]] = defaultdict(list)
-    for row in _summed_rows(database, scope, columns):
+    for row in summed:
         if row[-1] is not None:
             groups[tuple([name(key) for name, key in zip(namers, row, strict=False)])].append(row[len(columns) :])
     return {keys: Sums._make(int(sum(column)) for column in zip(*rows, strict=True)) for keys, rows in groups.items()}
@@ -106,14 +110,16 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str]) -> Iterat
     end = END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
-    sums = [*(f"sum({name})" for name in SUMS), "sum(CASE WHEN subagent <> '' THEN cost ELSE 0 END)"]
     grouping = f"GROUP BY {', '.join(columns)}" if columns else ""
 
     def select(table: str, extra: str) -> str:
-        return f"""SELECT {", ".join([*columns, *sums])} FROM {table} JOIN threads ON threads.id = thread
-                   WHERE {extra} AND {condition} {grouping}"""
+        is_summary = table in summaries.TABLES
+        sums = (f"sum({each})" for each in (*SUMS, "subagent_cost" if is_summary else summaries.SUBAGENT_COST))
+        rows = table if is_summary else f"{table} JOIN threads ON threads.id = thread"
+        return f"SELECT {', '.join([*columns, *sums])} FROM {rows} WHERE {extra} AND {condition} {grouping}"
 
-    yield from database.execute(select("rollup", "bucket >= ? AND bucket < ?"), [first_whole, after_whole, *values])
+    for table, first, after in summaries.stretches(database, [*columns, *scope.filters()], first_whole, after_whole):
+        yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [first, after, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
     edges |= {after_whole} if end % BUCKET_MILLISECONDS and scope.span.end is not None else set()
     as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())

@@ -2,6 +2,7 @@
 
 from agentloft.core.calls import REPLAYED
 from agentloft.ledger.database import Database, Parameters
+from agentloft.ledger.summaries import is_hub, summarise
 
 BUCKET_MILLISECONDS = 15 * 60 * 1000
 
@@ -31,6 +32,10 @@ def roll_up(database: Database, condition: str, parameters: Parameters, sign: in
             DO UPDATE SET {", ".join(f"{name} = rollup.{name} + excluded.{name}" for name in SUMS)}""",
         parameters,
     )
+    if is_hub(database):
+        as_rows = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
+        rows = f"(SELECT at / {BUCKET_MILLISECONDS} AS bucket, thread, model, {as_rows} FROM calls WHERE {condition})"
+        summarise(database, rows, parameters, sign)
     if sign < 0:
         database.execute(
             f"""DELETE FROM rollup WHERE requests = 0 AND cost = 0

@@ -40,6 +40,24 @@ CREATE TABLE rollup (
 ) {clustered};
 CREATE INDEX rollup_by_thread ON rollup (thread, bucket);
 
+-- Only a hub fills these three: how far each ledger has pushed to it, and two coarser rollups.
+CREATE TABLE pushes (ledger TEXT PRIMARY KEY, revision BIGINT NOT NULL);
+CREATE TABLE quarters (
+    bucket BIGINT NOT NULL, source TEXT NOT NULL, model TEXT NOT NULL,
+    requests BIGINT NOT NULL, input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL,
+    cache_write BIGINT NOT NULL, cost BIGINT NOT NULL, unpriced BIGINT NOT NULL, floors BIGINT NOT NULL,
+    uncertain BIGINT NOT NULL, subagent_cost BIGINT NOT NULL,
+    PRIMARY KEY (bucket, source, model)
+) {clustered};
+CREATE TABLE days (
+    bucket BIGINT NOT NULL, machine TEXT NOT NULL, source TEXT NOT NULL, agent TEXT NOT NULL, project TEXT NOT NULL,
+    model TEXT NOT NULL,
+    requests BIGINT NOT NULL, input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL,
+    cache_write BIGINT NOT NULL, cost BIGINT NOT NULL, unpriced BIGINT NOT NULL, floors BIGINT NOT NULL,
+    uncertain BIGINT NOT NULL, subagent_cost BIGINT NOT NULL,
+    PRIMARY KEY (bucket, machine, source, agent, project, model)
+) {clustered};
+
 -- Which rates each model's calls were priced by.
 CREATE TABLE priced_models (model TEXT PRIMARY KEY, edition BIGINT NOT NULL);
 

@@ -25,6 +25,10 @@ class Scope:
     model: str = ""
     span: Span = field(default_factory=Span)
 
+    def filters(self) -> list[str]:
+        """The columns that `condition` tests."""
+        return [name for name, value in vars(self).items() if value and name != "span"]
+
     def condition(self) -> tuple[str, list[object]]:
         """SQL over the columns of `threads` and `model`. The span is left to the caller."""
         tests = {

@@ -1,0 +1,47 @@
+"""The routes of a team: receiving pushes, and asking our own hub on behalf of the page."""
+
+import re
+import time
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Depends, Request
+from starlette.concurrency import run_in_threadpool
+
+from agentloft.core.errors import NotFoundError
+from agentloft.core.service import Service
+from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.question import OpenLedger
+from agentloft.ledger.inbox import receive
+from agentloft.ledger.push_format import LARGEST_PUSH, Push
+
+_FORWARDED = re.compile(r"stats/[a-z]+|budgets(/[0-9a-f]+)?")
+# Less than the gateway's, so that the page hears who it was that did not answer.
+FORWARDING_PATIENCE = 25.0
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+
+async def _push(request: Request) -> Push:
+    return await read_body(request, Push, LARGEST_PUSH)
+
+
+@router.post("/push")
+def receive_push(push: Annotated[Push, Depends(_push)], ledger: OpenLedger) -> JsonResponse:
+    return JsonResponse(receive(ledger, push, time.time()))
+
+
+@router.api_route("/team/{route:path}", methods=["GET", "PUT", "DELETE"])
+async def ask_hub(request: Request, route: str) -> JsonResponse:
+    if not _FORWARDED.fullmatch(route):
+        raise NotFoundError("Only /api/team/stats/… and /api/team/budgets… go on to the hub.")
+    service: Service = request.app.state.service
+    body = await read_body(request, msgspec.Raw) if request.method == "PUT" else None
+
+    def ask() -> msgspec.Raw:
+        from agentloft.cost_api.upstream import Upstream
+
+        with Upstream(service.paths, service.settings, FORWARDING_PATIENCE) as hub:
+            return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params)
+
+    return JsonResponse(await run_in_threadpool(ask))

@@ -1,0 +1,58 @@
+"""`/metrics`, for Prometheus. The totals are gauges, because a correction or a new price can lower them."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from agentloft.core.spending import Grouping
+from agentloft.ledger.budgets import budget_statuses
+from agentloft.ledger.database import Database
+from agentloft.ledger.inbox import last_pushes
+from agentloft.ledger.reports import grouped
+from agentloft.ledger.scope import Scope
+
+TOKEN_KINDS = "input", "output", "cache_read", "cache_write"
+SPENDER: tuple[Grouping, ...] = "machine", "source", "model"
+BUDGET = "period", "agent_id", "project"
+
+
+def metrics_page(database: Database) -> Response:
+    return Response(generate_latest(_LedgerCollector(database)), media_type=CONTENT_TYPE_LATEST)
+
+
+@dataclass
+class _LedgerCollector(Collector):
+    database: Database
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        spent = grouped(self.database, Scope(), [*SPENDER]).items()
+        tokens = {(*keys, kind): getattr(sums, kind) for keys, sums in spent for kind in TOKEN_KINDS}
+        yield _gauge("tokens", "Tokens, for all time.", (*SPENDER, "kind"), tokens)
+        for name, field, words in (
+            ("requests", "requests", "Calls to a model, for all time."),
+            ("cost_dollars", "dollars", "The list price of the calls, for all time."),
+            ("unpriced_tokens", "unpriced", "Tokens that the cost leaves out, for want of a price."),
+        ):
+            yield _gauge(name, words, SPENDER, {keys: getattr(sums, field) for keys, sums in spent})
+
+        statuses = budget_statuses(self.database, time.time())
+        budgets = {(each.period, each.agent_id or "", each.project or ""): each for each in statuses}
+        for field, words in ("limit", "A budget's limit."), ("used", "What has been spent of a budget."):
+            values = {keys: getattr(status, field) for keys, status in budgets.items()}
+            yield _gauge(f"budget_{field}_dollars", words, BUDGET, values)
+
+        pushes = {(name,): at for name, at in last_pushes(self.database).items()}
+        yield _gauge("last_push_timestamp_seconds", "When a machine was last heard from.", ("machine",), pushes)
+
+
+def _gauge(name: str, words: str, labels: tuple[str, ...], values: Mapping[Any, float]) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"agentloft_{name}", words, labels=labels)
+    for keys, value in sorted(values.items()):
+        gauge.add_metric(keys, value)
+    return gauge

@@ -1,0 +1,65 @@
+"""Pushing until the hub has every call. The service and `agentloft push` both do it this way."""
+
+import contextlib
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+from agentloft.core.errors import UnavailableError
+from agentloft.core.files import take_lock
+from agentloft.cost_api.upstream import TooLargeError, Upstream
+from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.outbox import MachineOutbox, Outbox
+from agentloft.ledger.push_format import MOST_CALLS, Receipt
+
+MOST_FRESH_STARTS = 5
+TURN_PATIENCE = 600.0
+
+
+@dataclass
+class Tally:
+    sent: int = 0
+    # New to the hub, or corrections.
+    recorded: int = 0
+    # How often the hub turned out to have lost calls that it had confirmed.
+    fresh_starts: int = 0
+
+
+@contextlib.contextmanager
+def own_outbox(ledger: Ledger) -> Iterator[Outbox]:
+    """The service and the command take turns, or each would keep setting the other back."""
+    turn = take_lock(ledger.paths.runtime / "push.lock", TURN_PATIENCE)
+    if turn is None:
+        raise UnavailableError("Another push from this machine is still under way. Try again when it has ended.")
+    with turn:
+        yield MachineOutbox(ledger.database, ledger.machine)
+
+
+def push_all(
+    outbox: Outbox, hub: Upstream, hidden_projects: Collection[str], on_progress: Callable[[int], object] | None = None
+) -> Tally:
+    """Speaks at least once, which is how a hub's reset shows. Safe to interrupt at any moment."""
+    tally, size = Tally(), MOST_CALLS
+    while True:
+        push = outbox.next_push(size, hidden_projects)
+        try:
+            receipt = hub.ask("POST", "/api/push", Receipt, push)
+        except TooLargeError:
+            if push.size <= 1:
+                raise
+            size = push.size // 2
+            continue
+        outbox.move_to(min(receipt.revision, push.through))
+        if receipt.revision >= push.through:
+            tally.sent += push.size
+            tally.recorded += receipt.recorded
+            if on_progress:
+                on_progress(push.through)
+            if push.size < size:
+                return tally
+        elif tally.fresh_starts < MOST_FRESH_STARTS:
+            tally.fresh_starts += 1
+        else:
+            raise UnavailableError(
+                f"The hub at {hub.url} keeps forgetting what it was sent. If several processes answer there, give them"
+                " all the same database_url."
+            )

@@ -1,0 +1,112 @@
+"""Talking to the team's hub. Every way in which that can fail becomes a sentence that says what to do."""
+
+from collections.abc import Mapping
+from typing import Self, TypeVar
+
+import httpx
+import msgspec
+
+from agentloft.core.addresses import local_url
+from agentloft.core.errors import InputError, NotFoundError, UnavailableError
+from agentloft.core.identity import api_token
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+from agentloft.core.text import encodable, one_line
+from agentloft.cost_api.shapes import Problem
+
+T = TypeVar("T")
+
+PATIENCE = 60.0
+CONNECT_PATIENCE = 5.0
+LONGEST_COMPLAINT = 1500
+LOOPBACK_HOSTS = "localhost", "127.0.0.1", "::1"
+NO_HUB = (
+    "This machine has no hub. Name one with `agentloft config set upstream_url http://HUB:18880` and"
+    " `agentloft config set upstream_token TOKEN`."
+)
+
+
+class TooLargeError(UnavailableError):
+    """The hub, or a proxy before it, wants smaller requests."""
+
+
+class Upstream:
+    """The hub of `upstream_url`. For a hub on PostgreSQL, whose own logs are kept apart, it is itself."""
+
+    def __init__(self, paths: Paths, settings: Settings, patience: float = PATIENCE) -> None:
+        if settings.upstream_url:
+            address, token = settings.upstream_url, settings.upstream_token.strip()
+        elif settings.database_url:
+            address, token = local_url("cost-api", paths, settings), api_token(paths)
+        else:
+            raise InputError(NO_HUB)
+        if not (token and token.isascii() and token.isprintable()):
+            raise InputError("upstream_token must be the hub's token: the file api-token in its agentloft data folder.")
+        try:
+            url = httpx.URL(address)
+            is_secure = url.scheme == "https"
+            # Certificates take a while to load, and a proxy has no business with loopback.
+            self._client = httpx.Client(
+                base_url=url,
+                headers={"x-api-key": token, "Content-Type": "application/json"},
+                timeout=httpx.Timeout(patience, connect=min(patience, CONNECT_PATIENCE)),
+                verify=is_secure,
+                trust_env=is_secure or (bool(settings.upstream_url) and url.host not in LOOPBACK_HOSTS),
+            )
+        except (httpx.InvalidURL, ValueError, ImportError, OSError) as error:
+            raise InputError(f"Cannot use upstream_url ({error}). Check it, and any proxy variables.") from None
+        self.url = str(url.copy_with(username=None, password=None)).rstrip("/")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def get(self, route: str, shape: type[T], **parameters: str) -> T:
+        return self.ask("GET", route, shape, parameters={name: text for name, text in parameters.items() if text})
+
+    def ask(
+        self, method: str, route: str, shape: type[T], body: object = None, parameters: Mapping[str, str] | None = None
+    ) -> T:
+        content = None if body is None else msgspec.json.encode(body)
+        query = {name: encodable(text) for name, text in (parameters or {}).items()}
+        try:
+            response = self._client.request(method, route, content=content, params=query)
+        except httpx.HTTPError as error:
+            cause = one_line(str(error)).rstrip(".") or type(error).__name__
+            raise UnavailableError(
+                f"Cannot reach the hub at {self.url} ({cause}). Check upstream_url, and that the hub runs with api_host"
+                " open to this machine."
+            ) from None
+        except (httpx.InvalidURL, UnicodeError, OverflowError):
+            raise InputError("The hub's address or a filter is too long or malformed. Correct it.") from None
+        if response.is_success and (answer := _decoded(response, shape)) is not None:
+            return answer
+        raise self._refusal(response)
+
+    def _refusal(self, response: httpx.Response) -> Exception:
+        status, problem = response.status_code, _decoded(response, Problem)
+        complaint = one_line(problem.error, LONGEST_COMPLAINT) if problem else ""
+        hub = f"The hub at {self.url}"
+        if status in (401, 403):
+            return UnavailableError(f"{hub} refused the token. Set upstream_token to the one that it has now.")
+        if status == 413:
+            return TooLargeError(f"{hub} refuses even a small request as too large. Raise its proxy's limit.")
+        if response.is_redirect:
+            target = one_line(response.headers.get("location", ""))
+            return UnavailableError(
+                f"{hub} redirects to {target}. Correct upstream_url: the token follows no redirect."
+            )
+        if status >= 500:
+            return UnavailableError(f"{hub} failed with HTTP {status}. {complaint or 'Check that it runs.'}")
+        if complaint and complaint != "Not Found" and status in (400, 404):
+            return (InputError if status == 400 else NotFoundError)(f"{hub} says: {complaint}")
+        return UnavailableError(f"{self.url} does not answer like a hub (HTTP {status}). Check upstream_url.")
+
+
+def _decoded(response: httpx.Response, shape: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(response.content, type=shape)
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,96 @@
+"""A ledger's calls, in the order of their revisions, as pushes."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection
+
+from agentloft.core.calls import LARGEST_COUNT, Call
+from agentloft.ledger.database import Database
+from agentloft.ledger.push_format import (
+    DEAREST_CALL,
+    LAST_MILLISECOND,
+    LONGEST_TEXT,
+    Push,
+    PushedCall,
+    PushedThread,
+)
+from agentloft.ledger.recording import CALL_COLUMNS
+
+HIDDEN_PROJECT = "(hidden)"
+
+
+class Outbox:
+    """A backup's: read from its start, and never written to."""
+
+    sender: str | None = None
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.ledger_id = f"backup-{uuid.uuid4()}"
+        self._position = 0
+
+    def position(self) -> int:
+        """The revision up to which the hub has confirmed."""
+        return self._position
+
+    def move_to(self, revision: int) -> None:
+        self._position = revision
+
+    def next_push(self, size: int, hidden_projects: Collection[str] = ()) -> Push:
+        after = self.position()
+        rows = self.database.execute(
+            f"""SELECT revision, machine, source, agent, session, subagent, project, {CALL_COLUMNS}
+                FROM calls CROSS JOIN threads WHERE threads.id = thread AND revision > ? ORDER BY revision LIMIT ?""",
+            [after, size],
+        )
+        by_thread = defaultdict(list)
+        for row in rows:
+            by_thread[row[1:7]].append(_bounded(Call(*row[7:])))
+        hidden = {project.casefold() for project in hidden_projects}
+        threads = [
+            PushedThread(
+                *(machine, source, _short(agent), _short(session), _short(subagent)),
+                project=HIDDEN_PROJECT if project.casefold() in hidden else _short(project),
+                calls=calls,
+            )
+            for (machine, source, agent, session, subagent, project), calls in by_thread.items()
+        ]
+        speaking = {self.sender, *(thread.machine for thread in threads)}
+        names = {key: name for key, name in self.database.execute("SELECT id, name FROM machines") if key in speaking}
+        return Push(self.ledger_id, after, rows[-1][0] if rows else after, self.sender, names, threads)
+
+
+class MachineOutbox(Outbox):
+    """Its id and position are kept in the ledger, so a new or restored ledger cannot skip calls."""
+
+    def __init__(self, database: Database, machine: str) -> None:
+        self.database, self.sender = database, machine
+        if not self._kept("ledger_id"):
+            database.execute("INSERT INTO meta VALUES ('ledger_id', ?) ON CONFLICT DO NOTHING", [str(uuid.uuid4())])
+        self.ledger_id = self._kept("ledger_id")
+
+    def position(self) -> int:
+        return int(self._kept("pushed_through") or 0)
+
+    def move_to(self, revision: int) -> None:
+        if revision != self.position():
+            self.database.execute("INSERT OR REPLACE INTO meta VALUES ('pushed_through', ?)", [str(revision)])
+
+    def _kept(self, name: str) -> str:
+        return str(self.database.value("SELECT value FROM meta WHERE name = ?", [name]) or "")
+
+
+def _bounded(call: Call) -> PushedCall:
+    """One odd call that the hub refused would hold up all that follow it."""
+    counts = call.input, call.output, call.cache_read, call.cache_write, call.cache_write_1h, call.searches
+    fresh, output, read, written, for_an_hour, searches = (min(max(count, 0), LARGEST_COUNT) for count in counts)
+    at, log_end = (min(max(moment, 0), LAST_MILLISECOND) for moment in (call.at, call.log_end))
+    return PushedCall(
+        *(call.key, at, _short(call.model), _short(call.tier)),
+        *(fresh, output, read, written, min(for_an_hour, written), searches),
+        *(min(call.logged_cost, DEAREST_CALL), call.floor, call.standing, log_end),
+    )
+
+
+def _short(text: str) -> str:
+    return text[:LONGEST_TEXT].replace("\0", "\ufffd")

@@ -1,0 +1,136 @@
+"""A hub's ledger on PostgreSQL, which any number of processes may share."""
+
+import contextlib
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.numeric import IntLoader
+
+from agentloft.core.errors import LedgerError
+from agentloft.ledger.database import LOCK_PATIENCE, Database, Parameters
+from agentloft.ledger.schema import STEPS, apply_steps, refuse_newer
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+MOST_CONNECTIONS = 8
+ROWS_PER_FETCH = 20_000
+# Writers take turns under this advisory lock, as they do on SQLite. Any number would do.
+WRITER_LOCK = 0x61676C6F6674
+WORDS = {"row_id": "BIGINT", "clustered": ""}
+CONNECTION_DEFAULTS = {"connect_timeout": 5, "application_name": "agentloft", "client_encoding": "UTF8"}
+SESSION_SETTINGS = (
+    # Compiling a query takes longer than any of ours runs.
+    "SET jit = off",
+    f"SET lock_timeout = '{LOCK_PATIENCE:g}s'",
+    # A process that froze, or lost its network, must not keep the writer's lock.
+    "SET idle_in_transaction_session_timeout = '60s'",
+    # A writer has to see what was committed while it waited for the lock.
+    "SET default_transaction_isolation = 'read committed'",
+)
+
+
+class PostgresDatabase(Database):
+    def __init__(self, url: str) -> None:
+        try:
+            self._options: dict[str, Any] = CONNECTION_DEFAULTS | conninfo_to_dict(url)
+        except psycopg.Error:  # its words would quote the password
+            raise LedgerError(
+                "database_url cannot be read. Write it as postgresql://USER:PASSWORD@HOST/NAME."
+            ) from None
+        self._idle: list[Connection] = []
+        self._places = threading.Semaphore(MOST_CONNECTIONS)
+        self._held = threading.local()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        with self._connection() as connection:
+            cursor = connection.execute(_for_psycopg(sql), parameters)
+            return cursor.fetchall() if cursor.description else []
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self._connection() as connection:
+            connection.cursor().executemany(_for_psycopg(sql), rows)
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Parameters]) -> None:
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        with self._connection() as connection, connection.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._connection() as connection, connection.transaction():
+            connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
+            yield
+
+    @contextlib.contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Everything read inside is of one moment. Writers go on."""
+        with self._connection() as connection, connection.transaction():
+            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+
+    def stream(self, sql: str) -> Iterator[Parameters]:
+        """More rows than memory holds, inside a snapshot."""
+        with self._connection() as connection, connection.cursor("stream") as cursor:
+            cursor.itersize = ROWS_PER_FETCH
+            yield from cursor.execute(sql)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def migrate(self) -> None:
+        with self.transaction():
+            self.execute("CREATE TABLE IF NOT EXISTS agentloft_steps (step INTEGER PRIMARY KEY)")
+            version = self.value("SELECT count(*) FROM agentloft_steps")
+            refuse_newer("in PostgreSQL", version)
+            apply_steps(self, STEPS[version:], WORDS)
+            self.insert("agentloft_steps", ["step"], ([step + 1] for step in range(version, len(STEPS))))
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """The one that this thread already holds, or another for as long as the block lasts."""
+        if held := getattr(self._held, "connection", None):
+            yield held
+            return
+        try:
+            with self._places:
+                self._held.connection = connection = self._living_connection() or self._new_connection()
+                try:
+                    yield connection
+                finally:
+                    self._held.connection = None
+                    self._idle.append(connection)
+        except psycopg.Error as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise LedgerError(
+                f"Cannot use the ledger in PostgreSQL: {cause}. Check database_url, that the server runs, and that the"
+                " database is agentloft's alone. Nothing is lost."
+            ) from None
+
+    def _living_connection(self) -> Connection | None:
+        """Those that were idle when the server restarted are dead."""
+        while True:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                return None
+            with contextlib.suppress(psycopg.Error):
+                connection.execute("")
+                return connection
+            connection.close()
+
+    def _new_connection(self) -> Connection:
+        # A prepared statement's one plan would serve a span of an hour and of a year alike.
+        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
+        # A sum of BIGINTs is a NUMERIC.
+        connection.adapters.register_loader("numeric", IntLoader)
+        connection.execute("; ".join(SESSION_SETTINGS))
+        return connection
+
+
+def _for_psycopg(sql: str) -> str:
+    return sql.replace("%", "%%").replace("?", "%s")
