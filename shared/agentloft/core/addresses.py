@@ -20,7 +20,10 @@ def listen(service: HttpService, settings: Settings) -> socket.socket:
     host, port = _configured(service, settings)
     host_setting, port_setting = _SETTING_NAMES[service]
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        # Connections inherit this. asyncio would not set it here, and each answer's body would wait 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise UnavailableError(
