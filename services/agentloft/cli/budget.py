@@ -10,18 +10,22 @@ import typer
 from agentloft.cli.fresh_ledger import fresh_ledger
 from agentloft.cli.output import dollars, print_json, print_table, warn
 from agentloft.cli.spending_words import window_name
-from agentloft.core.errors import InputError
+from agentloft.cli.team import Team, open_hub
+from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import known_limits
-from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits
+from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits, Report
 from agentloft.core.text import encodable, one_line
+from agentloft.cost_api.shapes import Budgets, Removed
 from agentloft.ledger.budgets import budget_statuses, remove_budget, set_budget, status_of
 from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import unpriced_models
-from agentloft.ledger.scope import Scope, check_names
+from agentloft.ledger.scope import Scope, check_names, listing
 from agentloft.ledger.sessions import short_id
 from agentloft.sources.registry import load_sources
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# The budgets, the plan limits, and the models that the budgets cannot count.
+Standing = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
 # A comma is taken only between thousands, so that 2,50 is refused and not read as 250.
 AMOUNT = re.compile(r"\$?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)")
 
@@ -31,10 +35,12 @@ command = typer.Typer()
 
 
 @command.callback(invoke_without_command=True)
-def alone(context: typer.Context, as_json: AsJson = False) -> None:
+def alone(context: typer.Context, team: Team = False, as_json: AsJson = False) -> None:
     """Set, list and remove budgets. They warn, and stop nothing."""
     if not context.invoked_subcommand:
-        list_(as_json)
+        list_(team, as_json)
+    elif team:
+        raise InputError(f"Put --team after `{context.invoked_subcommand}`.")
 
 
 @command.command("set", context_settings={"ignore_unknown_options": True})  # so that -5 is explained as an amount
@@ -43,17 +49,22 @@ def set_(
     per: Annotated[BudgetPeriod, typer.Option(help="A week starts on Monday.", case_sensitive=False)] = "day",
     agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: dev-1, or dev-1/codex.")] = "",
     project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
+    team: Team = False,
     as_json: AsJson = False,
 ) -> None:
     """Set a budget. It replaces the one with the same period and scope."""
     if not (match := AMOUNT.fullmatch(amount.strip())):
         raise InputError(f"{one_line(amount, 60)!r} is not an amount. Write dollars as 20, 7.50 or 1,200.")
-    budget = Budget(per, float(match[1].replace(",", "")), agent or None, encodable(project) or None)
-    with fresh_ledger() as ledger:
-        kept = set_budget(ledger.database, budget, load_sources())
-        for doubt in check_names(ledger.database, kept.scope):
-            warn(doubt)
-        status = status_of(ledger.database, kept, time.time())
+    budget = Budget(per, float(match[1].replace(",", "")), encodable(agent) or None, encodable(project) or None)
+    if team:
+        with open_hub() as hub:
+            status = hub.ask("PUT", "/api/budgets", BudgetStatus, budget)
+    else:
+        with fresh_ledger() as ledger:
+            kept = set_budget(ledger.database, budget, load_sources())
+            for doubt in check_names(ledger.database, kept.scope):
+                warn(doubt)
+            status = status_of(ledger.database, kept, time.time())
     if as_json:
         print_json(status)
     else:
@@ -61,19 +72,17 @@ def set_(
 
 
 @command.command("list")
-def list_(as_json: AsJson = False) -> None:
+def list_(team: Team = False, as_json: AsJson = False) -> None:
     """Show how each budget stands, and the plan limits that the vendors last reported."""
     now = time.time()
-    with fresh_ledger() as ledger:
-        statuses, limits = budget_statuses(ledger.database, now), known_limits(ledger.paths)
-        unpriced = statuses and unpriced_models(ledger.database, Scope(span=Span(now - LONGEST_PERIOD)))
+    statuses, limits, unpriced = _of_the_team() if team else _of_this_machine(now)
     if as_json:
         print_json({"budgets": statuses, "limits": limits})
         return
     if statuses:
         _print_budgets(statuses)
     else:
-        print("There are no budgets. Set one with `agentloft budget set 20 --per day`.")
+        print(f"There are no budgets. Set one with `agentloft budget set 20 --per day{' --team' * team}`.")
     if unpriced:
         print(f"\nNot counted, for want of a price: {one_line(', '.join(unpriced))}. See `agentloft prices`.")
     if rows := [row for each in limits for row in _limit_rows(each, now)]:
@@ -82,15 +91,43 @@ def list_(as_json: AsJson = False) -> None:
 
 
 @command.command()
-def remove(budget_id: Annotated[str, typer.Argument(metavar="ID", help="As `budget list` shows it.")]) -> None:
+def remove(
+    budget_id: Annotated[str, typer.Argument(metavar="ID", help="As `budget list` shows it.")], team: Team = False
+) -> None:
     """Remove a budget."""
+    if team:
+        removed = _remove_from_hub(budget_id)
+    else:
+        with fresh_ledger() as ledger:
+            removed = remove_budget(ledger.database, budget_id).budget
+    print(f"Removed the budget of {_named(removed)}.")
+
+
+def _of_this_machine(now: float) -> Standing:
     with fresh_ledger() as ledger:
-        print(f"Removed the budget of {_named(remove_budget(ledger.database, budget_id).budget)}.")
+        statuses, lately = budget_statuses(ledger.database, now), Scope(span=Span(now - LONGEST_PERIOD))
+        return statuses, known_limits(ledger.paths), [*unpriced_models(ledger.database, lately)] if statuses else []
+
+
+def _of_the_team() -> Standing:
+    with open_hub() as hub:
+        lately = hub.get("/api/stats/report", Report, by="model", period=f"{LONGEST_PERIOD // 86400}d")
+        statuses = hub.get("/api/budgets", Budgets).budgets
+    return statuses, [], lately.unpriced_models if statuses else []
+
+
+def _remove_from_hub(budget_id: str) -> Budget:
+    with open_hub() as hub:
+        by_id = {each.id: each for each in hub.get("/api/budgets", Budgets).budgets}
+        if budget_id not in by_id:
+            raise NotFoundError(f"The hub has no budget {one_line(budget_id, 60)!r}. Known ones: {listing([*by_id])}.")
+        hub.ask("DELETE", f"/api/budgets/{budget_id}", Removed)
+    return by_id[budget_id]
 
 
 def _print_budgets(statuses: list[BudgetStatus]) -> None:
     for status in statuses:
-        print(f"{status.id}  {_named(status)}")
+        print(f"{one_line(status.id)}  {_named(status)}")
         session = f" by session {one_line(short_id(status.session))}" if status.session else ""
         over = round(status.used - status.limit, 9)
         left = f"{dollars(over)} over" if over > 0 else f"{dollars(status.remaining)} left"

@@ -39,6 +39,10 @@ def build_app(service: Service, keeper: LedgerKeeper, token: str, on_change: Cal
         if not any(offered and same_token(offered, token) for offered in (key, bearer and bearer.credentials)):
             raise HTTPException(401, WRONG_TOKEN, {"WWW-Authenticate": "Bearer"})
 
+    @app.get("/openapi.json", include_in_schema=False, dependencies=[Depends(require_token)])
+    def description() -> Response:
+        return JsonResponse(app.openapi())
+
     @app.get("/metrics", include_in_schema=False, dependencies=[Depends(require_token)])
     def metrics() -> Response:
         from agentloft.cost_api.metrics import metrics_page  # most machines are never scraped

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.hub import tightest_of_team
 from agentloft.cost_api.openapi import described
 from agentloft.cost_api.question import SOURCES, Asked, OpenLedger
 from agentloft.cost_api.shapes import Budgets, NewBudget, NoLimit, Removed, TightestBudget
@@ -17,10 +18,11 @@ router = APIRouter(prefix="/api")
 
 
 @router.get("/stats/budget", **described(TightestBudget, NoLimit))
-def tightest_budget(asked: Asked) -> JsonResponse:
+def tightest_budget(request: Request, asked: Asked) -> JsonResponse:
     """Of the budgets that cover the asker, the one with the fewest dollars left. With none, `used` is today's cost."""
     database = asked.ledger.database
-    if status := budgets.tightest_budget(database, asked.scope, asked.now):
+    candidates = budgets.tightest_budget(database, asked.scope, asked.now), tightest_of_team(request)
+    if status := min(filter(None, candidates), key=lambda each: each.remaining, default=None):
         return JsonResponse(TightestBudget(**asdict(status)))
     return JsonResponse(NoLimit(reports.total(database, asked.during("today")).dollars))
 

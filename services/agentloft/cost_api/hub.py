@@ -1,5 +1,6 @@
 """The routes of a team: receiving pushes, and asking our own hub on behalf of the page."""
 
+import contextlib
 import re
 import time
 from typing import Annotated
@@ -8,8 +9,9 @@ import msgspec
 from fastapi import APIRouter, Depends, Request
 from starlette.concurrency import run_in_threadpool
 
-from agentloft.core.errors import NotFoundError
+from agentloft.core.errors import AgentloftError, NotFoundError
 from agentloft.core.service import Service
+from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.cost_api.question import OpenLedger
 from agentloft.ledger.inbox import receive
@@ -18,6 +20,8 @@ from agentloft.ledger.push_format import LARGEST_PUSH, Push
 _FORWARDED = re.compile(r"stats/[a-z]+|budgets(/[0-9a-f]+)?")
 # Less than the gateway's, so that the page hears who it was that did not answer.
 FORWARDING_PATIENCE = 25.0
+# Well within the MCP server's, which waits for us.
+BUDGET_PATIENCE = 1.5
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -45,3 +49,15 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
             return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params)
 
     return JsonResponse(await run_in_threadpool(ask))
+
+
+def tightest_of_team(request: Request) -> BudgetStatus | None:
+    """Our hub's answer to the same question. None if there is no hub, it is away, or none of its budgets applies."""
+    service: Service = request.app.state.service
+    if not service.settings.upstream_url or request.headers.get("max-forwards") == "0":
+        return None
+    from agentloft.cost_api.upstream import Upstream
+
+    with contextlib.suppress(AgentloftError), Upstream(service.paths, service.settings, BUDGET_PATIENCE) as hub:
+        return hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=request.query_params)
+    return None

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 
-from agentloft.core.files import file_stamp
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.ledger.ledger import Ledger, open_ledger
@@ -19,27 +18,21 @@ class LedgerKeeper:
         self._database_url = database_url
         self._turn = threading.Lock()
         self._ledger: Ledger | None = None
-        self._inode: int | None = None
 
     def ledger(self) -> Ledger:
         """With the prices and the machine's name as they now are. Safe in any thread."""
         with self._turn:
-            if self._ledger and self._inode == self._inode_now():
+            if self._ledger and not self._ledger.database.is_replaced():
                 self._ledger.apply(self._settings())
             else:
                 self.close()
                 self._ledger = self._open()
-                self._inode = self._inode_now()
             return self._ledger
 
     def close(self) -> None:
         if self._ledger:
             self._ledger.database.close()
             self._ledger = None
-
-    def _inode_now(self) -> int | None:
-        stamp = None if self._database_url else file_stamp(self._paths.ledger)
-        return stamp[0] if stamp else None
 
     def _open(self) -> Ledger:
         if self._database_url:

@@ -45,10 +45,11 @@ class Upstream:
         try:
             url = httpx.URL(address)
             is_secure = url.scheme == "https"
-            # Certificates take a while to load, and a proxy has no business with loopback.
+            # Certificates take a while to load, and a proxy has no business with loopback. The hub must not pass a
+            # question on, since its own upstream_url may be itself.
             self._client = httpx.Client(
                 base_url=url,
-                headers={"x-api-key": token, "Content-Type": "application/json"},
+                headers={"x-api-key": token, "Content-Type": "application/json", "Max-Forwards": "0"},
                 timeout=httpx.Timeout(patience, connect=min(patience, CONNECT_PATIENCE)),
                 verify=is_secure,
                 trust_env=is_secure or (bool(settings.upstream_url) and url.host not in LOOPBACK_HOSTS),

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from agentloft.core.model import Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
-from agentloft.ledger.database import Database
+from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.periods import Span, day_of, monday_of
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
+from agentloft.ledger.recording import KEYS_PER_QUERY
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
 from agentloft.ledger.scope import Scope
 
@@ -142,7 +143,13 @@ def _namer(database: Database, grouping: Grouping, zone: tzinfo | None) -> Calla
 
 
 def _name_sessions(database: Database, rows: list[ReportRow]) -> None:
-    sources = dict(database.execute("SELECT DISTINCT session, source FROM threads"))
+    # A hub knows far more sessions than a report holds.
+    sources: dict[str, str] = {}
+    for start in range(0, len(rows), KEYS_PER_QUERY):
+        keys = [row.key for row in rows[start : start + KEYS_PER_QUERY]]
+        sources.update(
+            database.execute(f"SELECT session, source FROM threads WHERE session IN ({placeholders(keys)})", keys)
+        )
     titles = dict(database.execute("SELECT session, title FROM logs WHERE subagent = '' ORDER BY last_at"))
     for row in rows:
         row.id, row.label = f"{sources[row.key]}:{row.key}", titles.get(row.key)

@@ -6,7 +6,7 @@ import { href } from "../core/router.js";
 import { redraw } from "../core/store.js";
 import { panel } from "../core/widgets.js";
 import { t } from "./messages.js";
-import { hrefWith } from "./reports.js";
+import { currentChoice, hrefWith } from "./reports.js";
 import { keyName } from "./words.js";
 
 /** @import { Report, ReportRow } from "../core/types.js" */
@@ -64,7 +64,10 @@ export function breakdown(grouping, report) {
  */
 function tableRow(grouping, row, dearest) {
   const name = row.label || keyName(grouping, row.key);
-  const links = { session: row.id && href("sessions", row.id), machine: hrefWith({ machine: row.key }) };
+  const links = {
+    session: row.id && currentChoice().ledger !== "team" && href("sessions", row.id),
+    machine: hrefWith({ machine: row.key }),
+  };
   const link = grouping === "session" || grouping === "machine" ? links[grouping] : null;
   const isUnpriced = row.unpricedTokens > 0 && !row.totalCost;
   return h(

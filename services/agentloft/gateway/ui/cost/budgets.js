@@ -6,6 +6,7 @@ import { burnRate, clockTime, money, percent } from "../core/format.js";
 import { redraw } from "../core/store.js";
 import { iconButton, meter, panel, select } from "../core/widgets.js";
 import { t } from "./messages.js";
+import { apiOf } from "./reports.js";
 import { budgetName } from "./words.js";
 
 /** @import { Budget, Report } from "../core/types.js" */
@@ -37,10 +38,18 @@ export function budgetsPanel(reports, reload) {
       ? h(
           "ul.plain-list.budget-list",
           null,
-          budgets.map((budget) => budgetItem(budget, reload)),
+          budgets.map((budget) => budgetItem(budget, routeOf(reports), reload)),
         )
       : h("p.faint", null, t("budgets.none")),
   );
+}
+
+/**
+ * Of the ledger that is on screen, which the URL may already have left.
+ * @param {Reports} reports
+ */
+function routeOf(reports) {
+  return `${apiOf(reports.choice)}/budgets`;
 }
 
 /** @param {boolean} adding */
@@ -52,16 +61,15 @@ function setAdding(adding) {
 
 /**
  * @param {Budget} budget
+ * @param {string} route
  * @param {() => void} reload
  */
-function budgetItem(budget, reload) {
+function budgetItem(budget, route, reload) {
   const { id, period, agentId, project, limit, used, percentageUsed } = budget;
   const name = budgetName(budget);
   const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-    attempt(id, reload, () =>
-      send("PUT", "/api/budgets", { period, agentId, project, limit: parseLimit(target.value) }),
-    );
-  const remove = () => attempt(id, reload, () => send("DELETE", `/api/budgets/${encodeURIComponent(id)}`));
+    attempt(id, reload, () => send("PUT", route, { period, agentId, project, limit: parseLimit(target.value) }));
+  const remove = () => attempt(id, reload, () => send("DELETE", `${route}/${encodeURIComponent(id)}`));
   return h(
     "li.budget",
     { key: id },
@@ -99,14 +107,15 @@ function outlook({ used, limit, remaining, burnRate: rate, runsOutAt, resetsAt }
  * @param {Reports} reports
  * @param {() => void} reload
  */
-function newBudgetForm({ by }, reload) {
+function newBudgetForm(reports, reload) {
+  const { by } = reports;
   const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
     event.preventDefault();
     const form = new FormData(event.target);
     const text = (/** @type {string} */ name) => String(form.get(name)).trim();
     attempt(NEW_BUDGET, reload, async () => {
       const scope = { project: text("project") || null, agentId: text("agentId") || null };
-      await send("PUT", "/api/budgets", { period: text("period"), limit: parseLimit(text("limit")), ...scope });
+      await send("PUT", routeOf(reports), { period: text("period"), limit: parseLimit(text("limit")), ...scope });
       event.target.closest("section")?.querySelector("button")?.focus();
       setAdding(false);
     });

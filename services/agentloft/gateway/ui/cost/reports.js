@@ -12,6 +12,7 @@ import { daysAgo, daysSinceMonday } from "./calendar.js";
  * @property {(typeof PERIODS)[number]} period
  * @property {(typeof SPLITS)[number]} split
  * @property {string} machine Empty for the whole ledger.
+ * @property {"team" | ""} ledger The hub's, or this machine's.
  */
 
 /** @typedef {Awaited<ReturnType<typeof fetchReports>>} Reports */
@@ -19,6 +20,8 @@ import { daysAgo, daysSinceMonday } from "./calendar.js";
 export const PERIODS = /** @type {const} */ (["today", "week", "month", "30d", "all"]);
 export const SPLITS = /** @type {const} */ (["model", "project", "source", "machine"]);
 const REFRESH_MS = 4000;
+// No hint says when another machine has pushed to the hub.
+const TEAM_REFRESH_MS = 30_000;
 
 /** @returns {Choice} */
 export function currentChoice() {
@@ -27,7 +30,16 @@ export function currentChoice() {
     period: PERIODS.find((period) => period === query.get("period")) ?? "30d",
     split: SPLITS.find((split) => split === query.get("split")) ?? "model",
     machine: query.get("machine") ?? "",
+    ledger: query.get("ledger") === "team" ? "team" : "",
   };
+}
+
+/**
+ * Where the routes of the chosen ledger begin.
+ * @param {Choice} choice
+ */
+export function apiOf(choice) {
+  return choice.ledger === "team" ? "/api/team" : "/api";
 }
 
 /** @param {Partial<Choice>} changes */
@@ -58,8 +70,11 @@ export class ReportLoader {
 
   /** Called on each drawing, so a hidden tab or another view asks nothing. */
   loadIfDue() {
-    const isRested = !this.#pending && Date.now() - this.#finishedAt > REFRESH_MS;
-    if (JSON.stringify(currentChoice()) !== this.#asked || (this.#isStale && isRested)) this.load();
+    const choice = currentChoice();
+    const rested = this.#pending ? 0 : Date.now() - this.#finishedAt;
+    const isDue =
+      choice.ledger === "team" && !this.error ? rested > TEAM_REFRESH_MS : this.#isStale && rested > REFRESH_MS;
+    if (JSON.stringify(choice) !== this.#asked || isDue) this.load();
   }
 
   async load() {
@@ -94,7 +109,7 @@ async function fetchReports(choice, signal) {
   const since = firstDayOf(choice.period);
   /** @type {(parameters: Record<string, string>) => Promise<Report>} */
   const report = (parameters) =>
-    get("/api/stats/report", { agentId: choice.machine, since, timezone, ...parameters }, signal);
+    get(`${apiOf(choice)}/stats/report`, { agentId: choice.machine, since, timezone, ...parameters }, signal);
   // A short period is charted among the last 30 days, which also hold today, this week and this month.
   const recentSince = [firstDayOf("30d"), firstDayOf("month")].sort()[0];
   const [days, weeks, model, project, source, session, machine, { budgets }] = await Promise.all([
@@ -105,7 +120,7 @@ async function fetchReports(choice, signal) {
     report({ by: "source" }),
     report({ by: "session" }),
     report({ by: "machine", agentId: "" }),
-    /** @type {Promise<{ budgets: Budget[] }>} */ (get("/api/budgets", {}, signal)),
+    /** @type {Promise<{ budgets: Budget[] }>} */ (get(`${apiOf(choice)}/budgets`, {}, signal)),
   ]);
   return { choice, recentSince, days, weeks, by: { model, project, source, session, machine }, budgets };
 }

@@ -1,8 +1,8 @@
-// The Cost view. Its period, stacking and machine are in the URL.
+// The Cost view. Its ledger, period, stacking and machine are in the URL.
 
 import { h, render } from "../core/dom.js";
 import { navigate } from "../core/router.js";
-import { onHint, state, watch } from "../core/store.js";
+import { onHint, settingValue, state, watch } from "../core/store.js";
 import { select } from "../core/widgets.js";
 import { breakdown } from "./breakdown.js";
 import { budgetsPanel } from "./budgets.js";
@@ -11,7 +11,7 @@ import { t } from "./messages.js";
 import { currentChoice, hrefWith, PERIODS, ReportLoader } from "./reports.js";
 import { historyProgress, summaryTiles, unpricedPanel } from "./summary.js";
 
-/** @import { Reports } from "./reports.js" */
+/** @import { Choice, Reports } from "./reports.js" */
 
 /** @param {HTMLElement} container */
 export function createCostView(container) {
@@ -59,6 +59,7 @@ function toolbar(reports) {
   return h(
     "div.cost-toolbar",
     null,
+    (settingValue("upstream_url") || choice.ledger) && ledgerSwitch(choice.ledger),
     h("nav.segments", { "aria-label": t("period") }, periods),
     (machines.length > 1 || choice.machine) &&
       select({ "aria-label": t("machine"), onchange }, choice.machine, [
@@ -67,6 +68,18 @@ function toolbar(reports) {
       ]),
     h("p.faint", null, notes.filter(Boolean).join(" ")),
   );
+}
+
+/** @param {Choice["ledger"]} chosen */
+function ledgerSwitch(chosen) {
+  const links = /** @type {const} */ (["", "team"]).map((ledger) =>
+    h(
+      "a",
+      { href: hrefWith({ ledger, machine: "" }), "aria-current": ledger === chosen },
+      t(`ledger.${ledger || "own"}`),
+    ),
+  );
+  return h("nav.segments", { "aria-label": t("ledger") }, links);
 }
 
 /**
