@@ -6,6 +6,7 @@ import re
 import signal
 
 import pytest
+from rich.cells import cell_len
 
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
@@ -21,9 +22,11 @@ def start(loft, *arguments):
         return loft.spawn(AGENTLOFT, *arguments, stdout=file, stderr=file), path.read_text
 
 
-def on_a_terminal(loft, *arguments):
+def on_a_terminal(loft, *arguments, columns=300):
     ours, theirs = pty.openpty()
-    process = loft.spawn(AGENTLOFT, *arguments, stdout=theirs, env={**loft.env, "TERM": "xterm", "COLUMNS": "300"})
+    process = loft.spawn(
+        AGENTLOFT, *arguments, stdout=theirs, env={**loft.env, "TERM": "xterm", "COLUMNS": str(columns)}
+    )
     os.close(theirs)
     printed = b""
     with open(ours, "rb", 0) as screen, contextlib.suppress(OSError):  # noqa: PTH123 - a descriptor
@@ -40,12 +43,39 @@ def test_agents_puts_those_that_need_you_first_with_no_service_running(loft):
         blocked.prompt("Push it")
         blocked.tool("run", "git push")
         blocked.ask_permission()
-        loft.env["COLUMNS"] = "160"
         _, *rows = loft.cli("agents").stdout.splitlines()
         agents = json.loads(loft.cli("agents", "--json").stdout)["agents"]
-    assert re.search(r"Push it +claude +shop +needs approval +\d+s +git push +\$0\.01", rows[0])
-    assert ["Add paging" in rows[1], "└ audit" in rows[2]] == [True, True]
+    assert re.search(r"Push it +claude +shop +needs approval +\d+s +\$0\.01", rows[0])
+    assert rows[1].split() == ["git", "push"]
+    assert ["Add paging" in rows[2], "└ audit" in rows[-1]] == [True, True]
     assert {each["id"]: each["status"] for each in agents} == {busy.id: "working", blocked.id: "blocked"}
+
+
+def test_long_names_fit_80_columns_and_are_whole_in_a_pipe(loft):
+    title = "修复购物车 and find out why the totals are off by one cent with a coupon"
+    with contextlib.ExitStack() as stack:
+        agent = ClaudeImitation(loft.home, "/a-project-with-a-rather-long-name").appear(tmux_pane="%4")
+        stack.callback(agent.leave)
+        agent.prompt(title)
+        agent.tool("run", "make\nrm -r build")
+        agent.ask_permission()
+        agents, sessions = (
+            re.sub(r"\x1b\[[\d;]*m", "", on_a_terminal(loft, command, columns=80)).splitlines()
+            for command in ("agents", "sessions")
+        )
+        assert title in loft.cli("agents").stdout
+    assert [cell_len(line) for line in agents[:2] + sessions] == [80] * 4
+    assert [line.strip() for line in agents[2:]] == ["make ↵ rm -r build · tmux %4"]
+    assert title in loft.cli("sessions").stdout
+
+
+def test_the_longest_wait_is_listed_first(loft):
+    with ClaudeImitation(loft.home, "/b") as sooner, ClaudeImitation(loft.home, "/a") as later:
+        for agent, question in (sooner, "Sooner?"), (later, "Later?"):
+            agent.prompt("Go")
+            agent.tool("ask", question)
+            loft.cli("agents")
+        assert re.findall(r"\w+\?", loft.cli("agents").stdout) == ["Sooner?", "Later?"]
 
 
 def test_sessions_lists_and_filters(loft):

@@ -5,14 +5,16 @@ from typing import Annotated
 import typer
 
 from agentloft.cli.agents import cost_text
+from agentloft.cli.columns import lined_up
 from agentloft.cli.fresh_ledger import fresh_ledger
-from agentloft.cli.output import print_json, print_table, warn
+from agentloft.cli.output import print_json, warn
 from agentloft.core.transcripts import ListSessions, Session
 from agentloft.ledger.scope import check_names, find_scope
 from agentloft.parser.sessions.library import Library
 from agentloft.sources.registry import load_sources
 
 LONGEST_LIST = 1_000_000
+HEADINGS = ("Session", "Started", "Source", "Project", "Title", "Cost")
 
 
 def command(
@@ -32,12 +34,19 @@ def command(
     if as_json:
         print_json({"sessions": listed.sessions})
     elif listed.sessions:
-        headings = ["Session", "Started", "Source", "Project", "Title", "Cost"]
-        print_table(headings, map(_row, listed.sessions), numbers={"Started", "Cost"})
+        _print(listed.sessions)
         if listed.cursor:
             warn("There are older ones. --limit shows more.")
     else:
         print("No session matches." if source or project else "No session has been logged yet.")
+
+
+def _print(sessions: list[Session]) -> None:
+    from rich.console import Console
+
+    console = Console(soft_wrap=True)
+    for line in lined_up(console, HEADINGS, map(_row, sessions), numbers={"Cost"}, elastic=("Project", "Title")):
+        console.print(line)
 
 
 def _row(session: Session) -> list[str]:

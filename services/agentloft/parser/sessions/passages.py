@@ -44,8 +44,12 @@ def command_of(call: ToolCall) -> str:
 
 
 def gist_of(call: ToolCall) -> str:
-    """On one line, where two commands must not read as one."""
-    return one_line(" ↵ ".join(filter(str.strip, (call.action.detail or "").split("\n"))))
+    return on_one_line(call.action.detail or "")
+
+
+def on_one_line(text: str) -> str:
+    """Two commands must not read as one."""
+    return one_line(" ↵ ".join(filter(str.strip, text.split("\n"))))
 
 
 def _tool_input(call: ToolCall) -> Iterator[Passage]:
