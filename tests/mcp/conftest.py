@@ -34,4 +34,6 @@ def machine(tmp_path_factory):
         loft.usage()
         loft.run("cost-api")
         eventually(lambda: loft.api.get("/api/health").is_success, timeout=60)
-        yield SimpleNamespace(loft=loft, shop=shop, blog=blog, first=first, second=second, codex=codex, helper=helper)
+        yield SimpleNamespace(
+            loft=loft, old=old, shop=shop, blog=blog, first=first, second=second, codex=codex, helper=helper
+        )

@@ -63,6 +63,17 @@ def test_one_model(host):
     )
 
 
+def test_a_nickname_for_a_model_gets_the_real_names(host):
+    assert "claude-opus-5-6" in host.reply("get_token_usage", model="opus")["warning"]
+
+
+def test_a_session_that_began_before_today_counts_whole(host, machine):
+    meta = codex_meta(machine.old.session_id)
+    assert host.reply("get_token_usage", meta, scope="session")["outputTokens"] == 40_000
+    assert host.reply("get_cost", meta, scope="session")["requestCount"] == 1
+    assert host.reply("get_cost", meta, scope="session", period="today")["requestCount"] == 0
+
+
 def test_the_text_has_the_breakdown(host, machine):
     cost = rows(machine, "model")["claude-opus-5-6"]["totalCost"]
     assert f"\nclaude-opus-5-6: ${cost:.4f}" in host.text("get_cost", breakdown=True)
@@ -107,9 +118,10 @@ def test_an_agent_is_narrow_but_its_project_is_everyones(machine, set_budget):
         assert host.reply("get_budget_status", meta).items() >= {"project": "shop", "used": shop}.items()
 
 
-def test_no_budget(host):
+def test_no_budget(host, machine):
     spent = host.reply("get_cost")["totalCost"]
     assert host.reply("get_budget_status") == {"hasLimit": False, "used": spent}
+    assert host.reply("get_budget_status", codex_meta(machine.codex.session_id))["used"] == spent
     assert host.text("get_budget_status").startswith("No budget applies.")
 
 

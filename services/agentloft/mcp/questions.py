@@ -13,9 +13,15 @@ Scope = Literal["agent", "project", "session"]
 
 async def token_usage(api: CostApi, caller: Caller, period: str, model: str, scope: Scope) -> Answer:
     subject, reply = await _scoped(api, caller, scope, "tokens", period=period, model=model)
-    if model:
-        return wording.tokens(reply, f"{subject} on {model}")
-    return _doubting_zero(wording.tokens(reply, subject), scope)
+    if not model:
+        return _doubting_zero(wording.tokens(reply, subject), scope)
+    answer = wording.tokens(reply, f"{subject} on {model}")
+    if reply.get("requestCount") == 0:
+        # A model calls itself "opus", and must not conclude that it has used nothing.
+        _, spent = await _scoped(api, caller, scope, "cost", period=period, breakdown="true")
+        if used := ", ".join(each["model"] for each in spent.get("breakdown", ())):
+            return answer._replace(warning=f"No call has exactly that model. The models used were: {used}.")
+    return answer
 
 
 async def cost(api: CostApi, caller: Caller, period: str, breakdown: bool, scope: Scope) -> Answer:
@@ -25,7 +31,11 @@ async def cost(api: CostApi, caller: Caller, period: str, breakdown: bool, scope
 
 async def budget_status(api: CostApi, caller: Caller) -> Answer:
     asker = {"agentId": api.connection.agent_id, "project": caller.project, "session": caller.session}
-    return wording.budget(await api.stats("budget", asker))
+    reply = await api.stats("budget", asker)
+    if not reply["hasLimit"] and (caller.project or caller.session):
+        # With no budget, `used` is narrowed by all that was given, and would differ from `get_cost`.
+        reply = await api.stats("budget", {"agentId": api.connection.agent_id})
+    return wording.budget(reply)
 
 
 async def estimate(api: CostApi, model: str, input_tokens: int, output_tokens: int) -> Answer:
@@ -61,6 +71,8 @@ def _doubting_zero(answer: Answer, scope: Scope) -> Answer:
 
 async def _scoped(api: CostApi, caller: Caller, scope: Scope, name: str, **parameters: str) -> tuple[str, Reply]:
     """What a scope stands for, in words, and the API's reply about it."""
+    # A session that runs past midnight has not become cheaper.
+    parameters["period"] = parameters["period"] or ("all" if scope == "session" else "today")
     if scope == "agent":
         return api.connection.agent_id, await api.stats(name, {"agentId": api.connection.agent_id, **parameters})
     known = caller.session if scope == "session" else caller.project

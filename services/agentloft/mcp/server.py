@@ -21,7 +21,9 @@ from .wording import Answer
 
 Call = Context[Any, Any]
 Connect = Callable[[], Connection]
-Period = Annotated[str, Field(description="today, yesterday, week, month, all, or like 7d, 12h")]
+Period = Annotated[
+    str, Field(description="today (default), yesterday, week, month, all (default for a session), 7d, 12h")
+]
 Count = Annotated[int, Field(ge=0)]
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -48,7 +50,7 @@ def build_server(
 
     @tool
     async def get_token_usage(
-        call: Call, period: Period = "today", model: str = "", scope: Scope = "agent"
+        call: Call, period: Period = "", model: str = "", scope: Scope = "agent"
     ) -> CallToolResult:
         """Tokens you have used. Call when asked about token usage."""
         return await answer(
@@ -57,7 +59,7 @@ def build_server(
 
     @tool
     async def get_cost(
-        call: Call, period: Period = "today", breakdown: bool = False, scope: Scope = "agent"
+        call: Call, period: Period = "", breakdown: bool = False, scope: Scope = "agent"
     ) -> CallToolResult:
         """USD you have spent; breakdown is by model. Call when asked what the work has cost."""
         return await answer("get_cost", call, lambda api, caller: questions.cost(api, caller, period, breakdown, scope))
