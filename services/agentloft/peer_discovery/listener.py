@@ -17,7 +17,7 @@ from agentloft.peer_discovery.roster import Arrival, Roster, figures
 LARGEST_BURST = 200
 # The whole list travels on each change, so the longer it is, the longer the pause after it.
 SHORTEST_PAUSE = 0.1
-PAUSE_PER_FIGURE = 0.0002
+PAUSE_PER_FIGURE = 0.0004
 CLOCK_PROBLEM_LASTS = 100
 
 

@@ -29,7 +29,8 @@ def encode(message: object) -> bytes:
 
 
 def decode(payload: bytes, shape: type[M]) -> M:
-    return msgspec.convert(msgpack.unpackb(payload), shape)
+    # Straight into the shape: by way of dicts, a long list of peers takes several times as long.
+    return msgspec.msgpack.decode(payload, type=shape)
 
 
 def open_socket(kind: int) -> Socket:
