@@ -178,6 +178,25 @@ def test_markdown_keeps_html_as_text_and_links_only_to_the_web():
     assert "<script>window.ran = true</script>" in text_of(tree)
 
 
+def test_a_bare_address_is_a_link_without_what_follows_it():
+    address = "https://git.example/shop/pull/7?tab=files"
+    link = ["a", {"href": address}, address]
+    assert markdown_tree(f"See {address}.") == [["p", {}, "See ", link, "."]]
+    assert markdown_tree(f"见{address}然后") == [["p", {}, "见", link, "然后"]]
+    assert markdown_tree(f"[{address}]({address})") == [["p", {}, link]]
+
+
+def test_a_fenced_diff_has_the_colours_of_an_edit():
+    [[_, _, removed, _, added]] = markdown_tree("```diff\n-old\n+new\n```")
+    assert (removed, added) == (["span", {"class": "removed"}, "-old"], ["span", {"class": "added"}, "+new"])
+
+
+@pytest.mark.parametrize("language", ["console", "pycon", "bash", "raw", "robotframework"])
+def test_highlighting_loses_no_text(language):
+    code = "$ npm test\n\t3 passed"
+    assert text_of(markdown_tree(f"```{language}\n{code}\n```")) == code
+
+
 def chunk(output, code=0):
     return {"chunk_id": "2b368c", "exit_code": code, "output": output}
 

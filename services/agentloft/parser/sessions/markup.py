@@ -22,6 +22,8 @@ LONGEST_HIGHLIGHTED_LINE = 400
 LONGEST_MARKDOWN = 64_000
 DEEPEST_NESTING = 20
 SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# Only ASCII, since Chinese puts no space after an address, and without the punctuation that ends a sentence.
+BARE_ADDRESS = re.compile(r"(\bhttps?://[\w.~:/?#@!$&*+,;=%-]*[\w/=])", re.ASCII)
 # Pygments' kinds of token, the narrowest first, and the class that the page colours each by.
 TOKEN_CLASSES = {
     "Token.Comment": "comment",
@@ -34,8 +36,8 @@ TOKEN_CLASSES = {
     "Token.Name.Builtin": "name",
     "Token.Name.Decorator": "name",
     "Token.Name.Tag": "name",
-    "Token.Generic.Inserted": "string",
-    "Token.Generic.Deleted": "keyword",
+    "Token.Generic.Inserted": "added",
+    "Token.Generic.Deleted": "removed",
 }
 DIFF_CLASSES = {"+": "added", "-": "removed", "@": "gap"}
 
@@ -52,13 +54,17 @@ def code_tree(code: str, language: str) -> list[Node]:
     if lexer is None:
         return [code]
     runs: list[list[str]] = []
-    for token, text in lexer.get_tokens(code):
+    # Some lexers skip a last line that has no newline.
+    for token, text in lexer.get_tokens(f"{code}\n"):
         name = _token_class(token)
         if runs and runs[-1][0] == name:
             runs[-1][1] += text
         else:
             runs.append([name, text])
-    return [["span", {"class": name}, text] if name else text for name, text in runs]
+    if "".join(text for _, text in runs) != f"{code}\n":
+        return [code]
+    runs[-1][1] = runs[-1][1].removesuffix("\n")
+    return [["span", {"class": name}, text] if name else text for name, text in runs if text]
 
 
 def diff_tree(diff: str) -> list[Node]:
@@ -78,6 +84,8 @@ def _tree(tokens: list[Token]) -> list[Node]:
             open_nodes.append(node)
         elif token.nesting < 0:
             open_nodes.pop()
+        elif token.type == "text" and not any(node[0] in ("a", "span") for node in open_nodes[1:]):
+            open_nodes[-1] += _with_links(token.content)
         else:
             open_nodes[-1] += _leaf(token)
     return root
@@ -108,6 +116,11 @@ def _leaf(token: Token) -> list[Node]:
         case "image":
             return [[*_link(str(token.attrs["src"])), f"[image: {token.content}]" if token.content else "[image]"]]
     return [token.content] if token.content else []
+
+
+def _with_links(text: str) -> list[Node]:
+    pieces = enumerate(BARE_ADDRESS.split(text))
+    return [[*_link(piece), piece] if index % 2 else piece for index, piece in pieces if piece]
 
 
 def _link(address: str) -> list[Any]:
