@@ -98,6 +98,9 @@ def test_plan_limits_say_how_to_switch_them_on_until_one_is_reported(running, vi
         agent.prompt("Go")
         agent.reply("Done.")
         expect(tab(".limits")).to_contain_text(re.compile(r"Codex.*5h.*72%.*\d\d:\d\d.*Week.*18%.*just now"))
+    with ClaudeImitation(running.home, "/home/dev/shop") as agent:
+        agent.prompt("Go")
+        expect(tab(".limits")).to_contain_text(re.compile(r"Codex.*72%.*Switch on Claude Code's limits"))
 
 
 def test_a_banner_shows_while_disconnected_and_the_page_recovers(loft, visit):

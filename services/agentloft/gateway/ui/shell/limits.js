@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { ago, clockTime, duration, percent, sourceName } from "../core/format.js";
+import { state } from "../core/store.js";
 import { meter, withCode } from "../core/widgets.js";
 import { t } from "./messages.js";
 
@@ -16,7 +17,9 @@ export function planLimits(limits) {
     h(
       "button.limits",
       { type: "button", popovertarget: "limits-help" },
-      reported.length ? reported.map(planRow) : h("span.limits-off", null, t("limits.off")),
+      reported.map(planRow),
+      !reported.length && h("span.limits-off", null, t("limits.off")),
+      reported.length > 0 && lacksClaude(reported) && h("span.limits-off", null, t("limits.claudeOff")),
     ),
     h(
       "div.panel.limits-help",
@@ -28,6 +31,12 @@ export function planLimits(limits) {
       h("p", null, t("limits.codex")),
     ),
   ];
+}
+
+/** @param {PlanLimits[]} reported Codex's come by themselves, and must not hide that Claude Code's can be had. */
+function lacksClaude(reported) {
+  if (reported.some((plan) => plan.source === "claude")) return false;
+  return state.status?.sources.some((each) => each.source === "claude" && each.sessions > 0);
 }
 
 /** @param {PlanLimits} plan */
