@@ -4,7 +4,7 @@ import { keepTabCurrent } from "./attention/tab.js";
 import { loadPreferences } from "./core/preferences.js";
 import { startRouter } from "./core/router.js";
 import { redraw } from "./core/store.js";
-import { connect } from "./core/stream.js";
+import { keepConnected } from "./core/stream.js";
 import { startHeader } from "./shell/header.js";
 import { VIEWS } from "./views.js";
 
@@ -16,7 +16,7 @@ keepTabCurrent();
 markOpenedTurns();
 startAlerts();
 startRouter(VIEWS, main);
-connect();
+keepConnected();
 
 // Ages tick, and some layouts depend on the width.
 setInterval(redraw, 1000);

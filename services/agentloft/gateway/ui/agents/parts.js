@@ -9,7 +9,7 @@ import { toastError } from "../core/toast.js";
 import { iconButton, meter } from "../core/widgets.js";
 import { portrait } from "../office/portrait.js";
 import { t } from "./messages.js";
-import { details, fromPeer, statusText, subagentName } from "./words.js";
+import { details, detailText, fromPeer, statusText, subagentName } from "./words.js";
 
 /** @import { Agent, Status, Subagent } from "../core/types.js" */
 
@@ -66,9 +66,10 @@ export function statusCounts(agents) {
 }
 
 /** @param {Agent} agent The command or question that it waits on, or its error. */
-export function detailLine({ detail, reason, status }) {
+export function detailLine(agent) {
+  const { detail, reason, status } = agent;
   const tag = reason === "permission" ? "code" : "span";
-  return detail && h(`${tag}.agent-detail`, { "data-tone": status, title: detail }, detail);
+  return detail && h(`${tag}.agent-detail`, { "data-tone": status, title: detail }, detailText(agent));
 }
 
 /** @param {Agent} agent */

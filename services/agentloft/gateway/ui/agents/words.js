@@ -31,6 +31,16 @@ export function doingText(agent) {
   return agent.status === "waiting" && agent.finishedAt ? t("finishedAt", { time: clockTime(agent.finishedAt) }) : "";
 }
 
+/** @param {Agent} agent Its command, question or error on one line, where two commands must not read as one. */
+export function detailText({ detail }) {
+  return (
+    detail
+      ?.trim()
+      .split(/\s*\n\s*/)
+      .join(" ↵ ") ?? ""
+  );
+}
+
 export function subagentName() {
   return String(settingValue("subagent_name") || t("subagent"));
 }
@@ -88,8 +98,9 @@ export function details(agent, subagent, peerName) {
         fromPeer(peerName, agent.label),
         joined(statusText(agent), age(agent.since), agent.inferred ? t("inferred") : null),
         doingText(agent),
-        agent.detail,
+        detailText(agent),
         placeText(agent),
+        joined(agent.folder, terminalText(agent)),
         joined(sourceName(agent.source), agent.model),
         joined(
           costText(agent),

@@ -2,8 +2,9 @@
 
 import { href, navigate } from "../core/router.js";
 import { onHint, state, watch } from "../core/store.js";
+import { isFirstWith } from "../core/tabs.js";
 import { crossingText } from "../cost/words.js";
-import { chime } from "./chime.js";
+import { canChime, chime } from "./chime.js";
 import { t } from "./messages.js";
 import { currentNeeds } from "./needs.js";
 import { whatText, whoText, whyText } from "./words.js";
@@ -13,9 +14,14 @@ const MOST_AT_ONCE = 3;
 const MARKS_KEPT = 5000;
 
 export function startAlerts() {
-  const openedAt = Date.now();
+  let openedAt = Date.now();
   /** @type {Set<string>} */
   const announced = new Set();
+
+  // What began while this tab was not listening, another has announced.
+  watch(["connection"], () => {
+    if (state.connection === "connecting") openedAt = Date.now();
+  });
 
   watch(["agents", "peers"], () => {
     // By when it began, not by when we heard of it: services that restart send everything again.
@@ -25,7 +31,7 @@ export function startAlerts() {
     if (!fresh.length) return;
     for (const need of fresh) announced.add(need.mark);
     for (const mark of [...announced].slice(0, -MARKS_KEPT)) announced.delete(mark);
-    if (state.preferences.sound) chime(fresh.some((need) => need.kind !== "finished"));
+    chimeOnce(fresh.map(({ mark, kind }) => ({ mark, isUrgent: kind !== "finished" })));
     for (const need of fresh.slice(0, MOST_AT_ONCE)) {
       const target = need.peer ? href("list") : href("sessions", need.agent.id);
       notify(`${whoText(need)}: ${whyText(need)}`, whatText(need), need.mark, target);
@@ -33,9 +39,18 @@ export function startAlerts() {
   });
 
   onHint("budgetCrossed", ({ budget, threshold }) => {
-    if (state.preferences.sound) chime(true);
-    notify(t("budget"), crossingText(budget), `budget ${budget.id} ${threshold} ${budget.resetsAt}`, href("cost"));
+    const mark = `budget ${budget.id} ${budget.limit} ${threshold} ${budget.session ?? budget.resetsAt}`;
+    chimeOnce([{ mark, isUrgent: true }]);
+    notify(t("budget"), crossingText(budget), mark, href("cost"));
   });
+}
+
+/** @param {{ mark: string, isUrgent: boolean }[]} news Each is sounded by the first tab that can. */
+async function chimeOnce(news) {
+  if (!state.preferences.sound || !canChime()) return;
+  const isFirst = await Promise.all(news.map(({ mark }) => isFirstWith(mark)));
+  const ours = news.filter((_, index) => isFirst[index]);
+  if (ours.length) chime(ours.some(({ isUrgent }) => isUrgent));
 }
 
 /**

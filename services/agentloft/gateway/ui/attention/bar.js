@@ -1,6 +1,7 @@
 // The Needs you row. It keeps its height when empty, so that the view below does not jump.
 
 import { avatar, paneButton, statusCounts } from "../agents/parts.js";
+import { details } from "../agents/words.js";
 import { h } from "../core/dom.js";
 import { age } from "../core/format.js";
 import { icon } from "../core/icons.js";
@@ -71,7 +72,7 @@ function card(need) {
     { key: agent.id, "data-key": agent.id, "data-kind": kind, "data-tone": kind === "finished" ? "waiting" : kind },
     h(
       peer ? "div.need-body" : "a.need-body",
-      { href: peer ? null : href("sessions", agent.id), title: [whoText(need), whyText(need), what].join("\n") },
+      { href: peer ? null : href("sessions", agent.id), title: details(agent, null, peer?.name ?? null).join("\n") },
       avatar(agent.id),
       h(
         "span.need-line",

@@ -5,10 +5,13 @@ const NOTE_SECONDS = 0.11;
 /** @type {AudioContext | undefined} */
 let audio;
 
+/** Before the first click or key, a browser would hold the notes back and play them all at that click. */
+export function canChime() {
+  return navigator.userActivation?.hasBeenActive !== false;
+}
+
 /** @param {boolean} isUrgent */
 export function chime(isUrgent) {
-  // Before the first click or key, a browser would hold the notes back and play them all at that click.
-  if (navigator.userActivation?.hasBeenActive === false) return;
   audio ??= new AudioContext();
   audio.resume();
   for (const [index, frequency] of (isUrgent ? URGENT_HERTZ : CALM_HERTZ).entries()) {

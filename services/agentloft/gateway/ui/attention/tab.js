@@ -24,7 +24,7 @@ export function keepTabCurrent() {
   const link = /** @type {HTMLLinkElement} */ (document.querySelector("link[rel=icon]"));
   watch(["agents", "peers", "preferences", "connection", "status"], () => {
     const isCutOff = state.connection === "lost" || state.connection === "signedOut";
-    const needs = isCutOff ? [] : currentNeeds();
+    const needs = state.connection === "live" ? currentNeeds() : [];
     const name = state.status?.demo ? t("tab.demo") : "agentloft";
     const title = needs.length ? `(${needs.length}) ${name}` : name;
     document.title = isCutOff ? t("tab.disconnected") : title;

@@ -1,4 +1,4 @@
-import { doingText, fromPeer, statusText } from "../agents/words.js";
+import { detailText, doingText, fromPeer, statusText } from "../agents/words.js";
 import { t } from "./messages.js";
 
 /** @import { Need } from "./needs.js" */
@@ -15,5 +15,5 @@ export function whyText({ kind, agent }) {
 
 /** @param {Need} need The command, question or error; failing that, which project it is. */
 export function whatText({ kind, agent }) {
-  return (kind !== "finished" && (agent.detail || doingText(agent))) || agent.project || "";
+  return (kind !== "finished" && (detailText(agent) || doingText(agent))) || agent.project || "";
 }

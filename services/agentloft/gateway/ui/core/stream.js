@@ -1,7 +1,8 @@
-// The gateway's event stream, kept open for as long as the page is.
+// The gateway's event stream, kept open for as long as this tab may listen.
 
 import { get } from "./api.js";
 import { hint, state, update } from "./store.js";
+import { takeTurnsListening } from "./tabs.js";
 
 const RETRY_MS = 400;
 const SIGNED_OUT_RETRY_MS = 3000;
@@ -15,9 +16,30 @@ const HINTS = /** @type {const} */ ([
   ["budget.crossed", "budgetCrossed"],
 ]);
 
-export function connect() {
+export function keepConnected() {
+  /** @type {AbortController | null} */
+  let line = null;
+  takeTurnsListening((mayListen) => {
+    if (mayListen === (line !== null)) return;
+    line?.abort();
+    line = mayListen ? new AbortController() : null;
+    update({ connection: "connecting" });
+    if (line) connect(line.signal);
+  });
+}
+
+/** @param {AbortSignal} signal */
+function connect(signal) {
+  if (signal.aborted) return;
   const source = new EventSource("/api/events");
   let watchdog = setTimeout(reconnect, SILENCE_MS);
+  signal.addEventListener("abort", hangUp);
+
+  function hangUp() {
+    source.close();
+    clearTimeout(watchdog);
+    signal.removeEventListener("abort", hangUp);
+  }
 
   /**
    * @param {string} name
@@ -33,12 +55,11 @@ export function connect() {
 
   // The browser's own retry waits for seconds, and gives up for good on an HTTP error.
   async function reconnect() {
-    source.close();
-    clearTimeout(watchdog);
+    hangUp();
     if (state.connection !== "signedOut") update({ connection: "lost" });
     // An EventSource does not say why it failed. A plain request tells a 401 from an outage.
     await get("/api/status", {}, AbortSignal.timeout(2000)).catch(() => null);
-    setTimeout(connect, state.connection === "signedOut" ? SIGNED_OUT_RETRY_MS : RETRY_MS);
+    setTimeout(() => connect(signal), state.connection === "signedOut" ? SIGNED_OUT_RETRY_MS : RETRY_MS);
   }
 
   for (const name of SNAPSHOTS) listen(name, (data) => update({ [name]: data }));

@@ -91,8 +91,11 @@ export class Sidebar {
     if (!link) return;
     this.#revealed = shown;
     const [list, item] = [this.#scroller.getBoundingClientRect(), link.getBoundingClientRect()];
-    if (item.bottom < list.top || item.top > list.bottom)
-      this.#scroller.scrollTop += item.top - list.top - list.height / 3;
+    // One that peeps in may just have been clicked, so it moves no further than it must.
+    const isOutOfSight = item.bottom < list.top || item.top > list.bottom;
+    this.#scroller.scrollTop += isOutOfSight
+      ? item.top - list.top - list.height / 3
+      : Math.min(0, item.top - list.top) + Math.max(0, item.bottom - list.bottom);
   }
 
   #isNearEnd() {
