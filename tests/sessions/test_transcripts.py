@@ -11,9 +11,11 @@ from agentloft.parser.names import Names
 from agentloft.parser.sessions.export import export
 from agentloft.parser.sessions.markup import markdown_tree
 from agentloft.parser.sessions.pages import read_entry, read_entry_text, read_page
+from agentloft.parser.sessions.passages import gist_of
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.codex.results import readable_output
+from agentloft.sources.codex.tools import tool_call
 from tests.sessions.writing import MARKUP, Clock, converse, text_of
 
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings"
@@ -195,6 +197,10 @@ def test_a_fenced_diff_has_the_colours_of_an_edit():
 def test_highlighting_loses_no_text(language):
     code = "$ npm test\n\t3 passed"
     assert text_of(markdown_tree(f"```{language}\n{code}\n```")) == code
+
+
+def test_a_script_that_calls_an_mcp_tool_is_known_by_the_tool():
+    assert gist_of(tool_call({"name": "exec", "input": "text(await tools.mcp__tracker__list({}));"})) == "list"
 
 
 def chunk(output, code=0):

@@ -44,7 +44,9 @@ def command_of(call: ToolCall) -> str:
 
 
 def gist_of(call: ToolCall) -> str:
-    return on_one_line(call.action.detail or "")
+    detail, target = call.action.detail or "", call.action.target
+    # Of a script that only calls a tool, the tool's name says more.
+    return on_one_line(target if target and detail == call.input else detail)
 
 
 def on_one_line(text: str) -> str:
