@@ -41,6 +41,7 @@ class LiveSession:
 
 def take_roll(shelf: Shelf, signals: Iterable[Presence], sightings: Sightings, now: float) -> list[LiveSession]:
     """Also brings `sightings` up to date."""
+    sightings.rewind(now)
     warm = shelf.warm(now)
     sessions = []
     for presence in signals:
@@ -108,6 +109,7 @@ class _Roll:
     def _session(self, name: str, log: Log | None, offspring: dict[str, list[Log]]) -> LiveSession | None:
         claim, now = self._claims.get(name), self._now
         story = self._shelf.story(log) if log else Story()
+        story.rewind(now)
         sighting = self._sightings.sessions.get(f"{self._source}:{name}") or Sighting()
         if claim:
             sighting.note_claim(claim, now)

@@ -1,10 +1,12 @@
 """What only watching can tell about a session. It is kept in a file, so that a restart changes nothing."""
 
 import contextlib
+import math
 from pathlib import Path
 
 from msgspec import Struct, field
 
+from agentloft.core.clock import not_after
 from agentloft.core.files import read_json, write_json
 from agentloft.core.model import Status
 from agentloft.core.presence import Claim
@@ -34,7 +36,7 @@ class Sighting(Struct):
             self.succeeded_at = min(now if self.claimed else self.released_at, claim.started_at or now)
         self.claimed, self.pid = True, claim.pid
         if claim.state == "idle" and claim.children == [] and claim.since:
-            self.idle_at = claim.since
+            self.idle_at = not_after(claim.since, now)
 
     def dead_before(self, claim: Claim | None) -> float:
         """What last moved before this time belonged to a process that has ended.
@@ -60,6 +62,16 @@ class Sightings(Struct):
     watching_since: float
     following: bool = True
     sessions: dict[str, Sighting] = field(default_factory=dict)
+
+    def rewind(self, now: float) -> None:
+        """For when the clock was set back."""
+        if not_after(self.watching_since, now) != self.watching_since:
+            # Logs from the old future are rewound to `now`, and did not grow while we watched.
+            self.watching_since = math.nextafter(now, math.inf)
+        for each in self.sessions.values():
+            times = each.released_at, each.succeeded_at, each.idle_at
+            each.released_at, each.succeeded_at, each.idle_at = (not_after(at, now) for at in times)
+            each.changes = [(status, not_after(at, now)) for status, at in each.changes]
 
     def forget_old(self, listed: set[str], now: float) -> None:
         self.sessions = {

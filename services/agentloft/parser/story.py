@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
+from agentloft.core.clock import not_after
 from agentloft.core.text import one_line
 from agentloft.sources.events import (
     Action,
@@ -115,6 +116,18 @@ class Story:
             # A session belongs to the folder that it began in, wherever its shell goes later.
             if value is not None and not (name == "folder" and self.facts.folder):
                 setattr(self.facts, name, value)
+
+    def rewind(self, now: float) -> None:
+        """Whatever has been logged has happened, whichever way the clock has moved since."""
+        if not_after(self.active_at, now) == self.active_at:
+            return
+        self.active_at, self.prompted_at = now, min(self.prompted_at, now)
+        self.tools = {each: tool._replace(at=min(tool.at, now)) for each, tool in self.tools.items()}
+        self.ended_children = {each: min(at, now) for each, at in self.ended_children.items()}
+        for turn in self.turns:
+            turn.started_at, turn.ended_at = min(turn.started_at, now), turn.ended_at and min(turn.ended_at, now)
+        for launch in self.launches.values():
+            launch.at = min(launch.at, now)
 
     def skip(self) -> None:
         """Part of the log was passed over, and the results of open calls may have been in it."""

@@ -51,6 +51,7 @@ class Family:
         launched = {child.log.name for child in children if child.log}
         children += filter(None, (self._unannounced(story, log) for log in logs if log.name not in launched))
         for child in children:
+            child.story.rewind(self.now)
             below: list[Child] = []
             if child.log:
                 if child.log.name in seen:

@@ -6,6 +6,14 @@ from datetime import UTC, datetime
 EARLIEST = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
+# A record can be written a moment after `now` was read, or by a clock that is slightly ahead.
+SLACK_SECONDS = 2
+
+
+def not_after(seconds: float, now: float) -> float:
+    """A time in the future, as after the clock was set back, becomes now."""
+    return now if seconds > now + SLACK_SECONDS else seconds
+
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(round(seconds, 3), UTC)
