@@ -12,6 +12,7 @@ from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.sources.registry import load_sources
+from agentloft.sources.stores import BROKEN_LINE_CAUSES
 
 MOST_PROBLEMS_SHOWN = 5
 
@@ -29,7 +30,7 @@ def fresh_ledger() -> Iterator[Ledger]:
         # Said once, since a torn line stays in its log for good.
         for location, count in broken_lines(ledger.database).items() if jobs else ():
             if (new := count - broken_before.get(location, 0)) > 0:
-                problems.append(f"Skipped {counted(new, 'broken line')} in {location}.")
+                problems.append(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES}).")
         for message in (*config.warnings, *problems[:MOST_PROBLEMS_SHOWN]):
             warn(message)
         if problems:

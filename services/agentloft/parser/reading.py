@@ -6,13 +6,13 @@ import os
 import signal
 import sys
 from collections.abc import Generator, Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from agentloft.core.calls import Batch, Cursor
 from agentloft.core.errors import UnavailableError
+from agentloft.core.files import file_stamp
 from agentloft.sources.batches import read_batches
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
@@ -58,7 +58,7 @@ def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[R
                 yield Reading(location, batch, size=job.size if batch.after.stamp else 0)
         except UnreadableLogError as error:
             # A log that was deleted meanwhile is nobody's problem.
-            yield Reading(location, problem=str(error) if Path(job.log.path).exists() else None, size=job.size)
+            yield Reading(location, problem=str(error) if file_stamp(job.log.path) else None, size=job.size)
 
 
 def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[Reading]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from agentloft.core.files import is_folder
 from agentloft.core.model import Agent, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.text import encodable
@@ -19,7 +20,7 @@ def summarise_sources(
     for presence in signals:
         source = shelf.sources[presence.source]
         roots, live = source.roots(), [agent for agent in agents if agent.source == source.name]
-        found = any(root.is_dir() for root in roots)
+        found = any(map(is_folder, roots))
         summaries.append(
             SourceSummary(
                 source.name,

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 
 from agentloft.core.service import Service
-from agentloft.core.topics import HEALTH, Health
+from agentloft.core.topics import HEALTH, LOG_CHANGED, Health, LogChanged
 from agentloft.parser.bookkeeper import summarise
 from agentloft.parser.catch_up import find_logs
 from agentloft.sources.logs import Log
@@ -21,7 +21,9 @@ class Sweeper:
         self._service, self._sources, self._take = service, sources, take
         self._due = threading.Event()
         self._pids: dict[str, int] = {}
+        self._nudge_soon = service.coalesced(self.nudge, RECONNECT_SECONDS)
         service.on(HEALTH, self._hear)
+        service.on(LOG_CHANGED, self._hear_hint)
         service.on_settings(self.nudge)
 
     def nudge(self) -> None:
@@ -38,7 +40,11 @@ class Sweeper:
         self._service.report("folders", summarise(problems))
         self._service.soon(lambda: self._take(logs))
 
+    def _hear_hint(self, hint: LogChanged) -> None:
+        if any("\ufffd" in path for path in hint.paths):  # the bus cannot spell a path that is not UTF-8
+            self._nudge_soon()
+
     def _hear(self, health: Health) -> None:
         if health.service in CARRIERS and self._pids.get(health.service) != health.pid:
             self._pids[health.service] = health.pid
-            self._service.later(RECONNECT_SECONDS, self.nudge)
+            self._nudge_soon()

@@ -41,7 +41,8 @@ def read_or_create(path: Path, make: Callable[[], str]) -> str:
 def read_json(path: Path, shape: type[T]) -> T | None:
     """A JSON file that we can do without: None if it is missing or unreadable."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=shape)
+        # Opening a named pipe would wait for ever.
+        return msgspec.json.decode(path.read_bytes(), type=shape) if path.is_file() else None
     except (OSError, ValueError, RecursionError):
         return None
 
@@ -58,6 +59,11 @@ def file_stamp(path: Path | str) -> tuple[int, ...] | None:
     except OSError:
         return None
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def is_folder(path: Path) -> bool:
+    """Unlike `Path.is_dir`, it does not raise where we may not look."""
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def take_lock(path: Path, patience: float = 0) -> BinaryIO | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from stat import S_ISREG
 
 from msgspec import Struct
 
@@ -49,17 +50,27 @@ class Log(Struct, frozen=True):
         return encodable(f"{self.path}#{self.name}" if self.shared else self.path)
 
 
+def stat_of_file(path: str) -> os.stat_result | None:
+    """None if it is gone, or is a pipe, a device or a folder."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - called for every log, and a Path costs more than the call
+    except PermissionError as error:
+        raise UnreadableLogError(path, error) from None
+    except (OSError, ValueError):
+        return None
+    return stat if S_ISREG(stat.st_mode) else None
+
+
 def file_log(
     source: str, name: str, path: str, *, parent: str | None = None, alias: str | None = None, agent: str = ""
 ) -> list[Log]:
     """The log that is a whole file, if that is still there."""
-    try:
-        stat = os.stat(path)  # noqa: PTH116 - called for every log, and a Path costs more than the call
-    except OSError:
+    if (stat := stat_of_file(path)) is None:
         return []
     # A restore can keep the inode, size and mtime, but not the ctime.
     stamp = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
     size, inode = stat.st_size, stat.st_ino % 2**63
+    parent, agent = parent and encodable(parent), encodable(agent)
     return [Log(source, encodable(name), path, stamp, size, stat.st_mtime, inode, False, parent, parent, alias, agent)]
 
 

@@ -40,6 +40,8 @@ def _repository(folder: str) -> tuple[Path, Path] | None:
 
 def _first_line(path: Path) -> str:
     try:
+        if not path.is_file():
+            return ""
         with path.open(encoding="utf-8", errors="replace") as file:
             return file.readline(4096).strip()
     except (OSError, ValueError):

@@ -1,6 +1,8 @@
 """Decoding one line of a log, and taking fields from it whatever their type turns out to be."""
 
 import json
+import re
+from itertools import islice
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -12,15 +14,27 @@ T = TypeVar("T")
 Record = dict[str, Any]
 Count = Annotated[int, msgspec.Meta(ge=0, le=LARGEST_COUNT)] | None
 
+# Deeper values are cut off, so that no code that walks a record runs out of stack.
+DEEPEST_NESTING = 100
+TOO_DEEP = f"(nested over {DEEPEST_NESTING} levels deep)"
+# Decoded, each value takes some 80 bytes, so a line of `{},` would grow to 25 times its size.
+MOST_VALUES = 1_000_000
+
+# All up to and including the next mark that a value follows. Marks inside strings do not count.
+_TO_NEXT_VALUE = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"?|[^",\[{]++)*+.?', re.DOTALL)
 _decode = msgspec.json.Decoder(Record).decode
 
 
 def parse_record(line: bytes | str) -> Record | None:
     """The JSON object on a line, or None if it is broken."""
+    line = line.encode(errors="replace") if isinstance(line, str) else line
+    if _is_crowded(line):
+        return None
     try:
-        return _decode(line)
+        record = _decode(line)
     except (ValueError, RecursionError):
         return _parse_leniently(line)
+    return _cleaned(record) if line.count(b"{") + line.count(b"[") > DEEPEST_NESTING else record
 
 
 class Decoder(Generic[T]):
@@ -31,6 +45,8 @@ class Decoder(Generic[T]):
         self._decode = msgspec.json.Decoder(shape, strict=False).decode
 
     def __call__(self, line: bytes) -> T | None:
+        if len(line) > MOST_VALUES and _is_crowded(line):
+            return None
         try:
             return self._decode(line)
         except (ValueError, RecursionError):
@@ -41,22 +57,30 @@ class Decoder(Generic[T]):
             return None
 
 
-def _parse_leniently(line: bytes | str) -> Record | None:
+def _is_crowded(line: bytes) -> bool:
+    if len(line) <= MOST_VALUES or sum(map(line.count, (b",", b"[", b"{"))) <= MOST_VALUES:
+        return False
+    return next(islice(_TO_NEXT_VALUE.finditer(line), MOST_VALUES, None), None) is not None
+
+
+def _parse_leniently(line: bytes) -> Record | None:
     """msgspec refuses a lone surrogate, a BOM, NaN and bad UTF-8, none of which should cost a record."""
     try:
-        record = _cleaned(json.loads(line.decode("utf-8-sig", "replace") if isinstance(line, bytes) else line))
+        record = _cleaned(json.loads(line.decode("utf-8-sig", "replace")))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
 
 
-def _cleaned(value: Any) -> Any:
+def _cleaned(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str):
         return encodable(value)
+    if depth > DEEPEST_NESTING and isinstance(value, list | dict):
+        return TOO_DEEP
     if isinstance(value, list):
-        return [_cleaned(item) for item in value]
+        return [_cleaned(item, depth + 1) for item in value]
     if isinstance(value, dict):
-        return {encodable(key): _cleaned(item) for key, item in value.items()}
+        return {encodable(key): _cleaned(item, depth + 1) for key, item in value.items()}
     return value
 
 

@@ -1,5 +1,6 @@
 """An open log, as lines of bytes at offsets. Only whole lines are ever given out."""
 
+import contextlib
 import io
 import os
 import tempfile
@@ -12,11 +13,14 @@ from typing import IO, Self
 
 from agentloft.core.calls import Position
 from agentloft.sources.logs import Log, UnreadableLogError
-from agentloft.sources.records import parse_record
+from agentloft.sources.records import MOST_VALUES, parse_record
 
 # Lines of 54 MB have been seen. A longer line than this is never held in memory, and counts as broken.
 LONGEST_LINE = 64 * 1024 * 1024
 OVERSIZED = b"(a line over the size limit)"
+BROKEN_LINE_CAUSES = f"cut short, not JSON, or over {LONGEST_LINE // 2**20} MiB or {MOST_VALUES:,} values"
+# A packed log is unpacked into the temporary folder, which it must not fill.
+LARGEST_UNPACKED = 4 * 1024**3
 CHUNK = 256 * 1024
 MARKED_BYTES = 1024
 
@@ -148,8 +152,11 @@ def _unpacked(path: str) -> IO[bytes]:
             reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
             while chunk := reader.read(CHUNK):
                 plain.write(chunk)
+                if plain.tell() > LARGEST_UNPACKED:
+                    raise zstandard.ZstdError(f"unpacked, it is over the limit of {LARGEST_UNPACKED:,} bytes")
         plain.flush()
     except (OSError, zstandard.ZstdError) as error:
-        plain.close()
+        with contextlib.suppress(OSError):  # on a full disk, closing fails too
+            plain.close()
         raise UnreadableLogError(path, error) from None
     return plain

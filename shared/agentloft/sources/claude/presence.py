@@ -32,6 +32,7 @@ class Registry:
             self._read_entries()
         except OSError as error:
             presence.complete, presence.note = False, f"Cannot list {self._folder}: {error.strerror}."
+            presence.can_tell = isinstance(error, FileNotFoundError)
         for name, entry in self._entries.items():
             self._weigh(name, entry, processes, presence)
         # With a registry, a process that is not in it is a helper of `claude --bg`.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agentloft.core.files import is_folder
 from agentloft.sources.claude.events import CHILD_PREFIX, ClaudeEvents
 from agentloft.sources.claude.usage import ClaudeUsage
 from agentloft.sources.logs import Log, file_log
@@ -26,7 +27,7 @@ class Claude(Source):
             return [moved]
         # A few 1.0 releases wrote here.
         former = Path.home() / ".config" / "claude"
-        return [Path.home() / ".claude", *([former] if (former / "projects").is_dir() else [])]
+        return [Path.home() / ".claude", *([former] if is_folder(former / "projects") else [])]
 
     def log_folders(self) -> list[Path]:
         return [root / "projects" for root in self.roots()]

@@ -1,14 +1,19 @@
 """OpenClaw's databases, in short read-only looks. They also hold credentials, so no other table is ever named."""
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from agentloft.core.clock import parse_time
-from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.core.files import file_stamp
+from agentloft.core.text import encodable
+from agentloft.sources.logs import Log, UnreadableLogError, stat_of_file
 from agentloft.sources.stores import LONGEST_LINE, OVERSIZED, Store
 
 DATABASE = "/agent/openclaw-agent.sqlite"
@@ -16,40 +21,48 @@ PATIENCE = 0.1
 ROWS_PER_LOOK = 100
 TYPICAL_EVENT_BYTES = 2000
 
+# A session, its key, its parent's key, and the number and time of its last event.
+Window = tuple[str, str | None, str | None, Annotated[int, msgspec.Meta(ge=0, lt=2**48)], Any]
 
-def query(path: str, sql: str, *parameters: object) -> list[Any]:
+
+def query(path: str, sql: str, *parameters: object, row: Any = Any) -> list[Any]:
     """One statement on a connection of its own: a long read would hold up OpenClaw's checkpoints."""
     # `mode=ro` fails on a read-only mount once the owner has closed the file, and `immutable` misses live rows.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() or Path(f"{path}-journal").exists() else "immutable=1"
+    mode = "mode=ro" if file_stamp(f"{path}-wal") or file_stamp(f"{path}-journal") else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True, timeout=PATIENCE)) as connection:
             connection.text_factory = lambda raw: raw.decode(errors="replace")
-            return connection.execute(sql, parameters).fetchall()
+            return msgspec.convert(connection.execute(sql, parameters).fetchall(), list[row])
+    except (msgspec.ValidationError, UnicodeDecodeError):
+        raise UnreadableLogError(path, "it has a shape that we do not know") from None
     except sqlite3.Error as error:
-        raise UnreadableLogError(path, error) from None
+        # SQLite says only that it is unable to open the file.
+        is_denied = file_stamp(path) and not os.access(path, os.R_OK)
+        raise UnreadableLogError(path, "Permission denied" if is_denied else error) from None
 
 
 def database_logs(source: str, path: str) -> list[Log]:
-    if not Path(path).is_file():
+    if not stat_of_file(path):
         return []
     rows = query(
         path,
-        """SELECT w.session_id, w.session_key, w.created_at, n.spawned_by, e.seq, e.created_at
+        """SELECT w.session_id, w.session_key, n.spawned_by, e.seq, e.created_at
            FROM session_windows w
            JOIN transcript_events e ON e.session_id = w.session_id
                 AND e.seq = (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id)
            LEFT JOIN session_nodes n ON n.session_key = w.session_key
            ORDER BY w.created_at""",
+        row=Window,
     )
-    agent = Path(path).parents[1].name
+    agent = encodable(Path(path).parents[1].name)
     # Oldest first, so that a child meets the session that its parent's key stood for when it was spawned.
     latest: dict[str, Log] = {}
     logs = []
-    for session, key, _, spawned_by, last_seq, written in rows:
+    for session, key, spawned_by, last_seq, written in rows:
         parent = latest.get(spawned_by)
         latest[key] = Log(
             source,
-            str(session),
+            session,
             path,
             stamp=f"{last_seq}:{written}",
             size=last_seq + 1,
@@ -69,7 +82,7 @@ def _foreign_session(path: str, key: str | None) -> str | None:
     if not key or key.count(":") < 2 or "/" in (agent := key.split(":")[1]):
         return None
     other = f"{Path(path).parents[2] / agent}{DATABASE}"
-    if not Path(other).is_file():
+    if not stat_of_file(other):
         return None
     rows = query(other, "SELECT current_session_id FROM session_nodes WHERE session_key = ?", key)
     return str(rows[0][0]) if rows else None
@@ -85,31 +98,35 @@ class RowStore(Store):
         """Nothing stays open between looks."""
 
     def end(self) -> int:
-        return next((seq + 1 for seq, _ in self._rows("seq >= ? ORDER BY seq DESC", 0, 1)), 0)
+        return next((row[0] + 1 for row in self._rows("seq >= ? ORDER BY seq DESC", 0, 1)), 0)
 
     def mark(self, offset: int) -> str:
-        return next(
-            (f"{seq}:{zlib.crc32(line)}" for seq, line in self._rows("seq < ? ORDER BY seq DESC", offset, 1)), ""
-        )
+        rows = self._rows("seq < ? ORDER BY seq DESC", offset, 1)
+        return next((f"{row[0]}:{zlib.crc32(_line(row))}" for row in rows), "")
 
     def forward(self, start: int) -> Iterator[tuple[int, bytes]]:
         while rows := self._rows("seq >= ? ORDER BY seq", start):
-            yield from ((seq + 1, line) for seq, line in rows)
+            yield from ((row[0] + 1, _line(row)) for row in rows)
             start = rows[-1][0] + 1
 
     def backward(self, end: int) -> Iterator[tuple[int, bytes]]:
         while rows := self._rows("seq < ? ORDER BY seq DESC", end):
-            yield from rows
+            yield from ((row[0], _line(row)) for row in rows)
             end = rows[-1][0]
 
     def start_of_last(self, size: int) -> int:
         return max(0, self.end() - size // TYPICAL_EVENT_BYTES)
 
-    def _rows(self, condition: str, seq: int, limit: int = ROWS_PER_LOOK) -> list[tuple[int, bytes]]:
+    def _rows(self, condition: str, seq: int, limit: int = ROWS_PER_LOOK) -> list[Any]:
         # The first releases with a database had no compressed column, hence `*`.
-        sql = "SELECT seq, CAST(event_json AS BLOB), * FROM transcript_events WHERE session_id = ? AND {} LIMIT ?"
-        rows = query(self._log.path, sql.format(condition), self._log.name, seq, limit)
-        return [(row[0], row[1] or _unpack(row[2:])) for row in rows]
+        sql = f"""SELECT seq, CAST(event_json AS BLOB), * FROM transcript_events
+                  WHERE session_id = ? AND typeof(seq) = 'integer' AND {condition} LIMIT ?"""
+        return query(self._log.path, sql, self._log.name, seq, limit)
+
+
+def _line(row: tuple[Any, ...]) -> bytes:
+    line = row[1] or _unpack(row[2:])
+    return line if len(line) <= LONGEST_LINE else OVERSIZED
 
 
 def _unpack(columns: tuple[object, ...]) -> bytes:
@@ -122,4 +139,4 @@ def _unpack(columns: tuple[object, ...]) -> bytes:
             parts += chunk
     except zstandard.ZstdError:
         return b"(a damaged event)"
-    return bytes(parts) if len(parts) <= LONGEST_LINE else OVERSIZED
+    return bytes(parts)

@@ -2,11 +2,12 @@
 
 import functools
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp, read_json
 from agentloft.core.presence import ChildClaim, Claim, Presence
+from agentloft.core.text import encodable
 from agentloft.sources.logs import UnreadableLogError
 from agentloft.sources.openclaw.database import DATABASE, query
 from agentloft.sources.processes import Process, ProcessTable
@@ -32,8 +33,8 @@ class Node(NamedTuple):
     status: str | None
     spawned_by: str | None
     label: str | None
-    updated: object
-    created: object
+    updated: Any
+    created: Any
     database: str
 
 
@@ -113,7 +114,7 @@ def _nodes(database: str, _stamp: object) -> list[Node]:
     columns = (
         "session_key, current_session_id, status, spawned_by, coalesce(label, display_name), updated_at, created_at"
     )
-    return [Node._make((*row, database)) for row in query(database, f"SELECT {columns} FROM session_nodes")]
+    return query(database, f"SELECT {columns}, ? FROM session_nodes", encodable(database), row=Node)
 
 
 def _pending_approvals(root: Path) -> dict[str, tuple[str, float | None]]:

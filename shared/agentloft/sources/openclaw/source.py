@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ class OpenClaw(Source):
         if moved := folder_from_environment("OPENCLAW_STATE_DIR"):
             return [moved]
         home = folder_from_environment("OPENCLAW_HOME") or Path.home()
-        return [home / ".openclaw", *sorted(agents.parent for agents in home.glob(".openclaw-*/agents"))]
+        return [home / ".openclaw", *(agents.parent for agents in _matches(home, ".openclaw-*/agents"))]
 
     def log_folders(self) -> list[Path]:
         return [root / "agents" for root in self.roots()]
@@ -50,12 +51,13 @@ class OpenClaw(Source):
         return path.endswith((DATABASE, f"{DATABASE}-wal")) or TRANSCRIPT.search(path) is not None
 
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
-        for folder, _ in self.watched_folders():
+        # The folders above hold no logs, and are listed so that one that cannot be is named.
+        for folder in (*self.log_folders(), *(folder for folder, _ in self.watched_folders())):
             yield from filter(self.is_log, walk_files(str(folder), unreadable, depth=0))
 
     def watched_folders(self) -> list[tuple[Path, bool]]:
         # An agent's folder can hold whole checkouts, so only the two known places are looked at.
-        agents = [agent for folder in self.log_folders() for agent in folder.resolve().glob("*")]
+        agents = [agent for folder in self.log_folders() for agent in _matches(Path(os.path.realpath(folder)), "*")]
         return [(agent / name, False) for agent in agents for name in ("agent", "sessions")]
 
     def logs_at(self, path: str) -> list[Log]:
@@ -87,6 +89,11 @@ class OpenClaw(Source):
 
 def lock_folder(root: Path) -> Path:
     return root / "tmp" / f"openclaw-{os.getuid()}"
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    """Unlike `Path.glob`, it does not raise where we may not look."""
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
 
 
 @functools.lru_cache(maxsize=16)
