@@ -1,5 +1,6 @@
 """The parser's thread for the ledger. A slow, locked or broken ledger never holds up a status."""
 
+import itertools
 import math
 import subprocess
 import sys
@@ -33,7 +34,7 @@ HISTORY_RETRY_SECONDS = 10
 
 
 class Bookkeeper:
-    """The main thread calls `read` and `want`, and reads `figures`, `census` and `loading` after `changed`."""
+    """The main thread gives it work, and reads `figures`, `census` and `loading` after `changed`."""
 
     def __init__(self, service: Service, sources: Mapping[str, Source], changed: Callable[[], None]) -> None:
         self._service, self._sources, self._changed = service, sources, changed
@@ -42,6 +43,7 @@ class Bookkeeper:
         self.loading: history.Step | None = None
         self._wake = threading.Event()
         self._pending: dict[str, Log] = {}
+        self._has_all = False
         self._pending_lock = threading.Lock()
         self._wanted: dict[str, str | None] = {}
         self._figured: dict[str, str | None] = {}
@@ -57,17 +59,28 @@ class Bookkeeper:
         if self._pending:
             self._wake.set()
 
+    def read_all(self, logs: list[Log]) -> None:
+        """Given every log that there is, it also drops its complaints about what is gone or done."""
+        with self._pending_lock:
+            self._pending, self._has_all = self._pending | {log.location: log for log in logs}, True
+        self._wake.set()
+
     def want(self, models: dict[str, str | None]) -> None:
         if models != self._wanted:
             self._wanted = models
             self._wake.set()
 
-    def run(self) -> None:
-        while True:
+    def run(self, list_logs: Callable[[], None]) -> None:
+        """After any trouble it calls `list_logs`, since the ledger may now be another, which has read nothing."""
+        for openings in itertools.count():
+            self._revision, may_be_new = -1, openings > 0
             try:
                 with open_ledger(self._service.paths, self._service.settings) as ledger:
-                    while True:
+                    while not ledger.database.is_replaced():
                         self._round(ledger)
+                        if may_be_new:
+                            may_be_new = False
+                            list_logs()
                         self._service.report("ledger", None)
                         if self._wake.wait(LOOK_SECONDS):
                             time.sleep(SETTLING_SECONDS)
@@ -81,22 +94,26 @@ class Bookkeeper:
         self._tell(ledger, repriced=repriced)
         with self._pending_lock:
             logs, self._pending = self._pending, {}
-        if logs:
+            has_all, self._has_all = self._has_all, False
+        if logs or has_all:
             try:
-                self._record(ledger, list(logs.values()))
+                self._record(ledger, list(logs.values()), has_all)
             except LedgerError:
                 with self._pending_lock:
                     self._pending = logs | self._pending
                 raise
             self._tell(ledger, repriced=False)
 
-    def _record(self, ledger: Ledger, logs: list[Log]) -> None:
+    def _record(self, ledger: Ledger, logs: list[Log], has_all: bool) -> None:
         jobs = unread(ledger, logs)
         if is_bulk(jobs):
             self._load_history()
             # Small appends go on being recorded here. The rest is looked at again when the history is in.
             jobs = [job for job in jobs if job.log.id in self._wanted]
             jobs = [] if is_bulk(jobs) else jobs
+        elif has_all:
+            self._unreadable = {}
+            self._service.report("history", None)
         for job in jobs:
             self._unreadable.pop(job.log.location, None)
         self._note_unreadable(catch_up(ledger, self._sources, jobs))
@@ -147,4 +164,4 @@ class Bookkeeper:
 def summarise(problems: list[str]) -> str | None:
     if not problems:
         return None
-    return problems[0] + (f" The same goes for {counted(len(problems) - 1, 'other log')}." if problems[1:] else "")
+    return problems[0] + (f" The same goes for {counted(len(problems) - 1, 'other path')}." if problems[1:] else "")

@@ -88,7 +88,7 @@ class Live:
         self.shelf.take_listing(logs)
         self._has_listing = True
         self._publish_agents()
-        self.bookkeeper.read(logs)
+        self.bookkeeper.read_all(logs)
         self._refresh_summary()
 
     def tick(self) -> None:
@@ -136,7 +136,7 @@ class Live:
         if before is None and self._awaits_figures():
             return
         self._cost_questions = {
-            each: tool for each, tool in self._cost_questions.items() if now - tool.at < COST_QUESTION_SECONDS
+            each: tool for each, tool in self._cost_questions.items() if 0 <= now - tool.at < COST_QUESTION_SECONDS
         }
         self._agents = [portray(each, self._sources[each.source], self._extras(each.id), now) for each in sessions]
         self._service.publish(AGENTS, self._agents)

@@ -22,8 +22,9 @@ def wire(service: Service) -> None:
     service.on_settings(live.refresh)
     service.on_stop(live.stop)
     service.every(TICK_SECONDS, live.tick)
-    service.in_background(Sweeper(service, sources, live.take_listing).run)
-    service.in_background(live.bookkeeper.run)
+    sweeper = Sweeper(service, sources, live.take_listing)
+    service.in_background(sweeper.run)
+    service.in_background(lambda: live.bookkeeper.run(sweeper.nudge))
 
     queries = QueryServer(service.paths)
     queries.on(Rename, lambda query: service.call(lambda: live.rename(query)))

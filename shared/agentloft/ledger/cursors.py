@@ -26,7 +26,10 @@ def is_read(database: Database, stamps: dict[str, str]) -> set[str]:
 
 def cursor_of(database: Database, location: str) -> Cursor:
     stored = database.value("SELECT cursor FROM logs WHERE location = ?", [location])
-    return _decode_cursor(stored) if stored else _AT_THE_START
+    try:
+        return _decode_cursor(stored) if stored else _AT_THE_START
+    except (ValueError, TypeError):
+        return _AT_THE_START  # it is damaged, and reading again is harmless
 
 
 def broken_lines(database: Database) -> dict[str, int]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.files import file_stamp, take_lock
 
 Parameters = Sequence[object]
 
@@ -45,6 +46,10 @@ class Database(ABC):
         """Around many large transactions."""
         return contextlib.nullcontext()
 
+    def is_replaced(self) -> bool:
+        """True if it was moved or deleted since it was opened, and so must be opened again."""
+        return False
+
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.execute(sql, parameters)), None)
@@ -59,9 +64,9 @@ class SqliteDatabase(Database):
         self.path = path
         self._turn = threading.RLock()
         with self._explained():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():
-                path.touch(mode=0o600)  # it holds the titles of sessions
+                _create(path)
+            self._inode = path.stat().st_ino
             self._connection = sqlite3.connect(path, LOCK_PATIENCE, isolation_level=None, check_same_thread=False)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]:
@@ -104,8 +109,16 @@ class SqliteDatabase(Database):
             for name, value in usual.items():
                 self.execute(f"PRAGMA {name} = {value}")
 
+    def is_replaced(self) -> bool:
+        stamp = file_stamp(self.path)
+        return stamp is None or stamp[0] != self._inode
+
     def close(self) -> None:
         with self._turn:
+            if self.is_replaced():
+                # SQLite would leave a moved file without its latest commits.
+                with contextlib.suppress(sqlite3.Error):
+                    self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
             self._connection.close()
 
     def use_wal(self) -> None:
@@ -146,8 +159,8 @@ class SqliteDatabase(Database):
 
     def damaged(self, cause: object) -> LedgerError:
         return LedgerError(
-            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Put a backup in its place,"
-            " or move it aside, and a new one will be made from the logs that still exist."
+            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Move it aside, and a new one will be"
+            " made from the logs that still exist. Or stop agentloft and put a backup in its place."
         )
 
     @contextlib.contextmanager
@@ -164,3 +177,12 @@ class SqliteDatabase(Database):
             else:
                 advice = "Check that the disk has room and that the folder is yours to write."
             raise LedgerError(f"Cannot use the ledger {self.path}: {error}. {advice} Nothing is lost.") from None
+
+
+def _create(path: Path) -> None:
+    """Processes that still hold an earlier ledger open must not share their write-ahead log with this one."""
+    with take_lock(path.with_name(f".{path.name}.lock"), LOCK_PATIENCE) or contextlib.nullcontext():
+        if not path.exists():
+            for leftover in f"{path}-wal", f"{path}-shm":
+                Path(leftover).unlink(missing_ok=True)
+            path.touch(mode=0o600)  # it holds the titles of sessions

@@ -17,7 +17,10 @@ def read_batches(source: Source, log: Log, cursor: Cursor) -> Iterator[Batch]:
     with source.open(log) as store:
         resuming = cursor.position.offset > 0 and store.continues(log, cursor.position)
         offset = cursor.position.offset if resuming else 0
-        reader = source.usage_reader(log, cursor.memory if resuming else b"")
+        try:
+            reader = source.usage_reader(log, cursor.memory if resuming else b"")
+        except ValueError:  # its memory is damaged, and reading again is harmless
+            offset, reader = 0, source.usage_reader(log, b"")
 
         def batch(stamp: str, position: Position) -> Batch:
             nonlocal cursor

@@ -40,9 +40,11 @@ class Library:
 
     @property
     def _ledger(self) -> Ledger:
-        if not hasattr(self._thread, "ledger"):
-            self._thread.ledger = self._open_ledger()
-        ledger: Ledger = self._thread.ledger
+        ledger: Ledger | None = getattr(self._thread, "ledger", None)
+        if ledger is None or ledger.database.is_replaced():
+            if ledger:
+                ledger.database.close()
+            ledger = self._thread.ledger = self._open_ledger()
         return ledger
 
     def listing(self, query: ListSessions) -> SessionList:
