@@ -1,10 +1,10 @@
 """gateway: the bus's snapshots in, the page and its API out."""
 
 import contextlib
+import logging
 import os
 from functools import partial
 
-from agentloft.gateway.sessions import session_routes
 from fastapi.staticfiles import StaticFiles
 
 from agentloft.core import topics
@@ -20,6 +20,7 @@ from agentloft.gateway.guard import Guard
 from agentloft.gateway.notify import Notifier
 from agentloft.gateway.picture import Picture
 from agentloft.gateway.routes import UI_FOLDER, agent_routes, config_routes
+from agentloft.gateway.sessions import session_routes
 
 FIRST_SNAPSHOT_PATIENCE = 2.0
 
@@ -32,7 +33,10 @@ def wire(service: Service) -> None:
     def show_settings() -> None:
         service.reload_settings()
         with contextlib.suppress(SettingError):  # the service's health tells of it
-            feed.show("settings", load_config(service.paths).views())
+            config = load_config(service.paths)
+            feed.show("settings", config.views())
+            # `up` has said it in the terminal.
+            service.report("unknown settings", next(iter(config.warnings), None), logging.INFO)
 
     service.on(topics.AGENTS, picture.hear_agents)
     service.on(topics.PEERS, picture.hear_peers)
@@ -47,7 +51,7 @@ def wire(service: Service) -> None:
     service.on(topics.PEERS, notifier.hear_peers)
     service.on(topics.BUDGET_CROSSED, notifier.hear_budget)
     service.on_settings(show_settings)
-    service.later(0, show_settings)
+    service.every(SNAPSHOT_INTERVAL, show_settings)
     service.later(FIRST_SNAPSHOT_PATIENCE, picture.stop_waiting)
     service.every(SNAPSHOT_INTERVAL, picture.show_status)
 
@@ -56,6 +60,7 @@ def wire(service: Service) -> None:
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
     app.include_router(session_routes(service.paths))
     app.include_router(cost_routes(service))
+    app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
     app.router.add_route("/api/events", feed, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
     app.mount("/ui", StaticFiles(directory=UI_FOLDER))
     serve(service, "gateway", Guard(app, ui_token(service.paths), lambda: service.settings))

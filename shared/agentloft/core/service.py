@@ -172,17 +172,17 @@ class Service:
         else:
             self.soon(lambda: self.publish(topic, message))
 
-    def report(self, subject: str, problem: str | None) -> None:
+    def report(self, subject: str, problem: str | None, level: int = logging.WARNING) -> None:
         """Set or clear one of the problems shown in this service's health."""
         if threading.current_thread() is not threading.main_thread():
-            self.soon(lambda: self.report(subject, problem))
+            self.soon(lambda: self.report(subject, problem, level))
         elif self._problems.get(subject) != problem:
             if problem is None:
                 del self._problems[subject]
                 self.log.info("Recovered: %s", subject)
             else:
                 self._problems[subject] = problem
-                self.log.warning("%s", problem)
+                self.log.log(level, "%s", problem)
             self._publish_health()
 
     def stop(self) -> None:

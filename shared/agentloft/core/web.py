@@ -37,10 +37,8 @@ def error_response(status: int, message: str, **more: object) -> JsonResponse:
 
 
 def new_app(title: str, version: str, description: str = "") -> FastAPI:
-    """An app whose every error is `{"error": "..."}`. It has no docs page, which would load from the network."""
-    app = FastAPI(
-        title=title, version=version, description=description, docs_url=None, redoc_url=None, redirect_slashes=False
-    )
+    """An app whose every error is `{"error": "..."}`. It has no route yet, so none is left without a token."""
+    app = FastAPI(title=title, version=version, description=description, openapi_url=None, redirect_slashes=False)
 
     @app.exception_handler(AgentloftError)
     async def explain(_: Request, error: AgentloftError) -> Response:
@@ -61,12 +59,15 @@ def new_app(title: str, version: str, description: str = "") -> FastAPI:
 
 
 async def read_bytes(request: Request, limit: int = LARGEST_BODY) -> bytes:
-    body = bytearray()
+    body, announced = bytearray(), request.headers.get("content-length", "")
+    too_large = HTTPException(413, f"The request body is larger than the limit of {limit:,} bytes.")
+    if announced.isdecimal() and int(announced) > limit:
+        raise too_large
     with contextlib.suppress(ClientDisconnect):
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
-                raise HTTPException(413, f"The request body is larger than the limit of {limit:,} bytes.")
+                raise too_large
     return bytes(body)
 
 

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { markSeen } from "../core/preferences.js";
 import { href } from "../core/router.js";
-import { onHint, state } from "../core/store.js";
+import { onHint, redraw, state } from "../core/store.js";
 import { iconButton, toneOfUse, WARNING_PERCENT, withCode } from "../core/widgets.js";
 import { crossingText } from "../cost/words.js";
 import { t } from "./messages.js";
@@ -13,16 +13,20 @@ import { t } from "./messages.js";
 
 // Without one of these, the agents on the page stop changing.
 const VITAL_SERVICES = ["broker", "watcher", "parser"];
+// A problem of theirs means missing costs or an ignored setting. The others' are only listed with the services.
+const TELLING_SERVICES = ["parser", "cost-api", "gateway"];
 // A gateway that has just started has not heard from the others yet.
 const SETTLING_MS = 3000;
 
+/** Until the next reload, since the same problem another day is news. */
+const dismissed = new Set();
 let connectedAt = 0;
 onHint("connected", () => {
   connectedAt = Date.now();
 });
 
 export function banners() {
-  return h("div.banners", { role: "status" }, connectionBanner(), budgetBanner());
+  return h("div.banners", { role: "status" }, connectionBanner() ?? problemBanner(), budgetBanner());
 }
 
 function connectionBanner() {
@@ -35,6 +39,23 @@ function connectionBanner() {
     " ",
     h("a", { href: href("settings") }, t("banner.seeServices")),
   ]);
+}
+
+function problemBanner() {
+  const problem = (state.status?.services ?? [])
+    .flatMap((service) => (TELLING_SERVICES.includes(service.name) ? service.problems : []))
+    .find((each) => !dismissed.has(each));
+  if (!problem) return null;
+  const dismiss = () => {
+    dismissed.add(problem);
+    redraw();
+  };
+  return banner(
+    "problem",
+    "blocked",
+    [problem, " ", h("a", { href: href("settings") }, t("banner.seeServices"))],
+    iconButton("close", t("banner.dismiss"), { onclick: dismiss }),
+  );
 }
 
 /** One banner however many are crossed, so that they never crowd out the view. */
