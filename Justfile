@@ -21,6 +21,14 @@ agentloft *args: (install "run")
 test *args: (install "dev")
     exec .venv/bin/pytest --numprocesses auto --maxprocesses 4 "$@"
 
+# Run the fault tests with 200 kills and a new seed, or repeat a run, as in `./just soak 200 7`
+soak kills="200" seed=`date +%s`: (install "dev")
+    SOAK_KILLS="$1" SOAK_SEED="$2" exec .venv/bin/pytest tests/faults
+
+# Run every property test on thousands of new examples; arguments go to pytest, as in `./just fuzz -k signals`
+fuzz *args: (install "dev")
+    exec .venv/bin/pytest --numprocesses auto -m hypothesis --hypothesis-profile fuzz --timeout 0 "$@"
+
 # Lint and type-check Python and JavaScript
 lint: (install "dev") install-node
     .venv/bin/ruff check .

@@ -1,0 +1,125 @@
+"""Services are killed while logs are mistreated. SOAK_KILLS and SOAK_SEED choose the run."""
+
+import contextlib
+import functools
+import itertools
+import os
+import random
+import shutil
+import time
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from agentloft.core.service_table import SERVICES
+from tests.faults.checks import counts, pids, spent_by, wait_until_well
+from tests.support.waiting import eventually
+
+KILLS = int(os.environ.get("SOAK_KILLS", 12))
+SEED = int(os.environ.get("SOAK_SEED", 1))
+LONGEST_BREATHER = 0.2
+
+
+class Courier:
+    """Carries a log from where its agent writes it to where agentloft reads it, carelessly."""
+
+    def __init__(self, agent, chance):
+        self.agent, self._chance = agent, chance
+        self._target = agent.path
+        agent.path = agent.home / f"{agent.session_id}.original"
+        shutil.copy(self._target, agent.path)
+
+    def append(self, whole=False):
+        with self._target.open("ab") as log:
+            rest = self.agent.path.read_bytes()[log.tell() :]
+            log.write(rest if whole else rest[: self._chance.randint(0, len(rest))])
+
+    def copy(self):
+        with contextlib.suppress(FileNotFoundError):
+            copy = self._target.parent.with_name(f"copy-{self._chance.randrange(3)}") / self._target.name
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy2(self._target, copy)
+
+    def rewrite(self):
+        self._target.write_bytes(b"")
+        self.append()
+
+    def replace(self):
+        draft = self._target.with_suffix(".draft")
+        shutil.copy(self.agent.path, draft)
+        draft.replace(self._target)
+
+    def delete(self):
+        self._target.unlink(missing_ok=True)
+
+    def mistreat(self):
+        self._chance.choice([self.append] * 4 + [self.copy, self.rewrite, self.replace, self.delete])()
+
+
+def work(agent, chance):
+    tokens = {kind: chance.randint(1, 5000) for kind in ("input", "output", "cache_read")}
+    agent.prompt("Go on")
+    agent.result(agent.tool("run", "pytest", **tokens))
+    agent.reply("Done.", **tokens)
+
+
+def victims(chance):
+    """Every service in turn, and the parser, which has most to lose, oftenest."""
+    names = [entry.name for entry in SERVICES] + ["parser"] * 4 + ["watcher"]
+    while True:
+        yield from chance.sample(names, len(names))
+
+
+def kill(supervisor, service):
+    """It is known by its lock, which it takes before it is ready. False if it is not there to be killed."""
+    for child in supervisor.children():
+        with contextlib.suppress(psutil.Error):
+            if any(file.path.endswith(f"/{service}.lock") for file in child.open_files()):
+                child.kill()
+                return True
+    return False
+
+
+@pytest.mark.timeout(180 + 3 * KILLS)
+def test_totals_end_exact_and_the_page_ends_right(loft, cast, page):
+    chance = random.Random(SEED)
+    print(f"SOAK_SEED={SEED}")
+    agents = [cast(source, f"/projects/{source}-{n}") for source in ("claude", "codex", "openclaw") for n in (1, 2)]
+    for agent in agents:
+        agent.appear().prompt(f"Work on {agent.folder}")
+        agent.reply("Done.")
+    couriers = [Courier(agent, chance) for agent in agents if agent.source != "openclaw"]
+    supervisor = psutil.Process(loft.up().pid)
+    page.goto(f"{loft.sign_in_url}#/list")
+
+    for service in itertools.islice(victims(chance), KILLS):
+        for _ in range(chance.randint(1, 4)):
+            work(chance.choice(agents), chance)
+            chance.choice(couriers).mistreat()
+            time.sleep(chance.uniform(0, LONGEST_BREATHER))
+        eventually(functools.partial(kill, supervisor, service))
+    for agent in agents[::2]:
+        agent.prompt("Clean up")
+        agent.tool("run", f"rm -rf {agent.source}")
+    # A Codex whose rollout was deleted no longer holds it, so its daemon would not be asked.
+    statuses = {agents[0]: "blocked", agents[2]: "working", agents[4]: "blocked"}
+    agents[0].ask_permission()
+    agents[4].ask_permission()
+    for courier in couriers:
+        courier.append(whole=True)
+
+    wait_until_well(loft, *agents)
+    for agent in agents:
+        status = statuses.get(agent, "waiting")
+        eventually(lambda a=agent, s=status: counts(loft.agent(id=a.id, status=s)["usage"]) == spent_by(a))
+        row = page.locator("tr", has_text=f"Work on {agent.folder}")
+        expect(row).to_have_attribute("data-status", status, timeout=20_000)
+    assert len(loft.agents()) == len(agents)
+    expect(page.locator(".banner")).to_have_count(0, timeout=20_000)
+    eventually(lambda: sorted(pids(loft).values()) == sorted(each.pid for each in supervisor.children()))
+    assert "ended with status" not in loft.output()
+
+    totals = loft.usage()["totals"]
+    loft.env["AGENTLOFT_HOME"] = str(loft.home / "unharmed")
+    assert totals == loft.usage()["totals"]

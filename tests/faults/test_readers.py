@@ -1,0 +1,133 @@
+"""Whatever a log or a signal holds, every reader gets through it, and what comes out can be stored and sent."""
+
+import contextlib
+import json
+import random
+import shutil
+import sqlite3
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentloft.core.bus import decode, encode
+from agentloft.core.model import Agent
+from agentloft.core.presence import Presence
+from agentloft.core.transcripts import Export, ListSessions, ReadEntry, ReadPage, Search
+from agentloft.parser.sessions.export import export
+from agentloft.parser.sessions.library import Library
+from agentloft.parser.sessions.pages import read_entry, read_page
+from agentloft.parser.sessions.search import search
+from agentloft.sources.logs import UnreadableLogError
+from agentloft.sources.records import parse_record
+from agentloft.sources.stores import FileStore
+from tests.cost.books import DATA
+from tests.faults.mutations import as_lines, mutated, values
+from tests.status.onlooker import Onlooker
+
+LOGS = sorted(DATA.glob("*/**/home/**/*.jsonl"))
+DATABASES = sorted(DATA.glob("recordings/**/openclaw-agent.sqlite"))
+chances = st.integers().map(random.Random)
+wrong_values = st.lists(values, min_size=1, max_size=8)
+
+
+def install(sample, home):
+    """Alone in the HOME, in its own place."""
+    for folder in home.glob(".*"):
+        shutil.rmtree(folder)
+    (home / "loft" / "ledger.sqlite").unlink(missing_ok=True)
+    target = home.joinpath(*sample.parts[len(sample.parts) - sample.parts[::-1].index("home") :])
+    target.parent.mkdir(parents=True)
+    return shutil.copyfile(sample, target)
+
+
+def look(onlooker, now):
+    """As the watcher and the parser do, with the bus between them."""
+    agents = list(onlooker.look(now).values())
+    assert decode(encode(onlooker.signals), list[Presence]) == onlooker.signals
+    assert [each.id for each in decode(encode(agents), list[Agent])] == [each.id for each in agents]
+    return agents
+
+
+def read_every_way(books):
+    books.catch_up()
+    onlooker = Onlooker(0)
+    with books.open() as ledger:
+        look(onlooker, (ledger.database.value("SELECT min(started_at) FROM logs") or 0) / 1000 + 600)
+        assert (ledger.database.value("SELECT min(min(input, output, cache_read, cost)) FROM calls") or 0) >= 0
+        library = Library(onlooker.sources, lambda: ledger, onlooker.shelf.logs.get)
+        answers = [library.listing(ListSessions("", "", "", 100)), search(library, Search("the"))]
+        for session in onlooker.shelf.logs:
+            with contextlib.suppress(UnreadableLogError):
+                page = read_page(library, ReadPage(session))
+                answers += [page, library.describe(session), export(library, Export(session))]
+                answers += [read_entry(library, ReadEntry(session, entry.key)) for entry in page.entries]
+    assert msgspec.json.encode(decode(encode(answers), list))
+
+
+@pytest.mark.parametrize("folder", [".claude", ".codex", ".openclaw"])
+@given(data=st.data(), chance=chances, wrong=wrong_values)
+def test_records_with_wrong_values(books, folder, data, chance, wrong):
+    sample = data.draw(st.sampled_from([log for log in LOGS if folder in log.parts]))
+    records = [*filter(None, map(parse_record, sample.read_bytes().splitlines()))]
+    install(sample, books.home).write_bytes(as_lines(mutated(records, chance, wrong)))
+    read_every_way(books)
+
+
+@given(sample=st.sampled_from([*LOGS, *DATABASES * 5, *DATA.rglob("*.zst")]), chance=chances, junk=st.binary())
+def test_damaged_bytes(books, sample, chance, junk):
+    content = bytearray(sample.read_bytes())
+    for _ in range(chance.randint(1, 20)):
+        start = chance.randint(0, len(content))
+        content[start : start + chance.choice([len(junk), chance.randrange(200)])] = junk
+    install(sample, books.home).write_bytes(content)
+    read_every_way(books)
+
+
+@given(content=st.lists(st.sampled_from([b"\n", b"\r\n", b"{}", b"x" * 5000]) | st.binary()).map(b"".join))
+def test_a_file_gives_the_same_lines_in_both_directions(tmp_path, content):
+    (path := tmp_path / "log").write_bytes(content + b"\n")
+    with FileStore(str(path)) as store:
+        lines = [line for _, line in store.forward(0)]
+        assert b"".join(lines) == content + b"\n"
+        assert [line for _, line in store.backward(store.end())] == lines[::-1]
+
+
+@pytest.mark.hypothesis
+def test_signals_with_wrong_values(scene, books):
+    for source in "claude", "openclaw":
+        agent = scene.agent(source).appear()
+        agent.prompt("Clean up")
+        agent.launch("Check the totals")
+        agent.tool("run", "rm -rf build")
+        agent.ask_permission()
+    files = [*scene.home.glob(".claude/**/*.json"), *scene.home.rglob("gateway.state.lock")]
+    signals = [json.loads(file.read_text()) for file in files]
+    databases = sorted(scene.home.glob(".openclaw/**/*.sqlite"))
+
+    @given(chance=chances, wrong=wrong_values)
+    def check(chance, wrong):
+        for file, signal in zip(files, mutated(signals, chance, wrong), strict=True):
+            file.write_text(json.dumps(signal))
+        with spoilt(chance.choice(databases), chance):
+            look(Onlooker(scene.now), scene.now)
+            books.catch_up()
+
+    check()
+
+
+@contextlib.contextmanager
+def spoilt(database, chance):
+    """One column of one table holds something else, as it might after an upgrade of OpenClaw."""
+    with contextlib.closing(sqlite3.connect(database, isolation_level=None)) as connection:
+        connection.execute("PRAGMA synchronous = OFF")
+        columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        table, column = chance.choice(connection.execute(columns).fetchall())
+        rows = connection.execute(f"SELECT {column}, rowid FROM {table}").fetchall()
+        value = chance.choice([None, "", "a:b:c", "a:\0:c", b"\xff", -1, 1.5, 2**63 - 1])
+        connection.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [value, chance.choice(rows)[1]])
+        try:
+            yield
+        finally:
+            connection.executemany(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", rows)
