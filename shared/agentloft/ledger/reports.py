@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import date, tzinfo
+from datetime import date, timedelta, tzinfo
 from functools import cache
 from operator import add
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from agentloft.core.model import Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
 from agentloft.ledger.database import Database, placeholders
-from agentloft.ledger.periods import Span, day_of, monday_of
+from agentloft.ledger.periods import Span, day_of, midnight, monday_of
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.recording import KEYS_PER_QUERY
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
@@ -96,7 +96,7 @@ def grouped(
     database: Database, scope: Scope, groupings: list[Grouping], zone: tzinfo | None = None
 ) -> dict[tuple[str, ...], Sums]:
     columns = ["bucket" if grouping in _DATE_KEYS else grouping for grouping in groupings]
-    summed = list(_summed_rows(database, scope, columns))
+    summed = list(_summed_rows(database, scope, columns, zone))
     # After the rows, or a machine that made its first push in between would have no name.
     namers = [cache(_namer(database, grouping, zone)) for grouping in groupings]
     groups: dict[tuple[str, ...], list[list[int]]] = defaultdict(list)
@@ -106,21 +106,25 @@ def grouped(
     return {keys: Sums._make(int(sum(column)) for column in zip(*rows, strict=True)) for keys, rows in groups.items()}
 
 
-def _summed_rows(database: Database, scope: Scope, columns: list[str]) -> Iterator[Any]:
+def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:
     start = 0 if scope.span.start is None else round(scope.span.start * 1000)
     end = END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
-    grouping = f"GROUP BY {', '.join(columns)}" if columns else ""
+    # Where dates matter, each query stays within one day, and any of its buckets stands for that day.
+    keys = ["min(bucket)" if column == "bucket" else column for column in columns]
+    kept_apart = [column for column in columns if column != "bucket"]
+    grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
 
     def select(table: str, extra: str) -> str:
         is_summary = table in summaries.TABLES
         sums = (f"sum({each})" for each in (*SUMS, "subagent_cost" if is_summary else summaries.SUBAGENT_COST))
         rows = table if is_summary else f"{table} JOIN threads ON threads.id = thread"
-        return f"SELECT {', '.join([*columns, *sums])} FROM {rows} WHERE {extra} AND {condition} {grouping}"
+        return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {extra} AND {condition} {grouping}"
 
     for table, first, after in summaries.stretches(database, [*columns, *scope.filters()], first_whole, after_whole):
-        yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [first, after, *values])
+        for stretch in _days_with_calls(database, first, after, zone) if "bucket" in columns else [(first, after)]:
+            yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [*stretch, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
     edges |= {after_whole} if end % BUCKET_MILLISECONDS and scope.span.end is not None else set()
     as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
@@ -130,6 +134,15 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str]) -> Iterat
                      AND at >= ? AND at < ?) AS edge"""
         within = max(start, bucket * BUCKET_MILLISECONDS), min(end, (bucket + 1) * BUCKET_MILLISECONDS)
         yield from database.execute(select(calls, "1 = 1"), [*within, *values])
+
+
+def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[tuple[int, int]]:
+    """A range of buckets, cut at each midnight."""
+    earliest = "SELECT min(bucket) FROM rollup WHERE bucket >= ?"
+    while (start := database.value(earliest, [first])) is not None and start < after:
+        day_end = midnight(day_of(start * BUCKET_MILLISECONDS / 1000, zone) + timedelta(1), zone)
+        first = max(start + 1, math.ceil(day_end * 1000 / BUCKET_MILLISECONDS))
+        yield start, min(first, after)
 
 
 def _namer(database: Database, grouping: Grouping, zone: tzinfo | None) -> Callable[[Any], str]:
