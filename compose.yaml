@@ -140,7 +140,7 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:18880/api/health').raise_for_status()"]
-    ports: ["127.0.0.1:${AGENTLOFT_HUB_PORT:-18881}:18880"]
+    ports: ["${AGENTLOFT_HUB_ADDRESS:-127.0.0.1}:${AGENTLOFT_HUB_PORT:-18881}:18880"]
     volumes: [hub-data:/data, postgres-socket:/run/postgresql, *zone]
 
   # It needs no password, since it has no network: only the hub has its socket.

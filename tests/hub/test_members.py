@@ -36,6 +36,9 @@ def test_reports_and_budgets_hold_across_machines(team):
     assert (budget["used"], budget["remaining"]) == (7, 3)
     assert "$7.00 used (70%)" in ada.cli("budget", "--team").stdout
 
+    findings = json.loads(ada.cli("doctor", "--json", check=False).stdout)["findings"]
+    assert [each["level"] for each in findings if each["check"] == "hub"] == ["ok"]
+
     ada.cli("budget", "set", "5")
     at_noon(ada).run("cost-api")
     ada.ready()

@@ -40,10 +40,12 @@ def command(
                 _push(outbox, hub, settings.hidden_projects)
             return
         with contextlib.closing(open_backup(backup)) as database:
-            _push(Outbox(database), hub, settings.hidden_projects)
-            # One machine's budget for everything would become the whole team's.
             if is_hub(database):
+                _push(Outbox(database), hub, hidden_projects=())
                 _restore_budgets(database, hub)
+            else:
+                # Without its budgets: one machine's for everything would become the whole team's.
+                _push(Outbox(database), hub, settings.hidden_projects)
 
 
 def _push(outbox: Outbox, hub: Upstream, hidden_projects: Collection[str]) -> None:

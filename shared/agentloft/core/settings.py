@@ -84,7 +84,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
     udp_port: Annotated[Port, about("UDP port of the heartbeats.", PORT)] = 47800
     heartbeat_interval: Annotated[Seconds, about("Seconds between heartbeats.", SECONDS)] = 0
-    hidden_projects: Annotated[tuple[str, ...], about("Projects that are never shared on the LAN.", LIST)] = ()
+    hidden_projects: Annotated[
+        tuple[str, ...], about("Projects that are never shared on the LAN, nor named to a hub.", LIST)
+    ] = ()
     team_key: Annotated[str, about("Signs heartbeats; unsigned ones are then ignored.", TEXT, "secret")] = ""
 
     upstream_url: Annotated[Url, about("The team hub that calls are pushed to.", "an http(s):// URL, or nothing")] = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from agentloft.cli.checks import agents, installation, network
+from agentloft.cli.checks import agents, hub, installation, network
 from agentloft.cli.checks.finding import Finding
 from agentloft.core.config import load_config
 from agentloft.core.errors import AgentloftError, SettingError
@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Paths, Settings], Iterator[Finding]]] = {
     "ports": network.check_ports,
     "lan": network.check_lan,
     "ledger": installation.check_ledger,
+    "hub": hub.check_hub,
     "mcp": agents.check_registrations,
 }
 
