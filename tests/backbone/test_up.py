@@ -20,11 +20,20 @@ def has_ended(process):
 def test_it_says_what_it_found_and_a_second_one_points_to_the_first(loft, cast):
     cast("claude").prompt("An old session")
     cast("claude").appear().prompt("A live one")
+    finished = cast("codex")
+    finished.prompt("With a subagent, which is no session")
+    finished.finish(finished.launch("Explore"))
     loft.up()
     eventually(lambda: loft.sign_in_url in loft.output())
+    assert "Codex: 1 session, 1 live" in loft.output()
     assert "Claude Code: 2 sessions, 1 live" in loft.output()
-    assert f"Codex: nothing in {loft.home}/.codex" in loft.output()
+    assert f"OpenClaw: nothing in {loft.home}/.openclaw" in loft.output()
     assert loft.cli("up", "--no-browser").stdout == f"agentloft is already running. Its page is at {loft.sign_in_url}\n"
+    del loft.env["AGENTLOFT_UI_TOKEN"]
+    for command in ("up", "--no-browser"), ("open", "--print"):
+        refused = loft.cli(*command, check=False)
+        assert (refused.returncode, refused.stdout) == (1, "")
+        assert "another token" in refused.stderr
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)

@@ -17,10 +17,9 @@ from agentloft.cli.output import dollars, print_json
 from agentloft.core.config import load_config
 from agentloft.core.model import Agent
 from agentloft.core.paths import Paths
-from agentloft.core.text import printable
+from agentloft.core.text import joined_lines, printable
 from agentloft.core.topics import AGENTS
 from agentloft.ledger.sessions import short_id
-from agentloft.parser.sessions.passages import on_one_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -125,7 +124,7 @@ def _doing(console: "Console", agent: Agent) -> list["Text"]:
     from rich.text import Text
 
     words = f"Back at {agent.resets_at.astimezone():%a %H:%M}" if agent.resets_at else agent.detail
-    parts = [on_one_line(words or agent.current_tool or "")]
+    parts = [joined_lines(words or agent.current_tool or "")]
     if agent.status == "blocked":
         parts += [(agent.tty or "").removeprefix("/dev/"), f"tmux {agent.tmux_pane}" if agent.tmux_pane else ""]
     text = Text(printable(" · ".join(filter(None, parts))))

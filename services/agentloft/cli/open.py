@@ -35,6 +35,15 @@ def ask_gateway(paths: Paths, settings: Settings, route: str) -> Any:
         connection.close()
 
 
+def refuse_other_token(paths: Paths, settings: Settings) -> None:
+    """A link that would not sign in is worse than none."""
+    if ask_gateway(paths, settings, "/api/health") and not ask_gateway(paths, settings, "/api/status"):
+        raise UnavailableError(
+            "agentloft is running with another token. Use the link that it printed, or set the same"
+            " AGENTLOFT_UI_TOKEN here."
+        )
+
+
 def open_in_browser(link: str) -> None:
     """In a process of its own, since a browser's launcher may block, and must outlive us."""
     quiet = subprocess.DEVNULL
@@ -54,6 +63,7 @@ def command(
     settings = load_config(paths).settings
     if not only_print and ask_gateway(paths, settings, "/api/health") is None:
         raise UnavailableError("agentloft is not running. Start it with `agentloft up`.")
+    refuse_other_token(paths, settings)
     link = sign_in_link(paths, settings)
     print(link)
     if not only_print:

@@ -5,7 +5,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from agentloft.cli.open import ask_gateway, open_in_browser
+from agentloft.cli.open import ask_gateway, open_in_browser, refuse_other_token
 from agentloft.cli.output import warn
 from agentloft.cli.supervisor import Supervisor
 from agentloft.core import addresses
@@ -37,7 +37,7 @@ class _Greeting:
             print(printable(f"{source['title']}: {found if source['found'] else missing}"))
         if self._settings.broadcast_enabled and not is_demo():
             print(
-                f"Sharing statuses and project names on the LAN as {self._settings.peer_name}."
+                f"Sharing statuses, project and file names on the LAN as {self._settings.peer_name}."
                 " To stop: agentloft config set broadcast_enabled false"
             )
         self.show_link("Ctrl-C stops agentloft. Its page is at")
@@ -77,6 +77,7 @@ def command(
     greeting = _Greeting(paths, config.settings, browser=browser)
     lock = _take_over(paths)
     if lock is None:
+        refuse_other_token(paths, config.settings)
         greeting.show_link("agentloft is already running. Its page is at")
         return
     # Whatever would stop a service from starting is said once, here, and not at each restart.

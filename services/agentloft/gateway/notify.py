@@ -8,7 +8,7 @@ import msgspec
 
 from agentloft.core.model import Agent, Peer, Shape
 from agentloft.core.service import Service
-from agentloft.core.text import one_line
+from agentloft.core.text import joined_lines, one_line
 from agentloft.core.topics import BudgetCrossed
 
 PATIENCE = 20
@@ -28,7 +28,7 @@ class Notice(Shape):
 def notice_of(agent: Agent, before: Agent | None, peer: str | None) -> Notice | None:
     def notice(kind: str, words: str, detail: str | None = None) -> Notice:
         title = one_line(f"agentloft: {f'[{peer}] ' if peer else ''}{agent.label}")
-        return Notice(kind, title, one_line(f"{words}: {detail}" if detail else words), agent.id)
+        return Notice(kind, title, joined_lines(f"{words}: {detail}" if detail else words), agent.id)
 
     # A peer tells only the age of a status, so its `since` drifts.
     if before and before.status == agent.status and (peer or before.since == agent.since):

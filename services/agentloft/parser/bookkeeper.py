@@ -14,7 +14,7 @@ from agentloft.core.errors import LedgerError
 from agentloft.core.service import Service
 from agentloft.core.text import counted
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
-from agentloft.ledger.census import Census, take_census
+from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.recording import latest_revision
 from agentloft.parser import history
@@ -27,19 +27,19 @@ from agentloft.sources.source import Source
 SETTLING_SECONDS = 0.05
 # Others write to the ledger too, and what failed is tried again.
 LOOK_SECONDS = 2
-CENSUS_SECONDS = 2
+COUNT_SECONDS = 2
 # A burn rate falls as time passes.
 FIGURES_SECONDS = 30
 HISTORY_RETRY_SECONDS = 10
 
 
 class Bookkeeper:
-    """The main thread gives it work, and reads `figures`, `census` and `loading` after `changed`."""
+    """The main thread gives it work, and reads `figures`, `broken_lines` and `loading` after `changed`."""
 
     def __init__(self, service: Service, sources: Mapping[str, Source], changed: Callable[[], None]) -> None:
         self._service, self._sources, self._changed = service, sources, changed
         self.figures: dict[str, Figures] = {}
-        self.census = Census({}, frozenset())
+        self.broken_lines: dict[str, int] = {}
         self.loading: history.Step | None = None
         self._wake = threading.Event()
         self._pending: dict[str, Log] = {}
@@ -49,7 +49,7 @@ class Bookkeeper:
         self._figured: dict[str, str | None] = {}
         self._unreadable: dict[str, str] = {}
         self._revision = -1
-        self._census_is_due = True
+        self._count_is_due = True
         self._figured_at = self._counted_at = self._history_failed_at = -math.inf
         service.on_settings(self._wake.set)
 
@@ -117,20 +117,20 @@ class Bookkeeper:
         for job in jobs:
             self._unreadable.pop(job.log.location, None)
         self._note_unreadable(catch_up(ledger, self._sources, jobs))
-        self._census_is_due |= bool(jobs)
+        self._count_is_due |= bool(jobs)
 
     def _tell(self, ledger: Ledger, *, repriced: bool) -> None:
         revision, wanted, now = latest_revision(ledger.database), self._wanted, time.monotonic()
         if has_news := repriced or revision != self._revision:
-            self._revision, self._census_is_due = revision, True
+            self._revision, self._count_is_due = revision, True
             self._service.publish(LEDGER_CHANGED, LedgerChanged(revision))
         if has_news or wanted != self._figured or now - self._figured_at > FIGURES_SECONDS:
             self.figures = figures_of(ledger, wanted, time.time())
             self._figured, self._figured_at = wanted, now
             self._changed()
-        if self._census_is_due and now - self._counted_at > CENSUS_SECONDS:
-            self.census = take_census(ledger.database)
-            self._census_is_due, self._counted_at = False, now
+        if self._count_is_due and now - self._counted_at > COUNT_SECONDS:
+            self.broken_lines = broken_lines_by_source(ledger.database)
+            self._count_is_due, self._counted_at = False, now
             self._changed()
 
     def _note_unreadable(self, problems: Mapping[str, str]) -> None:
@@ -156,7 +156,7 @@ class Bookkeeper:
         self._history_failed_at = time.monotonic() if failure else -math.inf
         self._unreadable = {}
         self._note_unreadable(step.problems)
-        self.loading, self._census_is_due = None, True
+        self.loading, self._count_is_due = None, True
         self._wake.set()
         self._changed()
 

@@ -61,6 +61,7 @@ class Live:
         self._signals: list[Presence] = []
         self._silent_ticks = WATCHER_SILENT_TICKS - WATCHER_PATIENCE
         self._has_listing = False
+        self._subagents: set[str] | None = None
         self._first_roll_at = math.inf
         self._sessions: list[LiveSession] = []
         self._agents: list[Agent] | None = None
@@ -89,6 +90,10 @@ class Live:
         self._has_listing = True
         self._publish_agents()
         self.bookkeeper.read_all(logs)
+        self._refresh_summary()
+
+    def take_subagents(self, ids: set[str]) -> None:
+        self._subagents = ids
         self._refresh_summary()
 
     def tick(self) -> None:
@@ -163,8 +168,9 @@ class Live:
         return Extras(self._names.get(session_id), figures, self._cost_questions.get(session_id))
 
     def _publish_summary(self) -> None:
-        if self._agents is not None:
-            sources = summarise_sources(self.shelf, self._signals, self._agents, self.bookkeeper.census)
+        if self._agents is not None and self._subagents is not None:
+            broken = self.bookkeeper.broken_lines
+            sources = summarise_sources(self.shelf, self._signals, self._agents, self._subagents, broken)
             step = self.bookkeeper.loading
             done, total = (step.done_bytes, step.total_bytes) if step else (0, 0)
             self._service.publish(INGEST, Ingest(step is not None, done, total, sources))

@@ -22,7 +22,7 @@ def wire(service: Service) -> None:
     service.on_settings(live.refresh)
     service.on_stop(live.stop)
     service.every(TICK_SECONDS, live.tick)
-    sweeper = Sweeper(service, sources, live.take_listing)
+    sweeper = Sweeper(service, sources, live.take_listing, live.take_subagents)
     service.in_background(sweeper.run)
     service.in_background(lambda: live.bookkeeper.run(sweeper.nudge))
 

@@ -1,20 +1,24 @@
 """What was found of each source, for the page and for `up`'s greeting."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agentloft.core.files import is_folder
 from agentloft.core.model import Agent, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.text import encodable
-from agentloft.ledger.census import Census
 from agentloft.parser.shelf import Shelf
 
 
 def summarise_sources(
-    shelf: Shelf, signals: Sequence[Presence], agents: Sequence[Agent], census: Census
+    shelf: Shelf,
+    signals: Sequence[Presence],
+    agents: Sequence[Agent],
+    subagents: set[str],
+    broken_lines: Mapping[str, int],
 ) -> list[SourceSummary]:
-    sessions = Counter(log.source for each, log in shelf.logs.items() if not (log.parent or each in census.subagents))
+    known = subagents | {subagent.id for agent in agents for subagent in agent.subagents}
+    sessions = Counter(log.source for each, log in shelf.logs.items() if not (log.parent or each in known))
     sessions.update(agent.source or "" for agent in agents if agent.id not in shelf.logs)
     summaries = []
     for presence in signals:
@@ -31,7 +35,7 @@ def summarise_sources(
                 live=len(live),
                 inferred=found and (not presence.complete or any(claim.inferred for claim in presence.claims)),
                 note=encodable(presence.note) if found and presence.note else None,
-                broken_lines=census.broken_lines.get(source.name, 0),
+                broken_lines=broken_lines.get(source.name, 0),
             )
         )
     return summaries

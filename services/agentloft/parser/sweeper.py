@@ -17,8 +17,15 @@ RECONNECT_SECONDS = 0.5
 
 
 class Sweeper:
-    def __init__(self, service: Service, sources: Mapping[str, Source], take: Callable[[list[Log]], None]) -> None:
-        self._service, self._sources, self._take = service, sources, take
+    def __init__(
+        self,
+        service: Service,
+        sources: Mapping[str, Source],
+        take: Callable[[list[Log]], None],
+        take_subagents: Callable[[set[str]], None],
+    ) -> None:
+        self._service, self._sources, self._take, self._take_subagents = service, sources, take, take_subagents
+        self._is_subagent: dict[str, bool] = {}
         self._due = threading.Event()
         self._pids: dict[str, int] = {}
         self._nudge_soon = service.coalesced(self.nudge, RECONNECT_SECONDS)
@@ -39,6 +46,12 @@ class Sweeper:
         logs, problems = find_logs(self._sources.values())
         self._service.report("folders", summarise(problems))
         self._service.soon(lambda: self._take(logs))
+        # This may open each new log, so the live agents do not wait for it.
+        for log in logs:
+            if log.size and log.id not in self._is_subagent:
+                self._is_subagent[log.id] = self._sources[log.source].is_subagent(log)
+        subagents = {each for each, is_subagent in self._is_subagent.items() if is_subagent}
+        self._service.soon(lambda: self._take_subagents(subagents))
 
     def _hear_hint(self, hint: LogChanged) -> None:
         if any("\ufffd" in path for path in hint.paths):  # the bus cannot spell a path that is not UTF-8

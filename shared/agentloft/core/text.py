@@ -26,5 +26,10 @@ def one_line(text: str, limit: int = 200) -> str:
     return shorten(" ".join(printable(text[: limit * 20]).split()), limit)
 
 
+def joined_lines(text: str) -> str:
+    """One line in which two commands do not read as one."""
+    return one_line(" ↵ ".join(filter(str.strip, text.split("\n"))))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -37,6 +37,10 @@ def broken_lines(database: Database) -> dict[str, int]:
     return dict(database.execute("SELECT location, broken_lines FROM logs WHERE broken_lines > 0"))
 
 
+def broken_lines_by_source(database: Database) -> dict[str, int]:
+    return dict(database.execute("SELECT source, sum(broken_lines) FROM logs GROUP BY source"))
+
+
 def record_batches(ledger: Ledger, batches: list[Batch]) -> set[str]:
     """Commit batches together. Returns the locations of those refused because another process moved their cursor."""
     database, refused, accepted = ledger.database, set(), []

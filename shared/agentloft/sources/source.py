@@ -59,6 +59,10 @@ class Source(ABC):
         """Where to ask for file events on its logs, and whether at any depth."""
         return [(folder, True) for folder in self.log_folders()]
 
+    def is_subagent(self, log: Log) -> bool:
+        """May open the log, where the layout does not say."""
+        return log.parent is not None
+
     def resume_command(self, log: Log) -> list[str] | None:
         """What to run, in the session's folder, to go on with it."""
         return None

@@ -122,8 +122,9 @@ class FileStore(Store):
         if end - start > LONGEST_LINE:
             return (end, OVERSIZED) if finished else None
         line = self._read(start, end - start)
-        # A record that is whole cannot go on, even if its newline never comes.
-        return (end, line) if finished or (line.endswith(b"}") and parse_record(line)) else None
+        # A record that is whole cannot go on, even if its newline never comes. Nor can lines that end in a bare CR.
+        is_whole = finished or (line.endswith(b"}") and parse_record(line)) or b"}\r{" in line
+        return (end, line) if is_whole else None
 
     def _line_start(self, offset: int) -> int:
         step = 4096

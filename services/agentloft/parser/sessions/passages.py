@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from agentloft.core.text import one_line
+from agentloft.core.text import joined_lines
 from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
 
 # Matching lines takes quadratic time, so a larger edit is shown as one removal and one addition.
@@ -46,12 +46,7 @@ def command_of(call: ToolCall) -> str:
 def gist_of(call: ToolCall) -> str:
     detail, target = call.action.detail or "", call.action.target
     # Of a script that only calls a tool, the tool's name says more.
-    return on_one_line(target if target and detail == call.input else detail)
-
-
-def on_one_line(text: str) -> str:
-    """Two commands must not read as one."""
-    return one_line(" ↵ ".join(filter(str.strip, text.split("\n"))))
+    return joined_lines(target if target and detail == call.input else detail)
 
 
 def _tool_input(call: ToolCall) -> Iterator[Passage]:

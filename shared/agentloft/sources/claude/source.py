@@ -57,5 +57,8 @@ class Claude(Source):
         self._registry = self._registry or Registry(self.name, self.signal_folders()[0])
         return self._registry.presence(processes)
 
+    def is_subagent(self, log: Log) -> bool:
+        return log.name.startswith(CHILD_PREFIX)
+
     def resume_command(self, log: Log) -> list[str] | None:
-        return None if log.name.startswith(CHILD_PREFIX) else ["claude", "--resume", log.name]
+        return None if self.is_subagent(log) else ["claude", "--resume", log.name]

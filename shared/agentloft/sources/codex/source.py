@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from agentloft.core.files import file_stamp
 from agentloft.core.text import one_line
-from agentloft.sources.codex.events import CodexEvents
+from agentloft.sources.codex.events import CodexEvents, parent_of
 from agentloft.sources.codex.usage import CodexUsage
 from agentloft.sources.logs import Log, UnreadableLogError, file_log
-from agentloft.sources.records import parse_record, text
+from agentloft.sources.records import child, parse_record, text
 from agentloft.sources.source import Source, folder_from_environment
 from agentloft.sources.stores import FileStore
 from agentloft.sources.usage import LONGEST_TITLE
@@ -64,6 +64,12 @@ class Codex(Source):
 
         self._holders = self._holders or Holders(self.name, self.roots()[0], thread_of)
         return self._holders.presence(processes)
+
+    def is_subagent(self, log: Log) -> bool:
+        with contextlib.suppress(UnreadableLogError), self.open(log) as store:
+            for _, header in store.forward(0):
+                return parent_of(child(parse_record(header) or {}, "payload")) is not None
+        return False
 
     def resume_command(self, log: Log) -> list[str]:
         return ["codex", "resume", log.name]
