@@ -1,6 +1,7 @@
 """The entry point. Only the command that was asked for is imported, which keeps each one quick to start."""
 
 import importlib
+import io
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -57,6 +58,8 @@ def build_app(only: str | None = None) -> "typer.Typer":
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal takes UTF-8
     asked = next((name for names in COMMANDS.values() for name in names if sys.argv[1:2] == [name]), None)
     try:
         if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):

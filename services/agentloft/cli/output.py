@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 def print_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode(), flush=True)
+    """In UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    sys.stdout.flush()
 
 
 def warn(message: str) -> None:

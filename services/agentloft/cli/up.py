@@ -1,5 +1,6 @@
 """`agentloft up`: every service, supervised."""
 
+import contextlib
 import time
 from typing import Annotated, BinaryIO
 
@@ -82,6 +83,10 @@ def command(
         return
     # Whatever would stop a service from starting is said once, here, and not at each restart.
     ui_token(paths), api_token(paths)
-    with addresses.listen("gateway", config.settings), addresses.listen("cost-api", config.settings):
+    with (
+        addresses.listen("gateway", config.settings),
+        addresses.listen("cost-api", config.settings),
+        contextlib.suppress(OSError),  # statuses need no disk
+    ):
         addresses.announce("gateway", paths, config.settings)
     Supervisor(paths, lock).run(greeting.is_pending)

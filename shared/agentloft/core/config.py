@@ -160,6 +160,8 @@ def _checked(setting: Setting, value: object, where: str = "", *, strict: bool =
             found = f": {error}"
         else:
             found = "" if "secret" in setting.traits else f", not {one_line(ascii(value), 60)}"
+            if strict and isinstance(value, str) and setting.plain_type in (int, float, bool):
+                found += " in quotes"
         raise SettingError(f"{setting.name}{where} must be {setting.expects}{found}.", setting.name) from None
     return checked
 
@@ -179,7 +181,9 @@ def _parse_file(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise SettingError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+        pasted = " It holds no-break spaces or curly quotes, which TOML does not take for plain ones."
+        hint = pasted if set(text) & set("\xa0“”") else ""
+        raise SettingError(f"{path} is not valid TOML: {error}.{hint} Correct that line.") from None
 
 
 def _unknown_setting(name: str) -> str:

@@ -92,7 +92,8 @@ def _write_draft(target: Path, content: bytes, durable: bool) -> Path:
             file.flush()
             if durable:
                 os.fsync(descriptor)
-    except OSError:
+    except OSError as error:
         Path(name).unlink()
+        error.filename = str(target)
         raise
     return Path(name)
