@@ -13,7 +13,10 @@ import pytest
 from playwright.sync_api import expect
 
 from agentloft.core.service_table import SERVICES
-from tests.faults.checks import counts, pids, spent_by, wait_until_well
+from agentloft.parser import history
+from agentloft.parser.catch_up import BULK_BYTES
+from tests.faults.checks import counts, pids, spent_by, wait_for_problem, wait_until_well
+from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually
 
 KILLS = int(os.environ.get("SOAK_KILLS", 12))
@@ -123,3 +126,27 @@ def test_totals_end_exact_and_the_page_ends_right(loft, cast, page):
     totals = loft.usage()["totals"]
     loft.env["AGENTLOFT_HOME"] = str(loft.home / "unharmed")
     assert totals == loft.usage()["totals"]
+
+
+def test_a_killed_reading_of_history_is_named_until_it_is_made_good(loft, cast):
+    agents = [cast("claude") for _ in range(4)]
+    for agent in agents:
+        agent.prompt("Read it all")
+        for _ in range(5):
+            agent.result(agent.tool("read", "big.txt"), "x" * (BULK_BYTES // 10))
+    loft.env["AGENTLOFT_SCAN_INTERVAL"] = "0.5"
+    supervisor = psutil.Process(loft.spawn(AGENTLOFT, "up", "--no-browser").pid)
+
+    def kill_reader():
+        for each in supervisor.children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                if history.__name__ in each.cmdline():
+                    each.kill()
+                    return True
+        return False
+
+    eventually(kill_reader, timeout=60)
+    wait_for_problem(loft, "cut short")
+    # The command does the rest, so the parser has nothing to resume and must drop its complaint.
+    assert counts(loft.usage()["totals"]) == spent_by(*agents)
+    wait_until_well(loft, *agents)

@@ -1,0 +1,30 @@
+"""What any release wrote, this version opens."""
+
+import json
+import shutil
+
+import pytest
+
+from agentloft.core.identity import version
+from tests.faults.release import RELEASED, answers, copy_logs
+
+
+def test_this_version_has_left_its_own():
+    assert (RELEASED / version()).is_dir(), "Run `python -m tests.faults.release`."
+
+
+@pytest.mark.parametrize("folder", sorted(RELEASED.iterdir()), ids=lambda folder: folder.name)
+def test_it_gives_the_same_answers_and_counts_no_call_again(loft, folder):
+    shutil.copytree(folder, loft.paths.data, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    expected = json.loads((folder / "expected.json").read_text())
+    assert json.loads(json.dumps(answers(loft)), object_hook=known_to(expected)) == expected
+    totals = loft.usage()["totals"]
+    copy_logs(loft.home)
+    assert loft.usage()["totals"] == totals
+
+
+def known_to(expected):
+    """Later versions may add fields."""
+    names = set()
+    json.loads(json.dumps(expected), object_hook=names.update)
+    return lambda fields: {name: value for name, value in fields.items() if name in names}
