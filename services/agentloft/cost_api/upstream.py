@@ -76,10 +76,11 @@ class Upstream:
             response = self._client.request(method, route, content=content, params=query)
         except httpx.HTTPError as error:
             cause = one_line(str(error)).rstrip(".") or type(error).__name__
-            raise UnavailableError(
-                f"Cannot reach the hub at {self.url} ({cause}). Check upstream_url, and that the hub runs with api_host"
-                " open to this machine."
-            ) from None
+            if "CERTIFICATE_VERIFY_FAILED" in cause:
+                advice = "If a private authority signed its certificate, set SSL_CERT_FILE to that authority's."
+            else:
+                advice = "Check upstream_url, and that the hub runs with api_host open to this machine."
+            raise UnavailableError(f"Cannot reach the hub at {self.url} ({cause}). {advice}") from None
         except (httpx.InvalidURL, UnicodeError, OverflowError):
             raise InputError("The hub's address or a filter is too long or malformed. Correct it.") from None
         if response.is_success and (answer := _decoded(response, shape)) is not None:

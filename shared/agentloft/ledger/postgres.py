@@ -22,8 +22,11 @@ WRITER_LOCK = 0x61676C6F6674
 WORDS = {"row_id": "BIGINT", "clustered": ""}
 CONNECTION_DEFAULTS = {"connect_timeout": 5, "application_name": "agentloft", "client_encoding": "UTF8"}
 SESSION_SETTINGS = (
-    # Compiling a query takes longer than any of ours runs.
+    # Compiling a query, or sharing it out, takes longer than ours run.
     "SET jit = off",
+    "SET max_parallel_workers_per_gather = 0",
+    # The default is a spinning disk's, by which every day of a report would read all threads instead of its own.
+    "SET random_page_cost = 1.1",
     f"SET lock_timeout = '{LOCK_PATIENCE:g}s'",
     # A process that froze, or lost its network, must not keep the writer's lock.
     "SET idle_in_transaction_session_timeout = '60s'",

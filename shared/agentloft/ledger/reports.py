@@ -111,9 +111,10 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzi
     end = END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
-    # Where dates matter, each query stays within one day, and any of its buckets stands for that day.
-    keys = ["min(bucket)" if column == "bucket" else column for column in columns]
-    kept_apart = [column for column in columns if column != "bucket"]
+    # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
+    is_daily = "bucket" in columns and not (scope.machine or scope.project or scope.session)
+    kept_apart = [column for column in columns if column != "bucket" or not is_daily]
+    keys = [column if column in kept_apart else "min(bucket)" for column in columns]
     grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
 
     def select(table: str, extra: str) -> str:
@@ -123,7 +124,7 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzi
         return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {extra} AND {condition} {grouping}"
 
     for table, first, after in summaries.stretches(database, [*columns, *scope.filters()], first_whole, after_whole):
-        for stretch in _days_with_calls(database, first, after, zone) if "bucket" in columns else [(first, after)]:
+        for stretch in _days_with_calls(database, first, after, zone) if is_daily else [(first, after)]:
             yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [*stretch, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
     edges |= {after_whole} if end % BUCKET_MILLISECONDS and scope.span.end is not None else set()
