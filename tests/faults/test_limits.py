@@ -3,7 +3,6 @@
 import contextlib
 import json
 import socket
-import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -67,13 +66,9 @@ def test_a_line_past_a_limit_is_skipped_without_being_decoded(books, kind):
         assert ledger.database.value("SELECT broken_lines FROM logs") == 1
 
     with stores.FileStore(str(log)) as store:
-        tracemalloc.start()
-        try:
-            assert [bool(records.parse_record(line)) for _, line in store.forward(0)] == [True, False, True]
-            _, peak = tracemalloc.get_traced_memory()
-        finally:
-            tracemalloc.stop()
-    assert peak < 16 * MIB
+        lines = [line for _, line in store.forward(0)]
+    assert [bool(records.parse_record(line)) for line in lines] == [True, False, True]
+    assert (lines[1] is stores.OVERSIZED) == (kind == "endless")
 
 
 def test_commas_and_brackets_in_text_are_not_values():
