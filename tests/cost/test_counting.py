@@ -56,6 +56,25 @@ def test_a_search_is_charged_once_and_is_no_request(books):
     assert (totals.request_count, totals.total_cost) == (1, 0.015 + 0.03)
 
 
+def test_a_search_is_charged_however_long_its_results(books):
+    message = {"role": "user", "content": [{"type": "tool_result", "content": "Web search results for query: tax"}]}
+    found = {"searchCount": 2, "results": ["x" * 9000]}
+    books.claude("one", response(1, output_tokens=1000), {"type": "user", "message": message, "toolUseResult": found})
+    assert books.report().totals.total_cost == 0.015 + 0.02
+
+
+def test_a_relays_response_counts_once_around_a_subagents_rows(books):
+    def relayed(second, **usage):
+        row = response(1, NOON + second, **usage)
+        return row | {"requestId": None, "message": row["message"] | {"id": "relay"}}
+
+    aside = relayed(1, input_tokens=20, output_tokens=3) | {"isSidechain": True}
+    books.claude("one", relayed(0, input_tokens=10, output_tokens=1), aside)
+    books.catch_up()
+    books.claude("one", relayed(2, input_tokens=10, output_tokens=5))
+    assert counts(books) == (2, 30, 8)
+
+
 def test_codex_counters_restart(books):
     first = token_count((100, 10), (100, 10))
     books.codex("t", *HEADER, first, token_count((0, 0), (0, 0)), first, token_count((300, 30), (200, 20)))
@@ -66,6 +85,20 @@ def test_codex_counters_interleave(books):
     pairs = [((1000, 10), (1000, 10)), ((50, 5), (50, 5)), ((3000, 30), (2000, 20)), ((150, 15), (100, 10))]
     books.codex("t", *HEADER, *(token_count(*pair) for pair in pairs))
     assert counts(books) == (4, 3150, 45)
+
+
+def test_an_interleaved_codex_counter_is_repeated_in_a_later_turn(books):
+    main, side = token_count((300, 30), (300, 30)), token_count((7, 1), (7, 1))
+    books.codex("t", *HEADER, main, side)
+    books.catch_up()
+    books.codex("t", rollout("turn_context", turn_id="2"), main, side, token_count((301, 31), (1, 1)))
+    assert counts(books) == (3, 308, 32)
+
+
+def test_a_codex_counter_that_starts_again_unannounced_passes_its_old_totals(books):
+    calls = token_count((100, 10), (100, 10)), token_count((200, 20), (100, 10))
+    books.codex("t", *HEADER, *calls, rollout("turn_context", turn_id="2"), *calls)
+    assert counts(books) == (4, 400, 40)
 
 
 def test_a_codex_child_starts_from_its_parents_total(books):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, short_hash
 from agentloft.core.text import one_line
@@ -12,6 +12,7 @@ from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader
 
 # Real ids are longer. A relay that makes up its own may give every response the same.
 SHORTEST_UNIQUE_ID = 16
+MOST_INTERLEAVED = 16
 
 
 class CacheWrites(Struct, gc=False):
@@ -64,9 +65,8 @@ class Row(Struct, gc=False, rename="camel"):
 
 
 class ClaudeMemory(Memory):
-    # The response whose rows are being read: what marks a row as one of them, and its key.
-    response: str = ""
-    key: int = 0
+    # Each subagent's latest response that has no unique id, and the session's: what marks a row as its, and its time.
+    unnamed: dict[str, tuple[str, int]] = field(default_factory=dict)
     model: str = UNKNOWN
     named_by_user: bool = False
 
@@ -80,9 +80,9 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
     _held: tuple[Row, Message, Tokens, str | None] | None = None
 
     def count(self, line: bytes) -> None:
-        # Tool results are most of the bytes, and all that they can hold is a search fee, near their end.
+        # Tool results are most of the bytes, and all that they can hold is a search fee, which shows at either end.
         if line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n"):
-            if line.find(b'"searchCount"', -1500) >= 0:
+            if line.find(b'"searchCount"', -1500) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
                 self._count_searches(line)
             return
         row = decode_row(line)
@@ -122,7 +122,7 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
     def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
         self.memory.model = model = message.model or UNKNOWN
         call = _call(usage, model, self.note_time(row.timestamp))
-        call.key = self._key(row, message, call)
+        call.key = self._key(row, message, call, agent or "")
         call.floor = 0 if message.stop_reason else 1
         self._credit(call, row, agent)
         if usage.iterations:
@@ -138,16 +138,21 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             call.standing = COPIED if origin else MIRRORED if agent else OWN
             self.add(call, origin, agent and CHILD_PREFIX + agent)
 
-    def _key(self, row: Row, message: Message, call: Call) -> int:
+    def _key(self, row: Row, message: Message, call: Call, agent: str) -> int:
         """Not the request id, which gateways leave out and side files change."""
-        memory = self.memory
         name = message.id or row.request_id or row.uuid or ""
-        numbers = f"{call.input} {call.cache_read} {call.cache_write}"
-        response = f"{name} {row.request_id or numbers}"
-        if response != memory.response:
-            when = call.at if len(name) < SHORTEST_UNIQUE_ID and not row.request_id else ""
-            memory.response, memory.key = response, short_hash(f"claude {name} {numbers} {when}")
-        return memory.key
+        response = f"claude {name} {call.input} {call.cache_read} {call.cache_write}"
+        is_unique = row.request_id or len(name) >= SHORTEST_UNIQUE_ID
+        return short_hash(f"{response} {'' if is_unique else self._first_seen(response, call.at, agent)}")
+
+    def _first_seen(self, response: str, at: int, agent: str) -> int:
+        """An agent's rows are of one response while they match, even with another agent's rows between them."""
+        unnamed = self.memory.unnamed
+        latest, since = unnamed.pop(agent, ("", 0))
+        unnamed[agent] = response, since if latest == response else at
+        if len(unnamed) > MOST_INTERLEAVED:
+            del unnamed[next(iter(unnamed))]
+        return unnamed[agent][1]
 
     def _count_searches(self, line: bytes) -> None:
         self.settle()

@@ -22,6 +22,7 @@ MODEL_OUTPUT = {
 # A replay is written in one go, faster than any model answers.
 REPLAY_MILLISECONDS = 500
 MOST_AWAITED_TWINS = 8
+MOST_COUNTERS = 8
 
 
 class Tokens(Struct, gc=False):
@@ -42,6 +43,10 @@ class Totals(Struct, gc=False):
 
     def mark(self) -> str:
         return f"{self.input_tokens or 0} {self.output_tokens or 0}"
+
+    def mark_before(self, last: Tokens) -> str:
+        spent_in, spent_out = last.pair()
+        return Totals((self.input_tokens or 0) - spent_in, (self.output_tokens or 0) - spent_out).mark()
 
 
 class Info(Struct, gc=False):
@@ -82,6 +87,8 @@ class CodexMemory(Memory):
     tier: str = ""
     totals: str = "0 0"
     restarts: int = 0
+    # Where the other counters stand, when several take turns in one rollout.
+    other_totals: list[str] = field(default_factory=list)
     # Records whose `token_count` is still to come, and the last `token_count` that came without a record.
     awaited_twins: list[tuple[int, int]] = field(default_factory=list)
     lone_count: tuple[str, int] | None = None
@@ -154,11 +161,10 @@ class CodexUsage(UsageReader[CodexMemory]):
         if info is None or info.total_token_usage is None:
             return
         totals, last = info.total_token_usage.mark(), info.last_token_usage
-        if totals == memory.totals:
+        if not self._advance(info.total_token_usage, last):
             return
-        memory.totals = totals
         if totals == "0 0":
-            memory.restarts += 1
+            memory.restarts, memory.other_totals = memory.restarts + 1, []
         elif last is None or memory.only_inherited:
             return  # a fork's first count only echoes its parent's last
         elif last.pair() in memory.awaited_twins:
@@ -169,6 +175,18 @@ class CodexUsage(UsageReader[CodexMemory]):
             key = short_hash(f"codex {scope} {memory.restarts} {totals} {last.pair()}")
             memory.lone_count = totals, key
             self._add(key, record, last, memory.model)
+
+    def _advance(self, running: Totals, last: Tokens | None) -> bool:
+        """Move on the counter that these totals continue. False if they only repeat where one stands."""
+        memory, totals = self.memory, running.mark()
+        if totals == memory.totals:
+            return False
+        counters = [*memory.other_totals, memory.totals]
+        before = running.mark_before(last) if last else totals
+        is_repeat = totals in counters and (before == totals or before not in counters)
+        memory.other_totals = [each for each in counters if each not in (before, totals, "0 0")][-MOST_COUNTERS:]
+        memory.totals = totals
+        return not is_repeat
 
     def _add(self, key: int, record: Line, tokens: Tokens, model: str) -> None:
         inherited = record.ordinal is not None and record.ordinal < self.memory.first_own_ordinal
