@@ -49,6 +49,20 @@ def test_parser_knows_a_copied_log_by_its_content_and_refuses_other_files(loft, 
     assert "not named like any agent's log" in loft.cli("debug", "parser", loft.paths.config, check=False).stderr
 
 
+def test_cost_api_answers_one_route_with_no_port(loft, home):
+    agent = ClaudeImitation(home, "/home/dev/shop")
+    agent.prompt("Hello")
+    agent.tool("edit", "/home/dev/shop/cart.py", output=4321)
+    spent = loft.usage()["totals"]["totalCost"]
+    assert json.loads(loft.cli("debug", "cost-api", "/api/stats/cost?period=all").stdout)["totalCost"] == spent > 0
+    assert "agentloft_cost_dollars{" in loft.cli("debug", "cost-api", "/metrics").stdout
+    assert (
+        "400: 'year' is not a period"
+        in loft.cli("debug", "cost-api", "/api/stats/cost?period=year", check=False).stderr
+    )
+    assert "A route looks like" in loft.cli("debug", "cost-api", "cost", check=False).stderr
+
+
 def test_peer_broadcast_prints_the_datagram_and_sends_nothing(loft, home):
     with contextlib.closing(Tap(loft.udp_port)) as tap, ClaudeImitation(home, "/home/dev/shop") as agent:
         agent.prompt("A private prompt")

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from fastapi import Depends, FastAPI, HTTPException, Response
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 
 from agentloft.core.identity import version
-from agentloft.core.service import Service
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
 from agentloft.core.spending import LIST_PRICE_NOTE
 from agentloft.core.web import JsonResponse, new_app, same_token
 from agentloft.cost_api import budgets, hub, stats
@@ -25,7 +26,14 @@ Key = Annotated[str | None, Depends(APIKeyHeader(name="x-api-key", auto_error=Fa
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def build_app(service: Service, keeper: LedgerKeeper, token: str, on_change: Callable[[], object]) -> FastAPI:
+class Host(Protocol):
+    """As much of a service as the routes need."""
+
+    paths: Paths
+    settings: Settings
+
+
+def build_app(service: Host, keeper: LedgerKeeper, token: str, on_change: Callable[[], object]) -> FastAPI:
     """`on_change` is called, in any thread, after a request has changed the ledger."""
     app = new_app("agentloft cost API", version(), LIST_PRICE_NOTE)
     app.state.service, app.state.keeper, app.state.on_change = service, keeper, on_change

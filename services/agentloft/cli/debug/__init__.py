@@ -31,6 +31,16 @@ def parser(
 
 
 @command.command()
+def cost_api(
+    route: Annotated[str, typer.Argument(help="A GET route, with its parameters.")] = "/api/stats/cost",
+) -> None:
+    """Print what the cost API would answer from the ledger as it stands. No log is read."""
+    from agentloft.cli.debug.asking import show_answer
+
+    show_answer(route, *_here())
+
+
+@command.command()
 def peer_broadcast() -> None:
     """Print the datagram that would be sent now. Nothing is sent."""
     from agentloft.cli.debug.heartbeats import show_outgoing
