@@ -5,13 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from agentloft.core.errors import LedgerError
+from agentloft.core.errors import InputError, LedgerError
 from agentloft.ledger import database as databases
 from agentloft.ledger.cursors import record_batches
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.periods import Span
 from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.schema import STEPS, migrate
+from agentloft.ledger.scope import find_scope
 from agentloft.parser.catch_up import find_logs, unread
 from agentloft.parser.reading import read_here
 from agentloft.sources.registry import load_sources
@@ -124,3 +125,20 @@ def test_a_locked_ledger_is_explained_and_caught_up_later(books, monkeypatch):
         with pytest.raises(LedgerError, match="has it locked"):
             books.catch_up()
     assert books.rows("session") == {"one": 1}
+
+
+def test_a_session_is_found_by_the_short_id_that_tables_show(books):
+    first, twin = (f"414c1ef3-0000-4000-8000-00000000000{number}" for number in (1, 2))
+    timed = "0199aaaa-0000-7000-8000-0000cafe0123"
+    for session in first, timed:
+        books.spend(1, session=session)
+
+    def found(name):
+        books.catch_up()
+        with books.open() as ledger:
+            return find_scope(ledger.database, ["claude"], session=name).session
+
+    assert [found(name) for name in ("414c1ef3", "claude:cafe0123", "0199aaaa")] == [first, timed, "0199aaaa"]
+    books.spend(1, session=twin)
+    with pytest.raises(InputError, match=f"{first}, {twin}"):
+        found("414c1ef3")

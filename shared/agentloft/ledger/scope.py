@@ -7,6 +7,7 @@ from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.text import encodable, one_line
 from agentloft.ledger.database import Database
 from agentloft.ledger.periods import Span
+from agentloft.ledger.sessions import SHORT_ID_LENGTH, short_id
 
 MOST_LISTED = 50
 
@@ -60,7 +61,7 @@ def find_scope(
         raise InputError(f"{one_line(source, 60)!r} is not a source. Use one of: {', '.join(sources)}.")
     if source and scope.source not in ("", source):
         raise InputError(f"The agentId is of {scope.source}, but the source is {source}. Leave one of them out.")
-    session = bare_session(session, sources)
+    session = _in_full(database, bare_session(session, sources))
     return replace(scope, source=source or scope.source, project=project, session=session, model=model)
 
 
@@ -101,6 +102,17 @@ def bare_session(session: str | None, sources: Collection[str]) -> str:
     """A session can be named with or without its source."""
     source, _, name = (session or "").partition(":")
     return name if name and source in sources else session or ""
+
+
+def _in_full(database: Database, session: str) -> str:
+    """Tables show a session by its short id, so that is what people ask with."""
+    if len(session) != SHORT_ID_LENGTH or not session.isalnum():
+        return session
+    rows = database.execute("SELECT DISTINCT session FROM threads WHERE session LIKE ?", [f"%{session}%"])
+    matches = sorted(name for (name,) in rows if short_id(name) == session)
+    if len(matches) > 1 and session not in matches:
+        raise InputError(f"Several sessions are called {session}. Give one of: {listing(matches)}.")
+    return matches[0] if len(matches) == 1 else session
 
 
 def listing(names: list[str]) -> str:
