@@ -114,6 +114,7 @@ def test_a_backup_replaces_nothing_and_only_a_backup_is_pushed(ada, server):
     (notes := ada.home / "notes.txt").write_text("Mine")
     for arguments, words in (
         (["ledger", "backup", notes], "was left as it is"),
+        (["ledger", "backup", f"{folder}/missing/"], "There is no folder"),
         (["push", "--from", notes], "cannot be read as a ledger"),
         (["push", "--from", folder / "missing"], "There is no file"),
     ):

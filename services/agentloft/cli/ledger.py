@@ -19,10 +19,11 @@ command = typer.Typer(no_args_is_help=True, help="Back up the ledger, which reme
 
 @command.command()
 def backup(
-    target: Annotated[Path, typer.Argument(metavar="PATH", help="A new file, or a folder to put a dated one in.")],
+    name: Annotated[str, typer.Argument(metavar="PATH", help="A new file, or a folder to put a dated one in.")],
 ) -> None:
     """Write a consistent copy of the ledger, even while it is in use. With database_url, it is of PostgreSQL."""
-    if target.is_dir():
+    target = Path(name)
+    if target.is_dir() or name.endswith("/"):
         target /= time.strftime("agentloft-%Y%m%d-%H%M%S.sqlite")
     if target.exists() or target.is_symlink():
         raise InputError(f"{target} exists, and was left as it is. Name a new file, or a folder.")
