@@ -57,6 +57,11 @@ def test_config_gets_and_sets_and_names_each_origin(loft):
     assert "team_key" not in loft.paths.config.read_text()
 
 
+def test_a_path_is_refused_as_a_hidden_project_since_it_would_hide_nothing(loft):
+    refused = loft.cli("config", "set", "hidden_projects", "shop,/home/dev/merger", check=False)
+    assert (refused.returncode, "folder names without paths" in refused.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [

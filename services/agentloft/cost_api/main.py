@@ -10,7 +10,7 @@ from agentloft.cost_api.keeper import LedgerKeeper
 from agentloft.cost_api.pusher import Pusher
 
 # Commands change the ledger without a word on the bus.
-CHECK_INTERVAL = 2.0
+CHECK_INTERVAL = 3.0
 HINT_DELAY = 0.25
 
 

@@ -26,7 +26,7 @@ from agentloft.sources.source import Source
 # Lets the status that a line brings go out before its cost is worked out, and gathers a burst of lines.
 SETTLING_SECONDS = 0.05
 # Others write to the ledger too, and what failed is tried again.
-LOOK_SECONDS = 2
+LOOK_SECONDS = 3
 COUNT_SECONDS = 2
 # A burn rate falls as time passes.
 FIGURES_SECONDS = 30

@@ -43,6 +43,9 @@ FIGURES_PATIENCE = 0.5
 # Counted in ticks, which stop with the machine, so that waking from sleep is no outage.
 WATCHER_SILENT_TICKS = 2.5 * SNAPSHOT_INTERVAL
 COST_QUESTION_SECONDS = 10
+# Soon after a line, seconds matter to the rules. Later only the half hours do, and a limit's reset.
+LIVELY_TICKS = 12
+TICKS_PER_CALM_ROLL = 5
 SUMMARY_DELAY = 0.05
 
 
@@ -60,6 +63,7 @@ class Live:
         self._summarised: object = None
         self._signals: list[Presence] = []
         self._silent_ticks = WATCHER_SILENT_TICKS - WATCHER_PATIENCE
+        self._calm_ticks = 0
         self._has_listing = False
         self._subagents: set[str] | None = None
         self._first_roll_at = math.inf
@@ -74,8 +78,10 @@ class Live:
             self.refresh()
 
     def hear_signals(self, signals: list[Presence]) -> None:
-        self._signals, self._silent_ticks = [each for each in signals if each.source in self._sources], 0
-        self.refresh()
+        self._silent_ticks = 0
+        if (known := [each for each in signals if each.source in self._sources]) != self._signals:
+            self._signals, self._calm_ticks = known, 0
+            self.refresh()
 
     def hear_mcp_call(self, call: McpCalled) -> None:
         callers = [each for each in self._sessions if call.source in (None, each.source) and _is_caller(each, call)]
@@ -83,6 +89,7 @@ class Live:
         if len(callers) == 1 and call.tool in OWN_TOOLS:
             question = OpenTool(call.tool, action("cost", OWN_TOOLS[call.tool]), False, time.time())
             self._cost_questions[callers[0].id] = question
+            self._calm_ticks = 0
             self.refresh()
 
     def take_listing(self, logs: list[Log]) -> None:
@@ -101,6 +108,12 @@ class Live:
         self._silent_ticks += 1
         if self._silent_ticks > WATCHER_SILENT_TICKS:
             self._signals = no_signals(self._sources, "The watcher is not running. Start it with `agentloft up`.")
+            self._calm_ticks = 0
+        self._calm_ticks += 1
+        now = time.time()
+        has_reset = any(now >= (session.verdict.resets_at or math.inf) for session in self._sessions)
+        if self._calm_ticks > LIVELY_TICKS and self._calm_ticks % TICKS_PER_CALM_ROLL and not has_reset:
+            return
         self._take(self.shelf.poll())
         self._publish_agents()
         # Its age tells the next parser whether this one has only just stopped.
@@ -129,6 +142,7 @@ class Live:
 
     def _take(self, changed: list[Log]) -> None:
         if changed:
+            self._calm_ticks = 0
             self.bookkeeper.read(changed)
             self._service.publish(SESSION_APPENDED, SessionAppended(sorted({log.id for log in changed})))
 

@@ -1,5 +1,6 @@
 """File events and polling, merged into `log.changed` hints."""
 
+import itertools
 import queue
 import time
 from collections import defaultdict
@@ -14,6 +15,12 @@ from agentloft.watcher.file_events import FileEvents, Folder
 from agentloft.watcher.polling import Poller
 
 POLL_SECONDS = 1.0
+# How often to look for new folders to watch, unless a poll suggests that there is one.
+POLLS_PER_WATCH = 5
+# The parser lists every log at each scan. A sweep here only finds out again which are worth polling.
+SCANS_PER_SWEEP = 10
+# A prompt for approval follows the logged call, and gives no file event of its own.
+PROMPT_SECONDS = 0.4
 # SQLite writes its log first, and only then shows the commit to readers, which gives no event.
 COMMIT_SECONDS = 0.1
 MOST_PATHS = 500
@@ -30,31 +37,34 @@ class LogWatch:
         self._hinted: dict[str, set[str]] = {name: set() for name in sources}
         self._commits: set[tuple[str, str]] = set()
         self._repeat_soon = service.coalesced(self._repeat_commits, COMMIT_SECONDS)
+        self._signal_may_change = service.coalesced(signal_changed, PROMPT_SECONDS)
 
     def run(self) -> None:
         events = FileEvents()
         pollers = {name: Poller(source) for name, source in self._sources.items()}
-        # The parser lists all logs itself when it starts, and at each scan.
         for poller in pollers.values():
             poller.sweep()
-        swept_at = time.monotonic()
-        while True:
-            if time.monotonic() - swept_at >= self._service.settings.scan_interval:
+        swept_at, has_news = time.monotonic(), False
+        for polls in itertools.count():
+            if time.monotonic() - swept_at >= self._service.settings.scan_interval * SCANS_PER_SWEEP:
                 swept_at = time.monotonic()
                 self._sweeps_due.update(pollers)
                 events.retry_failed()
-            self._service.report("file events", events.watch(self._folders()))
-            for name, poller in pollers.items():
-                self._poll(name, poller)
+            if has_news or self._sweeps_due or polls % POLLS_PER_WATCH == 0:
+                self._service.report("file events", events.watch(self._folders()))
+            has_news = sum(self._poll(name, poller) for name, poller in pollers.items()) > 0
             time.sleep(min(POLL_SECONDS, self._service.settings.scan_interval))
 
-    def _poll(self, name: str, poller: Poller) -> None:
+    def _poll(self, name: str, poller: Poller) -> int:
+        """Returns the number of changes that no event had told of."""
         while self._hinted[name]:
             poller.notice(self._hinted[name].pop())
         is_due = name in self._sweeps_due
         self._sweeps_due.discard(name)
-        for path in poller.sweep() if is_due else poller.poll():
+        changed = poller.sweep() if is_due else poller.poll()
+        for path in changed:
             self._log_changed(name, path)
+        return len(changed)
 
     def _folders(self) -> list[Folder]:
         folders = []
@@ -94,3 +104,4 @@ class LogWatch:
                 self._service.publish(LOG_CHANGED, LogChanged(source, changed[start : start + MOST_PATHS]))
             if self._sources[source].logs_are_signals:
                 self._signal_changed()
+            self._signal_may_change()

@@ -8,9 +8,9 @@ from agentloft.sources.source import Source
 
 # A file or folder that changed this recently is likely to change again, and is looked at on every poll.
 WARM_SECONDS = 3600
-MOST_WARM = 200
+MOST_WARM = 60
 # Of the other files and folders, each poll looks at this many, in turn.
-COLD_PER_POLL = 40
+COLD_PER_POLL = 20
 
 Stamp = tuple[int, ...] | None
 

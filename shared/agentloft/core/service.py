@@ -30,7 +30,7 @@ M = TypeVar("M")
 Task = Callable[[], object]
 
 SNAPSHOT_INTERVAL = 5.0
-CONFIG_INTERVAL = 0.5
+CONFIG_INTERVAL = 1.0
 
 
 class Readable(Protocol):

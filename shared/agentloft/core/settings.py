@@ -9,6 +9,8 @@ from msgspec.structs import fields
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
+# A path would match no project, and so hide nothing.
+Project = Annotated[str, Meta(pattern=r"\A[^/]*\Z")]
 Host = Annotated[str, Meta(pattern=r"\A[\w.:%-]+\Z")]
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 Address = Annotated[str, Meta(pattern=rf"\A({_OCTET}\.){{3}}{_OCTET}\Z")]
@@ -59,7 +61,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     )
 
     scan_interval: Annotated[Seconds, about("Seconds between full scans of the log folders.", SECONDS)] = 30
-    process_scan_interval: Annotated[Seconds, about("Seconds between looks at the agents' processes.", SECONDS)] = 1
+    process_scan_interval: Annotated[Seconds, about("Seconds between looks at the agents' processes.", SECONDS)] = 2
     file_events: Annotated[bool, about("Use the system's file events. Off, logs are only polled.", SWITCH)] = True
     process_signals: Annotated[
         bool, about("Ask the process table who is alive. Turn off where it is another machine's.", SWITCH)
@@ -85,7 +87,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     udp_port: Annotated[Port, about("UDP port of the heartbeats.", PORT)] = 47800
     heartbeat_interval: Annotated[Seconds, about("Seconds between heartbeats.", SECONDS)] = 0
     hidden_projects: Annotated[
-        tuple[str, ...], about("Projects that are never shared on the LAN, nor named to a hub.", LIST)
+        tuple[Project, ...],
+        about("Projects that are never shared on the LAN, nor named to a hub.", "a list of folder names without paths"),
     ] = ()
     team_key: Annotated[str, about("Signs heartbeats; unsigned ones are then ignored.", TEXT, "secret")] = ""
 

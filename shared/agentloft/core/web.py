@@ -1,7 +1,9 @@
 """What the two HTTP services share: serving, the shape of errors, bounded bodies and token comparison."""
 
+import asyncio
 import contextlib
 import hmac
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import msgspec
@@ -90,6 +92,17 @@ def same_token(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), expected.encode(errors="replace"))
 
 
+class _RestingServer(uvicorn.Server):
+    """Uvicorn's own loop wakes ten times a second to see whether it should stop. This one waits to be told."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.told_to_stop: Future[None] = Future()
+
+    async def main_loop(self) -> None:
+        await asyncio.wrap_future(self.told_to_stop)
+
+
 def serve(service: Service, name: addresses.HttpService, app: ASGIApp) -> None:
     """Serve an app beside the service's run loop, until that stops."""
     listener = addresses.listen(name, service.settings)
@@ -99,11 +112,11 @@ def serve(service: Service, name: addresses.HttpService, app: ASGIApp) -> None:
     config = uvicorn.Config(
         app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=1
     )
-    server = uvicorn.Server(config)
+    server = _RestingServer(config)
     thread = service.in_background(lambda: server.run([listener]))
 
     def stop() -> None:
-        server.should_exit = True
+        server.told_to_stop.set_result(None)
         thread.join(timeout=2)
         addresses.withdraw(name, service.paths)
 

@@ -1,6 +1,10 @@
 """The process table, looked at as little as possible: each process is named once, and only agents' are examined."""
 
+# ruff: noqa: PTH115 - links are read at every look, and a Path costs more than the call
+
 import contextlib
+import copy
+import math
 import os
 import re
 import sys
@@ -28,8 +32,8 @@ class Process:
     # Its own name and, under an interpreter, its script's.
     programs: frozenset[str]
     started_at: float
-    named_at: float
     _environment: dict[str, str] | None = field(default=None, repr=False)
+    _terminal: Terminal | None = None
 
     def variable(self, name: str) -> str | None:
         if self._environment is None:
@@ -45,9 +49,13 @@ class Process:
         """Whether this agent writes where we read. One with another HOME is none of our business."""
         home = self.variable("HOME")
         folder = self.variable(variable) or (home and f"{home}/{default}")
-        return not folder or os.path.realpath(folder) in map(os.path.realpath, roots)
+        return not folder or folder in map(str, roots) or os.path.realpath(folder) in map(os.path.realpath, roots)
 
     def terminal(self) -> Terminal:
+        self._terminal = self._terminal or self._find_terminal()
+        return copy.copy(self._terminal)
+
+    def _find_terminal(self) -> Terminal:
         tty = None
         with contextlib.suppress(psutil.Error, OSError):
             tty = str(Path(f"/proc/{self.pid}/fd/0").readlink()) if HAS_PROC else psutil.Process(self.pid).terminal()
@@ -62,7 +70,7 @@ class Process:
     def describe(self, *, daemon: bool) -> AgentProcess:
         folder = None
         with contextlib.suppress(psutil.Error, OSError):
-            folder = encodable(psutil.Process(self.pid).cwd())
+            folder = encodable(os.readlink(f"/proc/{self.pid}/cwd") if HAS_PROC else psutil.Process(self.pid).cwd())
         return AgentProcess(self.pid, self.started_at, daemon, folder, self.terminal())
 
     def open_files(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
@@ -84,17 +92,22 @@ class ProcessTable:
 
     def __init__(self) -> None:
         self._known: dict[int, Process | None] = {}
+        self._commands: dict[int, bytes | None] = {}
         self._first_seen: dict[int, float] = {}
+        self._refreshed_at = -math.inf
 
     def refresh(self, *, thorough: bool = False) -> None:
-        """`thorough` names every process again, in case an old shell has become an agent by `exec`."""
+        """`thorough` checks every process again, in case an old shell has become an agent by `exec`."""
         now = time.monotonic()
-        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
-        known, self._known = self._known, {}
-        for pid, first_seen in self._first_seen.items():
-            process = known.get(pid)
-            settled = pid in known and (process is None or process.named_at - first_seen > SETTLING_SECONDS)
-            self._known[pid] = process if settled and not thorough else _look_at(pid, now)
+        first_seen, commands = self._first_seen, self._commands
+        self._first_seen = {pid: first_seen.get(pid, now) for pid in psutil.pids()}
+        known, self._known, self._commands = self._known, {}, {}
+        for pid, seen_at in self._first_seen.items():
+            is_settled = self._refreshed_at - seen_at > SETTLING_SECONDS and not thorough
+            self._commands[pid] = command = commands[pid] if is_settled else _proc_file(pid, "cmdline")
+            is_same = is_settled or (command is not None and command == commands.get(pid))
+            self._known[pid] = known[pid] if is_same else _look_at(pid)
+        self._refreshed_at = now
 
     def running(self, *programs: str) -> list[Process]:
         found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
@@ -111,7 +124,7 @@ class ProcessTable:
         """The process that wrote a pid file, unless it has ended or its pid has gone to another since."""
         if not isinstance(pid, int) or not 0 < pid < 2**31 or (actual := start_ticks(pid)) is None:
             return None
-        process = self._known.get(pid) or _look_at(pid, time.monotonic())
+        process = self._known.get(pid) or _look_at(pid)
         if process is None:
             return None
         if HAS_PROC and str(ticks).isdigit():
@@ -124,7 +137,7 @@ def start_ticks(pid: int) -> str | None:
     try:
         if not HAS_PROC:
             return None if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE else ""
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        fields = (_proc_file(pid, "stat") or b"").rpartition(b")")[2].split()
         return None if fields[0] in b"ZX" else fields[19].decode()
     except (OSError, IndexError, psutil.Error):
         return None
@@ -137,7 +150,19 @@ def own_pid_namespace() -> str | None:
         return None
 
 
-def _look_at(pid: int, now: float) -> Process | None:
+def _proc_file(pid: int, name: str) -> bytes | None:
+    """Its first page. This is done for every agent at every look, and Python's files cost more than the reading."""
+    try:
+        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+
+
+def _look_at(pid: int) -> Process | None:
     try:
         process = psutil.Process(pid)
         with process.oneshot():
@@ -148,7 +173,7 @@ def _look_at(pid: int, now: float) -> Process | None:
             if arguments and INTERPRETERS.fullmatch(Path(arguments[0]).name):
                 names += [argument for argument in arguments[1:] if not argument.startswith("-")][:1]
             programs = frozenset(re.sub(r"\.(exe|js|mjs|py)$", "", name.rpartition("/")[2]) for name in names)
-            return Process(pid, process.ppid(), arguments[:8], programs, process.create_time(), now)
+            return Process(pid, process.ppid(), arguments[:8], programs, process.create_time())
     except (psutil.Error, OSError):
         return None
 
@@ -157,7 +182,7 @@ def _open_files_from_proc(pid: int, wanted: Callable[[str], bool]) -> Iterator[t
     with os.scandir(f"/proc/{pid}/fd") as descriptors:
         for descriptor in descriptors:
             with contextlib.suppress(FileNotFoundError):
-                path = os.readlink(descriptor.path)  # noqa: PTH115 - called for every descriptor, each second
+                path = os.readlink(descriptor.path)
                 if wanted(path):
                     # The link's own mode tells how the file was opened.
                     yield path, bool(descriptor.stat(follow_symlinks=False).st_mode & 0o200)

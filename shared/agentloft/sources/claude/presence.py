@@ -22,10 +22,9 @@ class Registry:
         self._entries: dict[str, Record] = {}
 
     def presence(self, processes: ProcessTable) -> Presence:
+        roots = [self._folder.parent]
         running = [
-            process
-            for process in processes.running("claude")
-            if process.uses_folder([self._folder.parent], "CLAUDE_CONFIG_DIR", ".claude")
+            each for each in processes.running("claude") if each.uses_folder(roots, "CLAUDE_CONFIG_DIR", ".claude")
         ]
         presence = Presence(self._source, complete=True)
         try:
