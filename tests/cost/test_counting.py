@@ -75,6 +75,20 @@ def test_a_relays_response_counts_once_around_a_subagents_rows(books):
     assert counts(books) == (2, 30, 8)
 
 
+def test_a_side_file_replays_its_parent_with_other_numbers(books):
+    side = {"isSidechain": True, "agentId": "acompact-1", "requestId": "other"}
+    books.claude("one", response(1, input_tokens=5, output_tokens=100))
+    replay = response(1, input_tokens=50_000, output_tokens=100)
+    books.claude("one/subagents/agent-acompact-1", replay | side, response(2, output_tokens=10) | side)
+    assert counts(books) == (2, 5, 110)
+
+
+def test_two_codex_sessions_with_numbered_turns_and_equal_counts(books):
+    for thread in "t", "u":
+        books.codex(thread, rollout("session_meta", id=thread), HEADER[1], token_count((100, 10), (100, 10)))
+    assert counts(books) == (2, 200, 20)
+
+
 def test_codex_counters_restart(books):
     first = token_count((100, 10), (100, 10))
     books.codex("t", *HEADER, first, token_count((0, 0), (0, 0)), first, token_count((300, 30), (200, 20)))

@@ -92,7 +92,10 @@ class Upstream:
         complaint = one_line(problem.error, LONGEST_COMPLAINT) if problem else ""
         hub = f"The hub at {self.url}"
         if status in (401, 403):
-            return UnavailableError(f"{hub} refused the token. Set upstream_token to the one that it has now.")
+            return UnavailableError(
+                f"{hub} refused the token. Set upstream_token to the one that it has now, and see that upstream_url"
+                " names the cost API's port, not the page's."
+            )
         if status == 413:
             return TooLargeError(f"{hub} refuses even a small request as too large. Raise its proxy's limit.")
         if response.is_redirect:

@@ -157,7 +157,7 @@ def _checked(setting: Setting, value: object, where: str = "", *, strict: bool =
         msgspec.json.encode(checked)  # refuses lone surrogates, which no file could hold
     except ValueError as error:
         if setting.plain_type is dict:
-            found = f": {error}"
+            found = f": {error}. A name with a dot needs its quotes"
         else:
             found = "" if "secret" in setting.traits else f", not {one_line(ascii(value), 60)}"
             if strict and isinstance(value, str) and setting.plain_type in (int, float, bool):

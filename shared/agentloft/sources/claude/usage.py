@@ -1,5 +1,6 @@
 """Claude Code's calls: one per response, however many rows, files and forks repeat it."""
 
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct, field
@@ -7,6 +8,7 @@ from msgspec import Struct, field
 from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, short_hash
 from agentloft.core.text import one_line
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
+from agentloft.sources.claude.side_files import replayed_ids
 from agentloft.sources.records import Count, Decoder, child, count, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader
 
@@ -98,6 +100,10 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         elif row.type == "user" and b'"searchCount"' in line:
             self._count_searches(line)
 
+    @cached_property
+    def _replayed(self) -> set[str]:
+        return replayed_ids(self.log)
+
     def settle(self) -> None:
         if held := self._held:
             self._held = None
@@ -121,6 +127,8 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
 
     def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
         self.memory.model = model = message.model or UNKNOWN
+        if agent and message.id in self._replayed:
+            return
         call = _call(usage, model, self.note_time(row.timestamp))
         call.key = self._key(row, message, call, agent or "")
         call.floor = 0 if message.stop_reason else 1

@@ -171,7 +171,9 @@ class CodexUsage(UsageReader[CodexMemory]):
             del memory.awaited_twins[: memory.awaited_twins.index(last.pair()) + 1]
         else:
             # A replay repeats the turn's id and the counters, so it meets the original's key.
-            scope = memory.turn or memory.ancestor or self.log.name
+            # Where turns are merely numbered, other sessions have the same ids.
+            family = memory.ancestor or self.log.name
+            scope = f"{family} {memory.turn}" if (memory.turn or "0").isdecimal() else memory.turn
             key = short_hash(f"codex {scope} {memory.restarts} {totals} {last.pair()}")
             memory.lone_count = totals, key
             self._add(key, record, last, memory.model)
