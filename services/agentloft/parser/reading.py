@@ -20,6 +20,7 @@ from agentloft.sources.source import Source
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+WORKER_NICENESS = 5
 MOST_WORKERS = 4
 # Lets a worker read on while the ledger commits.
 PIPE_BYTES = 1024 * 1024
@@ -133,5 +134,7 @@ def _work(
         receiver.close()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # All that the workers read must pass through the parent, so it goes first.
+    os.nice(WORKER_NICENESS)
     for reading in read_here(sources, (job for parcel in share for job in pickle.loads(parcel))):
         sender.send_bytes(msgspec.msgpack.encode(reading))

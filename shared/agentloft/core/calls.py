@@ -12,10 +12,15 @@ LARGEST_COUNT = 2**31 - 1
 # How good a log's title to a call is. The lowest keeps it.
 OWN, MIRRORED, COPIED, REPLAYED = range(4)
 
+# Copying it is quicker than making one.
+_EMPTY_HASH = blake2b(digest_size=8)
+
 
 def short_hash(text: str) -> int:
     """A key that fits a BIGINT. Among ten million calls, the chance of any collision is 3 in a million."""
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+    hasher = _EMPTY_HASH.copy()
+    hasher.update(text.encode("utf-8", "replace"))
+    return int.from_bytes(hasher.digest(), signed=True)
 
 
 class Thread(Struct, frozen=True, array_like=True):

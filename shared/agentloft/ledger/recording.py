@@ -11,6 +11,7 @@ from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.rollup import roll_up
 
 CALL_COLUMNS = ", ".join(Call.__struct_fields__)
+KEYS_IN_CACHE = 250_000
 KEYS_PER_QUERY = 900
 CALLS_PER_REPRICING = 20_000
 
@@ -55,8 +56,9 @@ def record_calls(
             "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
             [(thread_id, machine, *astuple(thread)) for thread_id, thread in threads.items() if thread_id in used],
         )
-        # In the order of keys, each page of their index is visited once, however small the cache.
-        _insert(database, prices, [credits[key] for key in sorted(credits)], revision)
+        # In the order of keys, each page of their index is visited once. That pays when it outgrows the cache.
+        keys = sorted(credits) if revision > KEYS_IN_CACHE else list(credits)
+        _insert(database, prices, [credits[key] for key in keys], revision)
     return len(credits)
 
 

@@ -85,7 +85,7 @@ class UsageReader(ABC, Generic[M]):
         memory = self.memory
         seconds = parse_time(timestamp) or memory.last_at or self.log.modified
         memory.last_at = seconds
-        return round(seconds * 1000)
+        return int(seconds * 1000 + 0.5)  # `round` takes several times as long
 
     def note_broken(self, line: bytes) -> None:
         self.memory.broken_lines += not line.isspace()
