@@ -24,6 +24,8 @@ from tests.support.waiting import eventually
 
 STARTS = 5
 SETTLING_SECONDS = 15
+# A new browser stays busy for a while, and a user's is open already.
+BROWSER_START_SECONDS = 3
 
 
 @contextlib.contextmanager
@@ -38,6 +40,7 @@ def loft_with(history: Path) -> Iterator[Loft]:
 def seconds_to_page(history: Path) -> float:
     with loft_with(history) as loft, cast_agents(loft) as live, chromium() as browser:
         page = browser.new_page()
+        time.sleep(BROWSER_START_SECONDS)
         started = time.perf_counter()
         loft.spawn(AGENTLOFT, "up", "--no-browser")
         eventually(lambda: loft.ui.get("/api/health"))

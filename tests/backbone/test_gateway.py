@@ -101,3 +101,19 @@ def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, cast, pa
     page.reload()
     expect(row.locator(".cell-activity")).to_contain_text("rm -rf build")
     assert loft.agent(status="blocked")["since"] == since
+
+
+def test_the_pages_files_are_served_by_name_only_and_revalidated(running):
+    styles = running.ui.get("/ui/main.css")
+    assert styles.headers["content-type"].startswith("text/css")
+    assert ".office-actor" in styles.text
+    assert "@import" not in styles.text
+    assert running.ui.get("/ui/main.css", headers={"If-None-Match": styles.headers["etag"]}).status_code == 304
+    assert running.ui.get("/ui/%2e%2e/guard.py").status_code == 404
+
+
+def test_a_view_that_could_not_be_loaded_shows_once_it_can(loft, page):
+    loft.up()
+    page.route("**/ui/settings/view.js", lambda route: route.abort(), times=1)
+    page.goto(f"{loft.sign_in_url}#/settings")
+    expect(page.locator(".view-settings")).to_contain_text("watcher", timeout=20_000)

@@ -68,9 +68,11 @@ class Supervisor:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, self._stop)
         if CAN_FORK:
+            gc.disable()  # importing only builds objects, and someone is waiting
             for entry in SERVICES:
                 importlib.import_module(entry.module)
             gc.freeze()  # or the collector would copy every shared page into each child
+            gc.enable()
         try:
             self._supervise(starting)
         finally:

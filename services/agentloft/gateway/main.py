@@ -5,21 +5,21 @@ import logging
 import os
 from functools import partial
 
-from fastapi.staticfiles import StaticFiles
-
 from agentloft.core import topics
 from agentloft.core.addresses import sign_in_link
 from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
+from agentloft.core.files import file_stamp
 from agentloft.core.identity import ui_token, version
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.web import new_app, serve
+from agentloft.gateway.assets import Assets
 from agentloft.gateway.feed import Feed
 from agentloft.gateway.forwarding import cost_routes
 from agentloft.gateway.guard import Guard
 from agentloft.gateway.notify import Notifier
 from agentloft.gateway.picture import Picture
-from agentloft.gateway.routes import UI_FOLDER, agent_routes, config_routes
+from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
 
 FIRST_SNAPSHOT_PATIENCE = 2.0
@@ -30,7 +30,13 @@ def wire(service: Service) -> None:
     picture = Picture(feed)
     notifier = Notifier(service)
 
+    shown_stamp: object = ()
+
     def show_settings() -> None:
+        nonlocal shown_stamp
+        if shown_stamp == (stamp := file_stamp(service.paths.config)):
+            return
+        shown_stamp = stamp
         service.reload_settings()
         with contextlib.suppress(SettingError):  # the service's health tells of it
             config = load_config(service.paths)
@@ -56,13 +62,13 @@ def wire(service: Service) -> None:
     service.every(SNAPSHOT_INTERVAL, picture.show_status)
 
     app = new_app("agentloft gateway", version())
+    app.router.add_route("/ui/{name:path}", Assets().answer, ["GET"], include_in_schema=False)
     app.include_router(agent_routes(service, picture))
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
     app.include_router(session_routes(service.paths))
     app.include_router(cost_routes(service))
     app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
     app.router.add_route("/api/events", feed, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
-    app.mount("/ui", StaticFiles(directory=UI_FOLDER))
     serve(service, "gateway", Guard(app, ui_token(service.paths), lambda: service.settings))
     service.on_stop(feed.close)
     service.on_stop(picture.is_whole.set)

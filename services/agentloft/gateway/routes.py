@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,10 +16,9 @@ from agentloft.core.queries import Rename, SetFollowing, ask_parser
 from agentloft.core.service import Service
 from agentloft.core.text import one_line
 from agentloft.core.web import JsonResponse, read_body
+from agentloft.gateway.assets import UI_FOLDER
 from agentloft.gateway.picture import Picture
 from agentloft.gateway.tmux import focus_pane
-
-UI_FOLDER = Path(__file__).with_name("ui")
 
 
 class NewName(Shape):

@@ -31,6 +31,8 @@ COUNT_SECONDS = 2
 # A burn rate falls as time passes.
 FIGURES_SECONDS = 30
 HISTORY_RETRY_SECONDS = 10
+# At start, the page is loading too. Even at low priority, the history would double the time that takes.
+HEAD_START_SECONDS = 1.2
 
 
 class Bookkeeper:
@@ -49,6 +51,7 @@ class Bookkeeper:
         self._figured: dict[str, str | None] = {}
         self._unreadable: dict[str, str] = {}
         self._revision = -1
+        self._started_at = time.monotonic()
         self._count_is_due = True
         self._figured_at = self._counted_at = self._history_failed_at = -math.inf
         service.on_settings(self._wake.set)
@@ -143,6 +146,7 @@ class Bookkeeper:
             self._service.in_background(self._follow_history)
 
     def _follow_history(self) -> None:
+        time.sleep(max(0, self._started_at + HEAD_START_SECONDS - time.monotonic()))
         command = [sys.executable, "-P", "-m", history.__name__]
         step = history.Step()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

@@ -24,7 +24,7 @@ def figures_of(ledger: Ledger, models: Mapping[str, str | None], now: float) -> 
         source, _, name = session_id.partition(":")
         scope = Scope(source=source, session=name)
         sums = total(ledger.database, scope)
-        row, prices = sums.row(name), ledger.prices.find(model) if model else None
+        row, prices = sums.row(name), ledger.prices.find(model) if model and sums.requests else None
         burn = burn_rate(ledger.database, scope, now) if sums.cost else 0.0
         window = prices.context_window if prices else None
         figures[session_id] = Figures(sums.usage(), row.subagent_cost, row.output_is_floor, burn, window)

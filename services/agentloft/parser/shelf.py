@@ -33,8 +33,10 @@ class Shelf:
                 self._remove(gone, each)
         return [log for log in logs if self._add(log)]
 
-    def take_listing(self, logs: Iterable[Log]) -> None:
+    def take_listing(self, logs: list[Log]) -> None:
         """A listing is made in another thread and may be behind, so what differs from it is looked at again."""
+        if len(logs) == len(self.logs) and set(logs) == set(self.logs.values()):
+            return
         listed = newest_copies(logs)
         differing = [log for log in self.logs.values() if listed.get(log.id) != log]
         for log in listed.values():

@@ -11,7 +11,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def encodable(text: str) -> str:
     """Replace lone surrogates, which SQLite, msgpack and JSON encoders all refuse."""
     try:
-        text.encode()
+        if not text.isascii():
+            text.encode()
     except UnicodeEncodeError:
         return _SURROGATES.sub("\ufffd", text)
     return text

@@ -1,18 +1,11 @@
-// Every view, in the order of the tabs.
-
-import { createDashboardView } from "./agents/dashboard.js";
-import { createListView } from "./agents/list.js";
-import { createOfficeView } from "./agents/office-view.js";
-import { createCostView } from "./cost/view.js";
-import { createSessionsView } from "./sessions/view.js";
-import { createSettingsView } from "./settings/view.js";
+// Every view, in the order of the tabs. Each is loaded by itself, so that the first one shows sooner.
 
 /** @type {import("./core/router.js").ViewEntry[]} */
 export const VIEWS = [
-  { name: "office", create: createOfficeView },
-  { name: "list", create: createListView },
-  { name: "dashboard", create: createDashboardView },
-  { name: "sessions", create: createSessionsView },
-  { name: "cost", create: createCostView },
-  { name: "settings", create: createSettingsView },
+  { name: "office", load: async () => (await import("./agents/office-view.js")).createOfficeView },
+  { name: "list", load: async () => (await import("./agents/list.js")).createListView },
+  { name: "dashboard", load: async () => (await import("./agents/dashboard.js")).createDashboardView },
+  { name: "sessions", load: async () => (await import("./sessions/view.js")).createSessionsView },
+  { name: "cost", load: async () => (await import("./cost/view.js")).createCostView },
+  { name: "settings", load: async () => (await import("./settings/view.js")).createSettingsView },
 ];

@@ -1,6 +1,9 @@
 // Routes are `#/view`, `#/view/id` and either with `?query`. The first view of the table is the default.
 
-import { onDraw, state, update } from "./store.js";
+import { onDraw, redraw, state, update } from "./store.js";
+
+const OTHER_VIEWS_DELAY_MS = 1500;
+const RELOAD_CHECK_MS = 1000;
 
 /** @typedef {{ view: string, id: string | null, query: URLSearchParams }} Route */
 
@@ -16,7 +19,7 @@ import { onDraw, state, update } from "./store.js";
 /**
  * @typedef {object} ViewEntry
  * @property {"office" | "list" | "dashboard" | "sessions" | "cost" | "settings"} name Also names its tab and icon.
- * @property {(container: HTMLElement) => View} create
+ * @property {() => Promise<(container: HTMLElement) => View>} load
  */
 
 /**
@@ -49,25 +52,37 @@ export function startRouter(entries, outlet) {
     const [, name, id, search] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/) ?? [];
     const entry = entries.find((each) => each.name === name) ?? entries[0];
     const isSwitch = entry.name !== state.route.view;
-    if (isSwitch) current?.leave?.();
+    if (isSwitch) {
+      current?.leave?.();
+      current = undefined;
+    }
     update({ route: { view: entry.name, id: decoded(id), query: new URLSearchParams(search) } });
     if (isSwitch) show(entry);
   }
 
   /** @param {ViewEntry} entry */
-  function show(entry) {
+  async function show(entry) {
+    const create = await entry.load().catch(reloadOnceConnected);
+    if (!create || current || entry.name !== state.route.view) return;
     const container = made.get(entry)?.container ?? document.createElement("div");
     container.classList.add("view", `view-${entry.name}`);
     outlet.replaceChildren(container);
     scrollTo(0, 0);
-    current = made.get(entry)?.view ?? entry.create(container);
+    current = made.get(entry)?.view ?? create(container);
     made.set(entry, { container, view: current });
     current.enter?.();
+    redraw();
   }
 
   addEventListener("hashchange", follow);
   onDraw(() => current?.draw());
   follow();
+  setTimeout(() => Promise.allSettled(entries.map((entry) => entry.load())), OTHER_VIEWS_DELAY_MS);
+}
+
+/** A browser never asks again for a module that once failed to load. */
+function reloadOnceConnected() {
+  setInterval(() => state.connection === "live" && location.reload(), RELOAD_CHECK_MS);
 }
 
 /** @param {string | undefined} part */

@@ -1,0 +1,31 @@
+"""The page's files. There are over a hundred small ones, and a trip to a thread for each costs more than reading it."""
+
+import re
+import zlib
+from pathlib import Path
+
+from fastapi import Request, Response
+
+from agentloft.core.errors import NotFoundError
+
+UI_FOLDER = Path(__file__).with_name("ui")
+TYPES = {".js": "text/javascript", ".css": "text/css"}
+_IMPORT = re.compile(rb'^@import "\./([\w/-]+\.css)";$', re.MULTILINE)
+
+
+class Assets:
+    def __init__(self) -> None:
+        # A request can only name one of these, so no path is ever made from it.
+        self._files = {str(file.relative_to(UI_FOLDER)): file for file in UI_FOLDER.rglob("*") if file.suffix in TYPES}
+
+    async def answer(self, request: Request) -> Response:
+        file = self._files.get(request.path_params["name"])
+        if file is None:
+            raise NotFoundError("The page has no such file. Reload it.")
+        content = file.read_bytes()
+        if file.suffix == ".css":
+            content = _IMPORT.sub(lambda line: (file.parent / line[1].decode()).read_bytes(), content)
+        headers = {"ETag": f'"{zlib.crc32(content)}"'}
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        return Response(content, headers=headers, media_type=TYPES[file.suffix])
