@@ -70,7 +70,8 @@ def test_up_and_demo_work(installed, loft, home):
         agent.prompt("Round the total")
         agent.reply("Done.")
         eventually(lambda: loft.agent(id=agent.id, status="waiting")["usage"]["totalCost"] > 0)
-    for file in filter(lambda path: path.is_file() and not path.name.startswith("."), UI.rglob("*")):
+    assert loft.ui.get("/").text == (UI / "index.html").read_text()
+    for file in (*UI.rglob("*.js"), *UI.rglob("*.css")):
         assert loft.ui.get(f"/ui/{file.relative_to(UI)}").status_code == 200, file
     up.terminate()
     assert up.wait(30) == 0

@@ -166,6 +166,7 @@ def test_a_search_hit_opens_at_its_place(visit, page, past):
     agent.prompt("请把购物车总价四舍五入")
     converse(agent, 100, "after")
     tab = visit(agent)
+    expect(page.get_by_role("searchbox")).to_be_visible()
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.insert_text("总价")
