@@ -83,7 +83,9 @@ def _record(
             calls += sum(len(group) for _, group in reading.batch.calls)
         if reading.problem:
             problems[reading.location] = reading.problem
-        if calls >= CALLS_PER_COMMIT or len(held) >= BATCHES_PER_COMMIT:
+        # Nothing is read beside the last commit, so that one is kept small.
+        enough = CALLS_PER_COMMIT if total - done > BULK_BYTES * 3 else CALLS_PER_COMMIT // 8
+        if calls >= enough or len(held) >= BATCHES_PER_COMMIT:
             refused |= _commit(ledger, held)
             held, calls = [], 0
         done += reading.size

@@ -21,7 +21,7 @@ OVERSIZED = b"(a line over the size limit)"
 BROKEN_LINE_CAUSES = f"cut short, not JSON, or over {LONGEST_LINE // 2**20} MiB or {MOST_VALUES:,} values"
 # A packed log is unpacked into the temporary folder, which it must not fill.
 LARGEST_UNPACKED = 4 * 1024**3
-CHUNK = 256 * 1024
+CHUNK = 512 * 1024
 MARKED_BYTES = 1024
 
 

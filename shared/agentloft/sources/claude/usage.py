@@ -150,8 +150,9 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         """Not the request id, which gateways leave out and side files change."""
         name = message.id or row.request_id or row.uuid or ""
         response = f"claude {name} {call.input} {call.cache_read} {call.cache_write}"
-        is_unique = row.request_id or len(name) >= SHORTEST_UNIQUE_ID
-        return short_hash(f"{response} {'' if is_unique else self._first_seen(response, call.at, agent)}")
+        if row.request_id or len(name) >= SHORTEST_UNIQUE_ID:
+            return short_hash(response)
+        return short_hash(f"{response} {self._first_seen(response, call.at, agent)}")
 
     def _first_seen(self, response: str, at: int, agent: str) -> int:
         """An agent's rows are of one response while they match, even with another agent's rows between them."""
