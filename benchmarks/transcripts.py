@@ -5,7 +5,6 @@
 Each line gives the first try, and the median of several. The logs are in the system's file cache.
 """
 
-import argparse
 import contextlib
 import itertools
 import statistics
@@ -16,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from agentloft.sources.claude.imitation import ClaudeImitation
-from benchmarks.history import History, ensure_history
+from benchmarks.history import History
+from benchmarks.options import history_from_arguments
 from tests.support.browser import chromium
 from tests.support.loft import Loft
 
@@ -79,7 +79,6 @@ def long_session(home: Path) -> None:
 
 
 def search(home: Path, history: Path) -> None:
-    ensure_history(history)
     home.mkdir()
     for folder in history.iterdir():
         (home / folder.name).symlink_to(folder)
@@ -117,12 +116,9 @@ def many_sessions(home: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--history", type=Path, help="Where the 1 GB history is kept between runs.")
-    history = parser.parse_args().history
-    with tempfile.TemporaryDirectory() as scratch:
+    with history_from_arguments(__doc__) as (history, _), tempfile.TemporaryDirectory() as scratch:
         long_session(Path(scratch) / "long")
-        search(Path(scratch) / "search", history.absolute() if history else Path(scratch) / "history")
+        search(Path(scratch) / "search", history)
         many_sessions(Path(scratch) / "many")
 
 

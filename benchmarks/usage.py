@@ -13,16 +13,16 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
 
+from benchmarks.footprint import family_of, mebibytes_of
 from benchmarks.history import ensure_history
+from tests.support.loft import AGENTLOFT
 
-AGENTLOFT = str(Path(sys.executable).with_name("agentloft"))
 FIRST, LATER, STATUS_LINE, CCUSAGE = "first usage", "later usage", "statusline", "ccusage"
 TRUE_NAMES = {
     "requestCount": "requests",
@@ -55,14 +55,12 @@ class Race:
 
     def peak_mebibytes(self, name: str) -> float:
         self.prepare(name)
-        process, peak = self._start(name, subprocess.DEVNULL), 0
+        process, peak = self._start(name, subprocess.DEVNULL), 0.0
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
-                parent = psutil.Process(process.pid)
-                sizes = (each.memory_full_info() for each in (parent, *parent.children(recursive=True)))
-                peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
+                peak = max(peak, mebibytes_of(family_of(process.pid)))
             time.sleep(0.02)
-        return peak / 2**20
+        return peak
 
     def prepare(self, name: str) -> None:
         if name == FIRST:

@@ -34,6 +34,13 @@ def loft(home):
             print(loft.output())
 
 
+@pytest.fixture(scope="module")
+def module_loft(tmp_path_factory):
+    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
+        loft.up()
+        yield loft
+
+
 # Per module, because Playwright keeps an event loop running, which would get in the way of asyncio tests.
 @pytest.fixture(scope="module")
 def browser():

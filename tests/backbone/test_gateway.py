@@ -1,24 +1,16 @@
-import contextlib
 import stat
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.loft import API_TOKEN, UI_TOKEN, Loft
+from tests.support.loft import API_TOKEN, UI_TOKEN
 from tests.support.waiting import eventually
 
 
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
-        loft.up()
-        yield loft
-
-
 @pytest.fixture
-def stranger(running):
-    with httpx.Client(base_url=running.url, trust_env=False) as client:
+def stranger(module_loft):
+    with httpx.Client(base_url=module_loft.url, trust_env=False) as client:
         yield client
 
 
@@ -50,18 +42,18 @@ def test_the_link_sets_a_cookie_that_scripts_cannot_read(stranger):
     ],
     ids=str,
 )
-def test_other_sites_are_refused_even_with_the_token(running, headers):
-    assert running.ui.get("/api/status", headers=headers).status_code == 403
-    assert running.ui.get("/api/status", headers={"Origin": running.url}).status_code == 200
+def test_other_sites_are_refused_even_with_the_token(module_loft, headers):
+    assert module_loft.ui.get("/api/status", headers=headers).status_code == 403
+    assert module_loft.ui.get("/api/status", headers={"Origin": module_loft.url}).status_code == 200
 
 
-def test_settings_are_changed_refused_or_overridden(running):
-    assert running.ui.patch("/api/config", json={"scan_interval": 7}).json()["heartbeat_interval"] == 7
+def test_settings_are_changed_refused_or_overridden(module_loft):
+    assert module_loft.ui.patch("/api/config", json={"scan_interval": 7}).json()["heartbeat_interval"] == 7
     for body, status in ({"scan_interval": "soon"}, 422), ({"scan_intervall": 1}, 422), ({"port": 1234}, 409):
-        refused = running.ui.patch("/api/config", json=body)
+        refused = module_loft.ui.patch("/api/config", json=body)
         assert (refused.status_code, refused.json()["field"]) == (status, *body)
-    assert running.ui.patch("/api/config", json={"notify_command": ["touch", "x"]}).status_code == 422
-    assert running.ui.get("/api/config").json()["scan_interval"] == 7
+    assert module_loft.ui.patch("/api/config", json={"notify_command": ["touch", "x"]}).status_code == 422
+    assert module_loft.ui.get("/api/config").json()["scan_interval"] == 7
 
 
 def test_tokens_are_made_at_first_start_and_kept_private(loft):
@@ -103,13 +95,13 @@ def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, cast, pa
     assert loft.agent(status="blocked")["since"] == since
 
 
-def test_the_pages_files_are_served_by_name_only_and_revalidated(running):
-    styles = running.ui.get("/ui/main.css")
+def test_the_pages_files_are_served_by_name_only_and_revalidated(module_loft):
+    styles = module_loft.ui.get("/ui/main.css")
     assert styles.headers["content-type"].startswith("text/css")
     assert ".office-actor" in styles.text
     assert "@import" not in styles.text
-    assert running.ui.get("/ui/main.css", headers={"If-None-Match": styles.headers["etag"]}).status_code == 304
-    assert running.ui.get("/ui/%2e%2e/guard.py").status_code == 404
+    assert module_loft.ui.get("/ui/main.css", headers={"If-None-Match": styles.headers["etag"]}).status_code == 304
+    assert module_loft.ui.get("/ui/%2e%2e/guard.py").status_code == 404
 
 
 def test_a_view_that_could_not_be_loaded_shows_once_it_can(loft, page):

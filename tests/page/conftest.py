@@ -15,13 +15,6 @@ def demo(tmp_path_factory):
         yield loft
 
 
-@pytest.fixture(scope="module")
-def module_loft(tmp_path_factory):
-    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
-        loft.up()
-        yield loft
-
-
 @pytest.fixture
 def running(module_loft):
     """Services that a module's tests share. Each test finds the office empty."""

@@ -22,7 +22,6 @@ def fresh_ledger() -> Iterator[Ledger]:
     paths, sources = Paths.from_environment(), load_sources()
     config = load_config(paths)
     with open_ledger(paths, config.settings) as ledger:
-        ledger.prices.catalogs.prepare()
         logs, problems = find_logs(sources.values())
         jobs = unread(ledger, logs)
         broken_before = broken_lines(ledger.database) if jobs else {}

@@ -97,7 +97,6 @@ class Live:
         self._has_listing = True
         self._publish_agents()
         self.bookkeeper.read_all(logs)
-        self._refresh_summary()
 
     def take_subagents(self, ids: set[str]) -> None:
         self._subagents = ids
