@@ -3,7 +3,7 @@
 import { errorText, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { redraw, state } from "../core/store.js";
+import { redraw } from "../core/store.js";
 import { t } from "./messages.js";
 import { settingRow } from "./row.js";
 import { t as about } from "./setting-messages.js";
@@ -78,10 +78,10 @@ function control(setting, props) {
 async function save(setting, value, input) {
   const { name } = setting;
   try {
-    await send("PATCH", "/api/config", { [name]: value });
+    const values = await send("PATCH", "/api/config", { [name]: value });
     outcomes.set(name, { savedAt: Date.now() });
     // No snapshot would refill a field that was emptied while it held its default, or clear a secret.
-    const latest = state.settings.find((each) => each.name === name) ?? setting;
+    const latest = { ...setting, value: values[name] };
     if (setting.kind !== "boolean" && (value === null || setting.secret)) input.value = shown(latest);
   } catch (error) {
     outcomes.set(name, { problem: errorText(error) });
