@@ -1,5 +1,6 @@
 """A pretend Codex thread: its rollout, the process that holds it open, and a daemon that reports its prompts."""
 
+import contextlib
 import json
 import shlex
 import shutil
@@ -9,6 +10,7 @@ import uuid
 from pathlib import Path
 from typing import ClassVar, Self
 
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection, unix_serve
 
 from agentloft.core.clock import moment
@@ -188,7 +190,7 @@ class CodexImitation(Imitation):
 
 
 class Daemon:
-    """Answers `thread/read` on the control socket of one Codex folder."""
+    """Answers `thread/read` on the control socket of one Codex folder, and notes what else it is asked."""
 
     _running: ClassVar[dict[Path, "Daemon"]] = {}
 
@@ -201,6 +203,9 @@ class Daemon:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._threads: dict[str, CodexImitation] = {}
+        self.other_requests: list[Record] = []
+        self.user_agent = f"codex-tui/{VERSION}"
+        self.clients: list[ServerConnection] = []
         # A socket's path must be short, so the one in the Codex folder is a link.
         self._socket = Path(tempfile.mkdtemp(prefix="codex-", dir="/tmp")) / "control.sock"
         self._server = unix_serve(self._answer, str(self._socket))
@@ -215,13 +220,21 @@ class Daemon:
         if not self._threads:
             del self._running[self._root]
             self._server.shutdown()
+            for client in self.clients:
+                client.close()
             shutil.rmtree(self._socket.parent)
 
     def _answer(self, connection: ServerConnection) -> None:
-        for request in map(json.loads, connection):
-            thread = self._threads.get(request["params"].get("threadId"))
-            result = {"thread": {"status": thread.status() if thread else {"type": "notLoaded"}}}
-            connection.send(compact_json({"id": request["id"], "result": result}))
+        self.clients.append(connection)
+        with contextlib.suppress(ConnectionClosed):
+            for request in map(json.loads, connection):
+                if request.get("method") == "thread/read":
+                    thread = self._threads.get(request["params"]["threadId"])
+                    result: Record = {"thread": {"status": thread.status() if thread else {"type": "notLoaded"}}}
+                else:
+                    self.other_requests.append(request)
+                    result = {"userAgent": self.user_agent} if request.get("method") == "initialize" else {}
+                connection.send(compact_json({"id": request["id"], "result": result}))
 
 
 def _tool(step: Step) -> Record:

@@ -8,7 +8,7 @@ from agentloft.core.files import file_stamp
 from agentloft.core.model import Reason
 from agentloft.core.presence import Claim, Presence, Terminal
 from agentloft.core.text import encodable
-from agentloft.sources.codex.daemon import thread_statuses
+from agentloft.sources.codex.daemon import DaemonClient
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
 
@@ -21,6 +21,7 @@ class Holders:
         self._source = source
         self._root = root
         self._thread_of = thread_of
+        self._daemon = DaemonClient(root / "app-server-control" / "app-server-control.sock")
         # The stamps of rollouts whose threads were idle. Until one changes, the daemon has nothing new to say.
         self._idle: dict[str, object] = {}
 
@@ -47,6 +48,8 @@ class Holders:
         presence.claims = [claims[thread] for thread in sorted(claims)]
         if not self._ask_daemon([claim for claim in presence.claims if claim.session_id in served]):
             presence.note = "Codex's daemon does not answer, so a permission prompt looks like a running command."
+        elif self._daemon.is_named:
+            presence.note = "Codex's daemon names agentloft in its User-Agent. Update Codex, and restart its daemon."
         presence.processes = [
             process.describe(daemon=_is_daemon(process))
             for process in running
@@ -77,8 +80,9 @@ class Holders:
         stamps = {claim.session_id: file_stamp(claim.file) for claim in claims if claim.file}
         self._idle = {thread: stamp for thread, stamp in self._idle.items() if stamps.get(thread) == stamp}
         threads = [thread for thread in stamps if thread not in self._idle]
-        socket = self._root / "app-server-control" / "app-server-control.sock"
-        statuses = thread_statuses(socket, threads) if threads else {}
+        if not claims:
+            self._daemon.close()
+        statuses = self._daemon.statuses(threads)
         if statuses is None:
             return False
         for claim in claims:
