@@ -130,7 +130,8 @@ class Supervisor:
 
     def _start(self, entry: ServiceEntry) -> int:
         if not CAN_FORK:
-            arguments = [sys.executable, "-m", "agentloft.cli", "run", entry.name, "--supervised"]
+            # Without -P, a `queue.py` in the current folder would be imported in place of Python's own.
+            arguments = [sys.executable, "-P", "-m", "agentloft.cli", "run", entry.name, "--supervised"]
             as_input = (os.POSIX_SPAWN_DUP2, self._lifeline, 0)
             return os.posix_spawn(sys.executable, arguments, os.environ, file_actions=[as_input])
         if pid := os.fork():

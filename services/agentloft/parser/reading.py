@@ -1,11 +1,12 @@
 """The usage pass over many logs: in this process, or in workers that exit when they are done."""
 
+import contextlib
 import fcntl
 import gc
 import os
 import signal
 import sys
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -78,7 +79,8 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
             receiver, sender = context.Pipe(duplex=False)
             _widen(sender)
             worker = context.Process(target=_work, args=(sources, share, sender, [*workers, receiver]), daemon=True)
-            worker.start()
+            with _safe_imports():
+                worker.start()
             sender.close()
             workers[receiver] = worker
         while workers:
@@ -97,6 +99,19 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
         for worker in workers.values():
             worker.kill()
             worker.join()
+
+
+@contextlib.contextmanager
+def _safe_imports() -> Iterator[None]:
+    """A spawned worker starts as `python -c`, which would import modules from the current folder first."""
+    usual = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        # The user's own commands, which we may start later, expect their usual imports.
+        if not usual:
+            del os.environ["PYTHONSAFEPATH"]
 
 
 def _shares(jobs: list[Job], count: int) -> list[list[bytes]]:
