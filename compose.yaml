@@ -136,6 +136,7 @@ services:
       AGENTLOFT_API_HOST: 0.0.0.0
       AGENTLOFT_DATABASE_URL: postgresql:///agentloft?host=/run/postgresql&user=agentloft
       AGENTLOFT_TOKEN:
+      AGENTLOFT_MEMBER_TOKEN:
       TZ:
     healthcheck:
       <<: *health

@@ -4,7 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.loft import API_TOKEN, UI_TOKEN
+from tests.support.loft import API_TOKEN
 from tests.support.waiting import eventually
 
 
@@ -14,17 +14,14 @@ def stranger(module_loft):
         yield client
 
 
-@pytest.mark.parametrize("path", ["/", "/api/status", "/api/events", "/api/agent-activity", "/ui/main.js", "/nothing"])
+@pytest.mark.parametrize("path", ["/api/status", "/api/events", "/api/agent-activity", "/ui", "/nothing"])
 @pytest.mark.parametrize("token", [None, "wrong", API_TOKEN])
-def test_only_health_answers_without_the_token(stranger, path, token):
+def test_no_data_is_given_without_the_token(stranger, path, token):
     assert stranger.get(path, headers={"Authorization": f"Bearer {token}"} if token else {}).status_code == 401
     assert stranger.get("/api/health").status_code == 200
 
 
-def test_the_link_sets_a_cookie_that_scripts_cannot_read(stranger):
-    signed_in = stranger.get("/", params={"token": UI_TOKEN})
-    assert (signed_in.status_code, signed_in.headers["location"]) == (303, "/")
-    assert "HttpOnly" in signed_in.headers["set-cookie"]
+def test_the_page_may_run_only_its_own_files(stranger):
     page = stranger.get("/")
     assert page.status_code == 200
     assert "default-src 'none'" in page.headers["content-security-policy"]
@@ -57,12 +54,12 @@ def test_settings_are_changed_refused_or_overridden(module_loft):
 
 
 def test_tokens_are_made_at_first_start_and_kept_private(loft):
-    del loft.env["AGENTLOFT_UI_TOKEN"], loft.env["AGENTLOFT_TOKEN"]
+    del loft.env["AGENTLOFT_UI_TOKEN"], loft.env["AGENTLOFT_TOKEN"], loft.env["AGENTLOFT_MEMBER_TOKEN"]
     loft.run("gateway")
     loft.run("cost-api")
-    files = eventually(lambda: len(found := [*loft.paths.data.glob("*token")]) == 2 and found)
+    files = eventually(lambda: len(found := [*loft.paths.data.glob("*token")]) == 3 and found)
     assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
-    assert len({file.read_text() for file in files}) == 2
+    assert len({file.read_text() for file in files}) == 3
 
 
 def test_the_stream_gives_both_lists_at_once_and_each_change(loft, cast):

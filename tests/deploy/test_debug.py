@@ -70,7 +70,7 @@ def test_peer_broadcast_prints_the_datagram_and_sends_nothing(loft, home):
         done = loft.cli("debug", "peer-broadcast")
         assert tap.heard() == []
     [shared] = json.loads(done.stdout)["agents"]
-    assert (shared["label"], shared["projectDir"], shared["currentTool"]) == ("Agent #1", "shop", "Editing cart.py")
+    assert (shared["label"], shared["projectDir"], shared["currentTool"]) == ("Agent #1", "", "Editing a file")
     assert f"127.255.255.255:{loft.udp_port}" in done.stderr
 
 

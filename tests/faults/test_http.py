@@ -24,6 +24,7 @@ UNLISTED = {
     "ui": ["/", "/api/events", "/ui/main.js", "/api/stats/cost", "/api/budgets", "/openapi.json"],
     "api": ["/metrics", "/openapi.json"],
 }
+OPEN = {"ui": ["/", "/ui/main.js", "/api/sign-in"], "api": []}
 BODIES = [("ui", "PATCH", "/api/config"), ("ui", "PUT", "/api/budgets"), ("api", "POST", "/api/stats/estimate")]
 
 
@@ -47,7 +48,7 @@ def document(client):
 
 
 @pytest.mark.parametrize("side", UNLISTED)
-def test_no_route_but_health_answers_without_its_token(running, side):
+def test_no_route_with_data_answers_without_its_token(running, side):
     client, other = (running.ui, running.api) if side == "ui" else (running.api, running.ui)
     routes = {path: ["get"] for path in UNLISTED[side]} | document(client)["paths"]
     for headers in {}, {"Authorization": other.headers["Authorization"]}:
@@ -55,7 +56,7 @@ def test_no_route_but_health_answers_without_its_token(running, side):
             answered = {
                 path for path in routes for verb in routes[path] if stranger.request(verb, path).status_code != 401
             }
-            assert answered == {"/api/health"}
+            assert answered == {"/api/health", *OPEN[side]}
             assert {stranger.get(path).status_code for path in ("/docs", "/redoc")} <= {401, 404}
 
 

@@ -72,7 +72,7 @@ class Machine(Member):
         """What `agentloft push` does, without the time that a process takes to start."""
         settings = load_config(self.paths).settings
         with self.books.open() as ledger, Upstream(self.paths, settings) as hub, own_outbox(ledger) as outbox:
-            return push_all(outbox, hub, settings.hidden_projects)
+            return push_all(outbox, hub, self.paths)
 
 
 class Team(contextlib.ExitStack):

@@ -24,11 +24,11 @@ def tap(udp_port):
 @pytest.fixture
 def install(tmp_path, udp_port):
     """Makes installations that share a port. Their interval is so long that whatever arrives was sent as news."""
-    hosts = []
+    hosts, usual = [], {"udp_port": udp_port, "heartbeat_interval": 600, "share_details": True}
 
     def make(name, **settings):
         hosts.append(Host(Loft(tmp_path / str(len(hosts)))))
-        hosts[-1].set(**{"machine_name": name, "udp_port": udp_port, "heartbeat_interval": 600, **settings})
+        hosts[-1].set(**{"machine_name": name, **usual, **settings})
         return hosts[-1]
 
     yield make

@@ -51,7 +51,7 @@ class Lan:
         for name, namespace in zip(names, self.namespaces, strict=True):
             loft = Loft(folder / name)
             del loft.env["AGENTLOFT_BROADCAST_ADDRESS"]
-            loft.paths.config.write_text(f'machine_name = "{name}"\n')
+            loft.paths.config.write_text(f'machine_name = "{name}"\nshare_details = true\n')
             self.hosts.append(Host(loft, namespace.prefix))
 
     def _plug_in(self, number):

@@ -11,7 +11,7 @@ from agentloft.core.model import Activity, Agent, Peer, Subagent
 from agentloft.core.text import printable
 from agentloft.lan import heartbeat_datagram
 from agentloft.lan.reading import DroppedError, read_heartbeat, read_peer
-from agentloft.lan.signing import sign
+from agentloft.lan.team_key import sign
 from tests.lan.samples import AGENT_VIEWER, NOW, blocked, datagram
 
 
@@ -93,7 +93,12 @@ def test_the_senders_interval_is_kept_within_bounds(sent, used):
 
 def test_a_team_key_admits_only_its_own_signature():
     signed = sign(datagram(), "ours")
-    assert read(signed, "ours") == read(signed) == read(datagram())
+    assert read(signed) == read(datagram())
+    assert (read(signed, "ours").trusted, read(signed).trusted, read(datagram(trusted=True)).trusted) == (
+        True,
+        False,
+        False,
+    )
     assert why_dropped(datagram(), "ours") == "unsigned"
     assert why_dropped(signed, "theirs") == "wrongKey"
 

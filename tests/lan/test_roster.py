@@ -1,7 +1,7 @@
 import pytest
 
 from agentloft.lan.reading import DroppedError
-from agentloft.lan.signing import sign
+from agentloft.lan.team_key import sign
 from agentloft.lan.writing import Sender
 from agentloft.peer_discovery.roster import Arrival, Roster, figures
 from tests.lan.samples import NOW, datagram

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from agentloft.core.model import Activity
-from agentloft.lan.signing import sign
+from agentloft.lan.team_key import sign
 from tests.lan.hosts import Tap
 from tests.lan.samples import AGENT_VIEWER, agent, blocked, datagram
 from tests.support.loft import free_port
@@ -136,7 +136,7 @@ def test_with_sharing_off_nothing_is_sent_and_we_still_listen(install, tap):
 
 
 def test_a_team_key_keeps_out_strangers_and_replays(install, tap):
-    ada, bob = install("ada").start(), install("bob", team_key="another key").start()
+    ada, bob = install("ada").start(), install("bob", team_key="another key", peer_name="bob").start()
     tap.send(AGENT_VIEWER)
     ada.sees("ada-laptop", "bob")
     ada.set(team_key="our key")

@@ -113,14 +113,16 @@ kinds_of_agent = st.fixed_dictionaries(
 )
 
 
-@given(st.lists(kinds_of_agent, max_size=4), st.integers(1, 60), st.sampled_from(["", "key"]))
-def test_any_agents_fit_and_read_back(kinds, copies, key):
+@given(
+    st.lists(kinds_of_agent, max_size=4), st.integers(1, 60), st.sampled_from([("", None), ("", "fox"), ("key", "fox")])
+)
+def test_any_agents_fit_and_read_back(kinds, copies, form):
     agents = [agent(number, **fields) for number, fields in enumerate(kinds * copies, 1)]
     numbers = {each.id: number for number, each in enumerate(agents, 1)}
-    datagram = write_heartbeat(Sender("me", "𝔘" * 64, 30, "install", key), shared_agents(agents), numbers, NOW)
+    datagram = write_heartbeat(Sender("me", "𝔘" * 64, 30, "install", *form), shared_agents(agents), numbers, NOW)
     assert len(datagram) <= 8000
     assert all(isinstance(each["subagents"], list) for each in json.loads(datagram)["agents"])
-    peer = read_peer(read_heartbeat(datagram, key), "10.0.0.2", NOW)
+    peer = read_peer(read_heartbeat(datagram, form[0]), "10.0.0.2", NOW)
     assert len(peer.agents) + peer.omitted == len(agents)
     for each in peer.agents:
         assert each.status == agents[int(each.id.removeprefix("me:")) - 1].status

@@ -78,7 +78,7 @@ def test_the_browser_keeps_its_own_home_and_a_kill_leaves_no_process(loft, tmp_p
     browser.chmod(0o755)
     loft.env |= {"BROWSER": str(browser), "TMPDIR": str(tmp_path)}
     process = start_demo(loft, "--browser")
-    eventually(lambda: opened.exists() and opened.read_text() == f"{loft.home} {loft.sign_in_url}\n")
+    eventually(lambda: opened.exists() and opened.read_text().startswith(f"{loft.home} {loft.url}/?code="))
     family = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     eventually(lambda: are_gone(family))

@@ -18,6 +18,7 @@ from tests.support.waiting import eventually
 AGENTLOFT = str(Path(sys.executable).with_name("agentloft"))
 UI_TOKEN = "ui-token-for-tests"
 API_TOKEN = "api-token-for-tests"
+MEMBER_TOKEN = "member-token-for-tests"
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -47,6 +48,7 @@ class Loft:
             "AGENTLOFT_API_PORT": str(self.api_port),
             "AGENTLOFT_UI_TOKEN": UI_TOKEN,
             "AGENTLOFT_TOKEN": API_TOKEN,
+            "AGENTLOFT_MEMBER_TOKEN": MEMBER_TOKEN,
             "AGENTLOFT_BROADCAST_ADDRESS": "127.255.255.255",
         }
         self.paths.data.mkdir(exist_ok=True)

@@ -1,6 +1,7 @@
 """`agentloft config`: the settings, and where each comes from."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -51,13 +52,16 @@ def set_(
     if value is None and "secret" not in setting.traits:
         raise InputError(f"Give {name} a value: {setting.expects}.")
     text = typer.prompt(name, hide_input=True, err=True) if value is None else value
-    _change(name, text if "file" in setting.traits else parse_setting(name, text))
+    parsed = text if "file" in setting.traits else parse_setting(name, text)
+    _change(setting.name, parsed)
+    if setting.name == "hidden_projects" and parsed:
+        _check_hidden_projects(parsed)
 
 
 @command.command()
 def unset(name: Name) -> None:
     """Restore a setting's default."""
-    _change(name, None)
+    _change(find_setting(name).name, None)
 
 
 @command.command()
@@ -67,9 +71,33 @@ def path() -> None:
 
 
 def _change(name: str, value: object) -> None:
-    change_settings(Paths.from_environment(), {name: value})
+    paths = Paths.from_environment()
+    change_settings(paths, {name: value})
     restart = " Restart agentloft to apply it." if "restart" in SETTINGS[name].traits else ""
     print(f"{name} is {'back to its default' if value is None else 'saved'}.{restart}")
+    if "privacy" in SETTINGS[name].traits:
+        from agentloft.cli.running_settings import refuse_unfollowed
+
+        config = load_config(paths)
+        if config.privacy_doubt:
+            warn(config.privacy_doubt)
+        refuse_unfollowed(paths, config, [name])
+
+
+def _check_hidden_projects(entries: Sequence[str]) -> None:
+    """A name that matches nothing hides nothing, so it is corrected where that is certain, and else pointed out."""
+    from agentloft.cli.fresh_ledger import fresh_ledger
+    from agentloft.ledger.masks import explain_unmatched, unmatched
+
+    with fresh_ledger() as ledger:
+        names = list(entries)
+        for entry in unmatched(ledger.database, entries):
+            if (words := entry.split()) and not unmatched(ledger.database, words):
+                names = [name for each in names for name in (words if each == entry else [each])]
+                change_settings(ledger.paths, {"hidden_projects": names})
+                warn(f"No project is named {entry!r}, so it was saved as {','.join(words)}. Commas separate names.")
+            else:
+                warn(explain_unmatched(entry))
 
 
 def _views() -> dict[str, SettingView]:

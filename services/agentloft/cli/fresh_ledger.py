@@ -2,13 +2,17 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
+from typing import cast
 
 from agentloft.cli.output import warn
 from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
 from agentloft.core.text import counted
+from agentloft.ledger.automatic_backups import back_up_if_due
 from agentloft.ledger.cursors import broken_lines
+from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.sources.registry import load_sources
@@ -38,7 +42,11 @@ def fresh_ledger() -> Iterator[Ledger]:
             warn(
                 f"{f'{more:,} more logs have such trouble. ' if more > 0 else ''}Calls may be missing from the totals."
             )
+        # The command may go on for long, as `tail` does.
+        ledger.database.checkpoint()
         yield ledger
+        if problem := back_up_if_due(cast(SqliteDatabase, ledger.database), time.time()):
+            warn(problem)
 
 
 @contextlib.contextmanager

@@ -72,7 +72,7 @@ def _connection_variables(endpoint: str, token: str, agent_id: str) -> dict[str,
         # Only then: the shell's AGENTLOFT_TOKEN goes with the shell's endpoint, or else with the local API.
         endpoint, token = os.environ.get("AGENTLOFT_ENDPOINT", ""), token or os.environ.get("AGENTLOFT_TOKEN", "")
     if endpoint and not token.strip():
-        raise InputError("A remote API needs --token: the file api-token in that server's agentloft data folder.")
+        raise InputError("A remote API needs --token: the file member-token in that server's agentloft data folder.")
     given = {"AGENTLOFT_AGENT_ID": agent_id, "AGENTLOFT_ENDPOINT": endpoint.rstrip("/"), "AGENTLOFT_TOKEN": token}
     try:
         Connection.from_environment(environment=given)

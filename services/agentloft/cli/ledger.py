@@ -1,5 +1,6 @@
 """`agentloft ledger`: looking after the ledger."""
 
+import contextlib
 import time
 from pathlib import Path
 from typing import Annotated, cast
@@ -10,11 +11,14 @@ from agentloft.cli.fresh_ledger import fresh_ledger
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
 from agentloft.core.paths import Paths
-from agentloft.core.text import printable
-from agentloft.ledger.backups import back_up_postgres
+from agentloft.core.text import counted, printable
+from agentloft.ledger.backups import back_up_postgres, open_backup, restore
 from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.summaries import is_hub
 
-command = typer.Typer(no_args_is_help=True, help="Back up the ledger, which remembers calls after their logs are gone.")
+command = typer.Typer(
+    no_args_is_help=True, help="Back up and restore the ledger, which remembers calls after their logs are gone."
+)
 
 
 @command.command()
@@ -35,3 +39,20 @@ def backup(
         with fresh_ledger() as ledger:
             cast(SqliteDatabase, ledger.database).copy_to(target.absolute())
     print(printable(f"Wrote {target}."))
+
+
+@command.command("restore")
+def restore_(source: Annotated[Path, typer.Argument(metavar="PATH", help="A backup, or a copy of a ledger.")]) -> None:
+    """Put a backup in the ledger's place, and keep the file that was there. Stop agentloft first."""
+    paths = Paths.from_environment()
+    if source.exists() and paths.ledger.exists() and source.samefile(paths.ledger):
+        raise InputError(f"{source} is the ledger itself. Name a backup.")
+    with contextlib.closing(open_backup(source)) as saved:
+        if load_config(paths).settings.database_url and is_hub(saved):
+            raise InputError("This hub's ledger is in PostgreSQL. Fill it with `agentloft push --from PATH`.")
+        kept = restore(saved, paths.ledger)
+        calls, budgets = (saved.value(f"SELECT count(*) FROM {table}") for table in ("calls", "budgets"))
+    print(printable(f"Restored {counted(calls, 'call')} and {counted(budgets, 'budget')} from {source}."))
+    print("Newer calls are read again from the logs that still exist.")
+    if kept:
+        print(printable(f"The file that it replaced is kept as {kept}."))

@@ -45,11 +45,12 @@ def call_tool(paths: Paths, name: str, arguments: Mapping[str, object]) -> CallT
 def own_connection(paths: Paths) -> Connection:
     from agentloft.core.addresses import local_url
     from agentloft.core.config import load_config
-    from agentloft.core.identity import api_token
+    from agentloft.core.identity import LOCAL_KEY_HEADER, api_token, local_key
 
     try:
         settings = load_config(paths).settings
-        return Connection(local_url("cost-api", paths, settings), api_token(paths), settings.machine_name, is_own=True)
+        url, proof = local_url("cost-api", paths, settings), {LOCAL_KEY_HEADER: local_key(paths)}
+        return Connection(url, api_token(paths), settings.machine_name, is_own=True, own_headers=proof)
     except (AgentloftError, OSError) as error:
         raise CannotAnswerError(f"{error} `agentloft doctor` checks the set-up.") from None
 

@@ -4,6 +4,7 @@ import http.client
 import json
 import subprocess
 import sys
+from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -22,11 +23,11 @@ os.environ.pop("TERM", None)
 webbrowser.open(sys.stdin.read())"""
 
 
-def ask_gateway(paths: Paths, settings: Settings, route: str) -> Any:
+def ask_gateway(paths: Paths, settings: Settings, route: str, method: str = "GET") -> Any:
     """Its JSON answer, or None if it gives none."""
     connection = http.client.HTTPConnection(urlsplit(local_url("gateway", paths, settings)).netloc, timeout=3)
     try:
-        connection.request("GET", route, headers={"Authorization": f"Bearer {ui_token(paths)}".encode()})
+        connection.request(method, route, headers={"Authorization": f"Bearer {ui_token(paths)}".encode()})
         response = connection.getresponse()
         return json.load(response) if response.status == 200 else None
     except (OSError, ValueError, http.client.HTTPException):
@@ -44,11 +45,14 @@ def refuse_other_token(paths: Paths, settings: Settings) -> None:
         )
 
 
-def open_in_browser(link: str) -> None:
-    """In a process of its own, since a browser's launcher may block, and must outlive us."""
-    quiet = subprocess.DEVNULL
+def open_in_browser(paths: Paths, settings: Settings, environment: Mapping[str, str] | None = None) -> None:
+    """With a link that works once. In a process of its own, since a launcher may block, and must outlive us."""
+    if (answer := ask_gateway(paths, settings, "/api/sign-in/code", "POST")) is None:
+        return
+    link, quiet = f"{local_url('gateway', paths, settings)}/?code={answer['code']}", subprocess.DEVNULL
+    command = [sys.executable, "-I", "-c", _OPEN]
     opener = subprocess.Popen(
-        [sys.executable, "-I", "-c", _OPEN], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=environment, start_new_session=True
     )
     assert opener.stdin
     with opener.stdin:
@@ -64,7 +68,6 @@ def command(
     if not only_print and ask_gateway(paths, settings, "/api/health") is None:
         raise UnavailableError("agentloft is not running. Start it with `agentloft up`.")
     refuse_other_token(paths, settings)
-    link = sign_in_link(paths, settings)
-    print(link)
+    print(sign_in_link(paths, settings))
     if not only_print:
-        open_in_browser(link)
+        open_in_browser(paths, settings)

@@ -8,15 +8,17 @@ import typer
 
 from agentloft.cli.open import ask_gateway, open_in_browser, refuse_other_token
 from agentloft.cli.output import warn
+from agentloft.cli.running_settings import refuse_unfollowed
 from agentloft.cli.supervisor import Supervisor
 from agentloft.core import addresses
-from agentloft.core.config import apply_flags, load_config
+from agentloft.core.config import apply_flags, change_settings, load_config
 from agentloft.core.files import take_lock
-from agentloft.core.identity import api_token, is_demo, ui_token
+from agentloft.core.identity import api_token, is_demo, local_key, member_token, ui_token
 from agentloft.core.paths import Paths
 from agentloft.core.service_table import LOCK_PATIENCE, SERVICES
 from agentloft.core.settings import Settings
 from agentloft.core.text import counted, printable
+from agentloft.lan.identity import sharing_in_words
 
 GREETING_PATIENCE = 15.0
 
@@ -37,18 +39,15 @@ class _Greeting:
             missing = f"nothing in {', '.join(source['folders'])}"
             print(printable(f"{source['title']}: {found if source['found'] else missing}"))
         if self._settings.broadcast_enabled and not is_demo():
-            print(
-                f"Sharing statuses, project and file names on the LAN as {self._settings.peer_name}."
-                " To stop: agentloft config set broadcast_enabled false"
-            )
+            sharing = sharing_in_words(self._paths, self._settings)
+            print(f"{sharing} To stop: agentloft config set broadcast_enabled false")
         self.show_link("Ctrl-C stops agentloft. Its page is at")
         return False
 
     def show_link(self, lead: str) -> None:
-        link = addresses.sign_in_link(self._paths, self._settings)
-        print(f"{lead} {link}", flush=True)
+        print(f"{lead} {addresses.sign_in_link(self._paths, self._settings)}", flush=True)
         if self._browser:
-            open_in_browser(link)
+            open_in_browser(self._paths, self._settings)
 
 
 def _take_over(paths: Paths) -> BinaryIO | None:
@@ -63,6 +62,19 @@ def _take_over(paths: Paths) -> BinaryIO | None:
     return lock
 
 
+def _join(paths: Paths, *, browser: bool, no_broadcast: bool) -> None:
+    """Point to the services that already run. A wish for privacy is passed on to them, or refused."""
+    config = load_config(paths)
+    refuse_other_token(paths, config.settings)
+    asked = {name for name, origin in config.origins.items() if origin == "environment"}
+    if no_broadcast and (ask_gateway(paths, config.settings, "/api/config") or {}).get("broadcast_enabled", True):
+        change_settings(paths, {"broadcast_enabled": False})
+        refuse_unfollowed(paths, load_config(paths), ["broadcast_enabled"])
+        print("Sharing is now off, and stays off. To share again: agentloft config set broadcast_enabled true")
+    refuse_unfollowed(paths, config, asked)
+    _Greeting(paths, config.settings, browser=browser).show_link("agentloft is already running. Its page is at")
+
+
 def command(
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     no_broadcast: Annotated[bool, typer.Option("--no-broadcast", help="Send nothing to the LAN.")] = False,
@@ -70,23 +82,21 @@ def command(
     api_port: Annotated[int | None, typer.Option(help="Port of the cost API.")] = None,
 ) -> None:
     """Start every service and open the page. Runs until Ctrl-C."""
-    apply_flags(port=port, api_port=api_port, broadcast_enabled=False if no_broadcast else None)
     paths = Paths.from_environment()
+    lock = _take_over(paths)
+    apply_flags(port=port, api_port=api_port, broadcast_enabled=False if no_broadcast and lock else None)
     config = load_config(paths)
     for warning in config.warnings:
         warn(warning)
-    greeting = _Greeting(paths, config.settings, browser=browser)
-    lock = _take_over(paths)
     if lock is None:
-        refuse_other_token(paths, config.settings)
-        greeting.show_link("agentloft is already running. Its page is at")
+        _join(paths, browser=browser, no_broadcast=no_broadcast)
         return
     # Whatever would stop a service from starting is said once, here, and not at each restart.
-    ui_token(paths), api_token(paths)
+    ui_token(paths), api_token(paths), member_token(paths), local_key(paths)
     with (
         addresses.listen("gateway", config.settings),
         addresses.listen("cost-api", config.settings),
         contextlib.suppress(OSError),  # statuses need no disk
     ):
         addresses.announce("gateway", paths, config.settings)
-    Supervisor(paths, lock).run(greeting.is_pending)
+    Supervisor(paths, lock).run(_Greeting(paths, config.settings, browser=browser).is_pending)

@@ -26,9 +26,12 @@ class Announcer:
         self._settled_at = time.monotonic() + SETTLING_SECONDS
         self._announced: object = None
 
-    def check(self) -> None:
+    def check(self, *, checkpoint: bool = False) -> None:
         try:
-            self._announce(self._keeper.ledger(), time.time())
+            ledger = self._keeper.ledger()
+            self._announce(ledger, time.time())
+            if checkpoint:
+                ledger.database.checkpoint()
         except LedgerError as error:
             self._service.report("ledger", str(error))
         else:

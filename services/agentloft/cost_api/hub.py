@@ -6,15 +6,18 @@ import time
 from typing import Annotated
 
 import msgspec
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, Request
-from starlette.concurrency import run_in_threadpool
 
 from agentloft.core.errors import AgentloftError, NotFoundError
+from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.service import Service
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.access import own_mask, refuse_members
 from agentloft.cost_api.question import OpenLedger
 from agentloft.ledger.inbox import receive
+from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.push_format import LARGEST_PUSH, Push
 
 _FORWARDED = re.compile(r"stats/[a-z]+|budgets(/[0-9a-f]+)?")
@@ -22,6 +25,9 @@ _FORWARDED = re.compile(r"stats/[a-z]+|budgets(/[0-9a-f]+)?")
 FORWARDING_PATIENCE = 25.0
 # Well within the MCP server's, which waits for us.
 BUDGET_PATIENCE = 1.5
+
+# Apart from the threads of the other routes, which a slow hub would use up.
+_hub_threads = CapacityLimiter(16)
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -35,7 +41,8 @@ def receive_push(push: Annotated[Push, Depends(_push)], ledger: OpenLedger) -> J
     return JsonResponse(receive(ledger, push, time.time()))
 
 
-@router.api_route("/team/{route:path}", methods=["GET", "PUT", "DELETE"])
+# Not for members, since it asks with our own token.
+@router.api_route("/team/{route:path}", methods=["GET", "PUT", "DELETE"], dependencies=[Depends(refuse_members)])
 async def ask_hub(request: Request, route: str) -> JsonResponse:
     if not _FORWARDED.fullmatch(route):
         raise NotFoundError("Only /api/team/stats/… and /api/team/budgets… go on to the hub.")
@@ -48,16 +55,19 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
         with Upstream(service.paths, service.settings, FORWARDING_PATIENCE) as hub:
             return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params)
 
-    return JsonResponse(await run_in_threadpool(ask))
+    return JsonResponse(await to_thread.run_sync(ask, limiter=_hub_threads))
 
 
-def tightest_of_team(request: Request) -> BudgetStatus | None:
+def tightest_of_team(request: Request, ledger: Ledger) -> BudgetStatus | None:
     """Our hub's answer to the same question. None if there is no hub, it is away, or none of its budgets applies."""
     service: Service = request.app.state.service
     if not service.settings.upstream_url or request.headers.get("max-forwards") == "0":
         return None
     from agentloft.cost_api.upstream import Upstream
 
+    question = dict(request.query_params)
+    if own_mask(ledger).hides(question.get("project")):
+        question["project"] = HIDDEN_NAME
     with contextlib.suppress(AgentloftError), Upstream(service.paths, service.settings, BUDGET_PATIENCE) as hub:
-        return hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=request.query_params)
+        return hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=question)
     return None

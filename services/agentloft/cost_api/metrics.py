@@ -10,10 +10,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from agentloft.core.spending import Grouping
+from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.core.spending import BudgetStatus, Grouping
 from agentloft.ledger.budgets import budget_statuses
 from agentloft.ledger.database import Database
 from agentloft.ledger.inbox import last_pushes
+from agentloft.ledger.masks import Mask
 from agentloft.ledger.reports import grouped
 from agentloft.ledger.scope import Scope
 
@@ -22,13 +24,14 @@ SPENDER: tuple[Grouping, ...] = "machine", "source", "model"
 BUDGET = "period", "agent_id", "project"
 
 
-def metrics_page(database: Database) -> Response:
-    return Response(generate_latest(_LedgerCollector(database)), media_type=CONTENT_TYPE_LATEST)
+def metrics_page(database: Database, mask: Mask) -> Response:
+    return Response(generate_latest(_LedgerCollector(database, mask)), media_type=CONTENT_TYPE_LATEST)
 
 
 @dataclass
 class _LedgerCollector(Collector):
     database: Database
+    mask: Mask
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         spent = grouped(self.database, Scope(), [*SPENDER]).items()
@@ -42,13 +45,17 @@ class _LedgerCollector(Collector):
             yield _gauge(name, words, SPENDER, {keys: getattr(sums, field) for keys, sums in spent})
 
         statuses = budget_statuses(self.database, time.time())
-        budgets = {(each.period, each.agent_id or "", each.project or ""): each for each in statuses}
+        budgets = {(each.period, each.agent_id or "", self._project_of(each)): each for each in statuses}
         for field, words in ("limit", "A budget's limit."), ("used", "What has been spent of a budget."):
             values = {keys: getattr(status, field) for keys, status in budgets.items()}
             yield _gauge(f"budget_{field}_dollars", words, BUDGET, values)
 
         pushes = {(name,): at for name, at in last_pushes(self.database).items()}
         yield _gauge("last_push_timestamp_seconds", "When a machine was last heard from.", ("machine",), pushes)
+
+    def _project_of(self, budget: BudgetStatus) -> str:
+        # With its id, or the budgets of two hidden projects would be one series.
+        return f"{HIDDEN_NAME} {budget.id}" if self.mask.hides(budget.project) else budget.project or ""
 
 
 def _gauge(name: str, words: str, labels: tuple[str, ...], values: Mapping[Any, float]) -> GaugeMetricFamily:

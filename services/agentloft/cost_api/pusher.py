@@ -55,7 +55,7 @@ class Pusher:
         revision = latest_revision(ledger.database)
         if revision != self._pushed or time.monotonic() >= self._greet_at:
             with Upstream(self._service.paths, settings) as hub, own_outbox(ledger) as outbox:
-                tally = push_all(outbox, hub, settings.hidden_projects)
+                tally = push_all(outbox, hub, self._service.paths)
             self._pushed, self._greet_at = revision, time.monotonic() + GREETING_INTERVAL
             if tally.fresh_starts:
                 self._service.log.warning("The hub had lost calls, and was sent them again.")

@@ -1,11 +1,13 @@
 """Pushing until the hub has every call. The service and `agentloft push` both do it this way."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import take_lock
+from agentloft.core.paths import Paths
 from agentloft.cost_api.upstream import TooLargeError, Upstream
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox
@@ -34,13 +36,12 @@ def own_outbox(ledger: Ledger) -> Iterator[Outbox]:
         yield MachineOutbox(ledger.database, ledger.machine)
 
 
-def push_all(
-    outbox: Outbox, hub: Upstream, hidden_projects: Collection[str], on_progress: Callable[[int], object] | None = None
-) -> Tally:
+def push_all(outbox: Outbox, hub: Upstream, paths: Paths, on_progress: Callable[[int], object] | None = None) -> Tally:
     """Speaks at least once, which is how a hub's reset shows. Safe to interrupt at any moment."""
     tally, size = Tally(), MOST_CALLS
     while True:
-        push = outbox.next_push(size, hidden_projects)
+        # A long history takes a while, and a project may be hidden meanwhile.
+        push = outbox.next_push(size, settings_for_sending(paths).hidden_projects)
         try:
             receipt = hub.ask("POST", "/api/push", Receipt, push)
         except TooLargeError:

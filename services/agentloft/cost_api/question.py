@@ -7,9 +7,13 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.cost_api.access import Granted
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.masks import Mask
 from agentloft.ledger.periods import KNOWN_PERIODS, parse_zone, span_of_period
 from agentloft.ledger.scope import Scope, find_scope
+from agentloft.ledger.summaries import is_hub
 from agentloft.sources.registry import SOURCE_TYPES
 
 SOURCES = tuple(source.name for source in SOURCE_TYPES)
@@ -38,6 +42,7 @@ class Question:
 
 def _question(
     ledger: OpenLedger,
+    access: Granted,
     agent_id: Annotated[
         str, Query(alias="agentId", description="A machine's name, or that narrowed: `dev-1/openclaw/main`.")
     ] = "",
@@ -50,7 +55,11 @@ def _question(
     scope = find_scope(
         ledger.database, SOURCES, agent_id=agent_id, source=source, project=project, session=session, model=model
     )
-    return Question(ledger, scope, parse_zone(timezone), time.time())
+    mask = access.mask(ledger)
+    # The owner's own script may ask for a hidden project by name. On a hub, others may hold that token and guess.
+    if scope.project in mask.projects - {HIDDEN_NAME} and not (access.is_member or is_hub(ledger.database)):
+        mask = Mask()
+    return Question(ledger, replace(scope, mask=mask), parse_zone(timezone), time.time())
 
 
 Asked = Annotated[Question, Depends(_question)]

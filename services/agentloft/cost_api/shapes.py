@@ -8,6 +8,7 @@ from agentloft.core.model import Shape
 from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
 
 Count = Annotated[int, Meta(ge=0, le=10**15)]
+MEMBERS_CANNOT = "A member's token can only push and read. Budgets are changed on the hub, or with its api-token."
 
 
 class Problem(Shape):
@@ -70,6 +71,8 @@ class NewBudget(Budget, forbid_unknown_fields=True):
 
 class Budgets(Shape):
     budgets: list[BudgetStatus]
+    # True for a member's token.
+    read_only: bool | UnsetType = UNSET
 
 
 class Removed(Shape):

@@ -14,6 +14,7 @@ from agentloft.core.plan_limits import known_limits
 from agentloft.core.spending import Grouping, Report
 from agentloft.core.text import one_line
 from agentloft.core.web import JsonResponse, read_body
+from agentloft.cost_api.access import Granted
 from agentloft.cost_api.openapi import described
 from agentloft.cost_api.question import Asked, OpenLedger, Period, Question
 from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelCost, PlannedCall, Tokens
@@ -60,16 +61,21 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
 @router.get("/report", **described(Report))
 def report(
     asked: Asked,
+    access: Granted,
     period: Period = "all",
     by: Grouping = "day",
     split: Annotated[Grouping | None, Query(description="A second grouping, for each row's `parts`.")] = None,
     since: Date = "",
     until: Date = "",
 ) -> JsonResponse:
-    """Usage in rows, as `agentloft usage --json` gives it."""
+    """Usage in rows, as `agentloft usage --json` gives it, but without the titles of sessions."""
     scope = asked.during(period)
     span = scope.span.within(span_of_dates(since, until, asked.now, asked.zone))
-    return JsonResponse(reports.report(asked.ledger.database, replace(scope, span=span), by, asked.zone, split))
+    answer = reports.report(asked.ledger.database, replace(scope, span=span), by, asked.zone, split)
+    # A title may be the start of a prompt.
+    for row in () if access.is_local else answer.rows:
+        row.label = None
+    return JsonResponse(answer)
 
 
 async def _planned_call(request: Request) -> PlannedCall:

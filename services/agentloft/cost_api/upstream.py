@@ -7,12 +7,12 @@ import httpx
 import msgspec
 
 from agentloft.core.addresses import local_url
-from agentloft.core.errors import InputError, NotFoundError, UnavailableError
+from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
 from agentloft.core.identity import api_token
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.text import encodable, one_line
-from agentloft.cost_api.shapes import Problem
+from agentloft.cost_api.shapes import MEMBERS_CANNOT, Problem
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Upstream:
         else:
             raise InputError(NO_HUB)
         if not (token and token.isascii() and token.isprintable()):
-            raise InputError("upstream_token must be the hub's token: the file api-token in its agentloft data folder.")
+            raise InputError("upstream_token must be the file member-token in the hub's agentloft data folder.")
         try:
             url = httpx.URL(address)
             is_secure = url.scheme == "https"
@@ -91,6 +91,8 @@ class Upstream:
         status, problem = response.status_code, _decoded(response, Problem)
         complaint = one_line(problem.error, LONGEST_COMPLAINT) if problem else ""
         hub = f"The hub at {self.url}"
+        if status == 403 and complaint == MEMBERS_CANNOT:
+            return ForbiddenError(complaint)
         if status in (401, 403):
             return UnavailableError(
                 f"{hub} refused the token. Set upstream_token to the one that it has now, and see that upstream_url"

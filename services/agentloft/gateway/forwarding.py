@@ -3,24 +3,31 @@
 import http.client
 from urllib.parse import quote, urlsplit
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
 
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import InputError, UnavailableError
-from agentloft.core.identity import api_token
+from agentloft.core.identity import LOCAL_KEY_HEADER, api_token, local_key
 from agentloft.core.service import Service
 from agentloft.core.web import read_bytes
 
 PATIENCE = 30
+MOST_AT_ONCE = 16
 
 
 def cost_routes(service: Service) -> APIRouter:
     router = APIRouter()
+    # Each has threads of its own, so that a slow hub holds up neither our own costs nor the gateway's other routes.
+    own_threads, team_threads = CapacityLimiter(MOST_AT_ONCE), CapacityLimiter(MOST_AT_ONCE)
 
     def ask(method: str, target: str, body: bytes) -> Response:
         address = urlsplit(local_url("cost-api", service.paths, service.settings)).netloc
-        headers = {"x-api-key": api_token(service.paths).encode(), "Content-Type": b"application/json"}
+        headers = {
+            "x-api-key": api_token(service.paths).encode(),
+            LOCAL_KEY_HEADER: local_key(service.paths).encode(),
+            "Content-Type": b"application/json",
+        }
         connection = http.client.HTTPConnection(address, timeout=PATIENCE)
         try:
             connection.request(method, target, body or None, headers)
@@ -39,7 +46,8 @@ def cost_routes(service: Service) -> APIRouter:
         if ".." in path.split("/"):
             raise InputError("A route has no `..` in it.")
         target = f"{quote(path, errors='replace')}?{quote(request.scope['query_string'], safe='%&=+')}"
-        return await run_in_threadpool(ask, request.method, target, await read_bytes(request))
+        threads = team_threads if path.startswith("/api/team/") else own_threads
+        return await to_thread.run_sync(ask, request.method, target, await read_bytes(request), limiter=threads)
 
     for route in "/api/stats/{rest:path}", "/api/budgets", "/api/budgets/{rest:path}", "/api/team/{rest:path}":
         router.add_route(route, forward, ["GET", "POST", "PUT", "DELETE"], include_in_schema=False)

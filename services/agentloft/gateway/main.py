@@ -21,6 +21,7 @@ from agentloft.gateway.notify import Notifier
 from agentloft.gateway.picture import Picture
 from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
+from agentloft.gateway.sign_in import sign_in_routes
 
 FIRST_SNAPSHOT_PATIENCE = 2.0
 
@@ -61,7 +62,8 @@ def wire(service: Service) -> None:
     service.later(FIRST_SNAPSHOT_PATIENCE, picture.stop_waiting)
     service.every(SNAPSHOT_INTERVAL, picture.show_status)
 
-    app = new_app("agentloft gateway", version())
+    app, token = new_app("agentloft gateway", version()), ui_token(service.paths)
+    app.include_router(sign_in_routes(token))
     app.router.add_route("/ui/{name:path}", Assets().answer, ["GET"], include_in_schema=False)
     app.include_router(agent_routes(service, picture))
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
@@ -69,7 +71,7 @@ def wire(service: Service) -> None:
     app.include_router(cost_routes(service))
     app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
     app.router.add_route("/api/events", feed, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
-    serve(service, "gateway", Guard(app, ui_token(service.paths), lambda: service.settings))
+    serve(service, "gateway", Guard(app, token, lambda: service.settings))
     service.on_stop(feed.close)
     service.on_stop(picture.is_whole.set)
     if os.environ.get("AGENTLOFT_SHOW_LINK") == "1":

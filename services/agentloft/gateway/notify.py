@@ -55,6 +55,7 @@ class Notifier:
         self._compare(None, None, agents)
 
     def hear_peers(self, peers: list[Peer]) -> None:
+        peers = [peer for peer in peers if peer.trusted]
         present = {None, *(peer.peer_id for peer in peers)}
         self._known = {owner: agents for owner, agents in self._known.items() if owner in present}
         for peer in peers:

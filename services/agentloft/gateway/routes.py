@@ -34,8 +34,8 @@ def agent_routes(service: Service, picture: Picture) -> APIRouter:
         return picture.follow
 
     @router.get("/", include_in_schema=False)
-    def page() -> Response:
-        if picture.follow.paused and service.settings.auto_start:
+    def page(request: Request) -> Response:
+        if request.state.has_token and picture.follow.paused and service.settings.auto_start:
             with contextlib.suppress(UnavailableError):
                 set_following(True)
         return FileResponse(UI_FOLDER / "index.html")

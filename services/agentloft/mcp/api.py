@@ -71,7 +71,7 @@ class CostApi:
         )
 
     def _key(self) -> dict[str, str]:
-        return {"x-api-key": self.connection.token} if self.connection.token else {}
+        return {"x-api-key": self.connection.token, **self.connection.own_headers} if self.connection.token else {}
 
     async def _ask(self, method: str, route: str, **request: Any) -> Reply:
         where = f"cost API at {self.connection.endpoint}"
@@ -98,7 +98,7 @@ class CostApi:
             if connection.is_own:
                 fix = "Run `agentloft install` again, with the AGENTLOFT_TOKEN (or none) that `agentloft up` has."
             else:
-                fix = "Set AGENTLOFT_TOKEN to that server's token: the file api-token in its agentloft data folder."
+                fix = "Set AGENTLOFT_TOKEN to that server's token: the file member-token in its agentloft data folder."
             return CannotAnswerError(f"{where} {fault}. {fix}")
         if status >= 500:
             return CannotAnswerError(f"{where} failed with HTTP {status}. {complaint or self._advice()}")

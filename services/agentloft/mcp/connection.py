@@ -23,6 +23,8 @@ class Connection:
     agent_id: str
     # The cost API of the installation that this server is part of.
     is_own: bool = False
+    # What shows that to the API, which then answers about hidden projects too.
+    own_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not _is_base_url(self.endpoint):
@@ -45,7 +47,7 @@ class Connection:
         endpoint, token = first("ENDPOINT").rstrip("/"), first("TOKEN")
         agent_id = first("AGENT_ID") or (own.agent_id if own else socket.gethostname()[:64])
         if own and (not endpoint or _place(endpoint) == _place(own.endpoint)):
-            return cls(own.endpoint, token or own.token, agent_id, is_own=True)
+            return cls(own.endpoint, token or own.token, agent_id, is_own=True, own_headers=own.own_headers)
         if endpoint and "AGENTLOFT_ENDPOINT" not in given:
             # Beside an installation, an inherited AGENTLOFT_TOKEN is that installation's own.
             token = first("TOKEN", ("AGENTGAZER_",)) or ("" if own else token)

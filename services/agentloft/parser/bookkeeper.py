@@ -33,6 +33,7 @@ FIGURES_SECONDS = 30
 HISTORY_RETRY_SECONDS = 10
 # At start, the page is loading too. Even at low priority, the history would double the time that takes.
 HEAD_START_SECONDS = 1.2
+STOP_PATIENCE = 2.0
 
 
 class Bookkeeper:
@@ -53,7 +54,10 @@ class Bookkeeper:
         self._revision = -1
         self._started_at = time.monotonic()
         self._count_is_due = True
-        self._figured_at = self._counted_at = self._history_failed_at = -math.inf
+        self._figured_at = self._counted_at = self._history_failed_at = self._checkpointed_at = -math.inf
+        self._stopping, self._stopped = threading.Event(), threading.Event()
+        self._history: subprocess.Popen[bytes] | None = None
+        service.on_stop(self._stop)
         service.on_settings(self._wake.set)
 
     def read(self, logs: Iterable[Log]) -> None:
@@ -75,21 +79,31 @@ class Bookkeeper:
 
     def run(self, list_logs: Callable[[], None]) -> None:
         """After any trouble it calls `list_logs`, since the ledger may now be another, which has read nothing."""
-        for openings in itertools.count():
+        for openings in itertools.takewhile(lambda _: not self._stopping.is_set(), itertools.count()):
             self._revision, may_be_new = -1, openings > 0
             try:
                 with open_ledger(self._service.paths, self._service.settings) as ledger:
-                    while not ledger.database.is_replaced():
+                    while not (self._stopping.is_set() or ledger.database.is_replaced()):
                         self._round(ledger)
                         if may_be_new:
                             may_be_new = False
                             list_logs()
                         self._service.report("ledger", None)
-                        if self._wake.wait(LOOK_SECONDS):
+                        if not self._stopping.is_set() and self._wake.wait(LOOK_SECONDS):
                             time.sleep(SETTLING_SECONDS)
             except LedgerError as error:
                 self._service.report("ledger", str(error))
-                time.sleep(LOOK_SECONDS)
+                self._stopping.wait(LOOK_SECONDS)
+        self._stopped.set()
+
+    def _stop(self) -> None:
+        """The history's reader ends first, so that ours is the last connection, which folds the log into the file."""
+        if self._history:
+            self._history.terminate()
+            self._history.wait()
+        self._stopping.set()
+        self._wake.set()
+        self._stopped.wait(STOP_PATIENCE)
 
     def _round(self, ledger: Ledger) -> None:
         self._wake.clear()
@@ -106,6 +120,9 @@ class Bookkeeper:
                     self._pending = logs | self._pending
                 raise
             self._tell(ledger, repriced=False)
+        if time.monotonic() - self._checkpointed_at >= LOOK_SECONDS:
+            self._checkpointed_at = time.monotonic()
+            ledger.database.checkpoint()
 
     def _record(self, ledger: Ledger, logs: list[Log], has_all: bool) -> None:
         jobs = unread(ledger, logs)
@@ -150,6 +167,7 @@ class Bookkeeper:
         command = [sys.executable, "-P", "-m", history.__name__]
         step = history.Step()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            self._history = process
             for line in process.stdout or ():
                 step = msgspec.json.decode(line, type=history.Step)
                 self.loading = step if step.total_bytes else self.loading

@@ -30,5 +30,6 @@ def wire(service: Service) -> None:
     queries.on(Rename, lambda query: service.call(lambda: live.rename(query)))
     queries.on(SetFollowing, lambda query: service.call(lambda: live.set_following(query)))
     library = Library(sources, lambda: open_ledger(service.paths, service.settings), live.shelf.logs.get)
+    service.on_stop(library.close)
     answer_session_queries(queries, library)
     service.in_background(queries.serve)

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from agentloft.core.clock import moment, moment_or_none
-from agentloft.core.model import Activity, Agent, ContextUse, StatusChange, Subagent, Usage
+from agentloft.core.model import Activity, Agent, ContextUse, StatusChange, Subagent, ToolFile, Usage
 from agentloft.core.text import one_line, printable
 from agentloft.parser.figures import Figures
 from agentloft.parser.roster import LiveSession
 from agentloft.parser.status import current_turn
 from agentloft.parser.story import OpenTool
 from agentloft.parser.subagents import Child
-from agentloft.sources.projects import branch_of, project_of
+from agentloft.sources.events import Action
+from agentloft.sources.projects import branch_of, locate_file, project_of
 from agentloft.sources.source import Source
 
 LONGEST_LABEL = 80
@@ -45,7 +46,7 @@ def portray(session: LiveSession, source: Source, extras: Extras, now: float) ->
         inferred=claim is None or claim.inferred,
         since=changes[-1].at,
         usage=Usage(),
-        subagents=[_subagent(child) for child in session.children],
+        subagents=[_subagent(child, folder) for child in session.children],
         detail=verdict.detail and printable(verdict.detail),
         resets_at=moment_or_none(verdict.resets_at),
         finished_at=moment_or_none(_finished_at(session, now)),
@@ -60,6 +61,7 @@ def portray(session: LiveSession, source: Source, extras: Extras, now: float) ->
     if tool:
         agent.tool, agent.current_tool, agent.tool_since = tool.name, tool.action.phrase, moment(tool.at)
         agent.activity = Activity(tool.action.kind, tool.action.target)
+        agent.tool_file = _file_of(tool.action, folder)
     if figures := extras.figures:
         agent.usage, agent.burn_rate = figures.usage, figures.burn_rate
         agent.subagent_cost, agent.output_is_floor = figures.subagent_cost, figures.output_is_floor
@@ -75,7 +77,14 @@ def _finished_at(session: LiveSession, now: float) -> float | None:
     return next((turn.ended_at for turn in latest_first if turn and turn.ended_at), None)
 
 
-def _subagent(child: Child) -> Subagent:
+def _file_of(action: Action, folder: str | None) -> ToolFile | None:
+    if action.kind not in ("read", "edit") or not action.detail:
+        return None
+    # Of several files, the activity names the first.
+    return locate_file(action.detail.partition("\n")[0], folder)
+
+
+def _subagent(child: Child, folder: str | None) -> Subagent:
     launch, story = child.launch, child.story
     tool = next(reversed(story.tools.values()), None)
     return Subagent(
@@ -86,4 +95,5 @@ def _subagent(child: Child) -> Subagent:
         type=launch.type and one_line(launch.type, LONGEST_LABEL),
         id=child.log.id if child.log else None,
         since=moment_or_none(launch.at),
+        tool_file=_file_of(tool.action, story.facts.folder or folder) if tool else None,
     )

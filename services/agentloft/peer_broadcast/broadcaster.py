@@ -1,5 +1,6 @@
 """Decides what is news, and sends a heartbeat whenever one is due."""
 
+import logging
 import math
 import random
 import time
@@ -8,9 +9,9 @@ from agentloft.core.model import Agent, Peer
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.topics import SHARING, Sharing
-from agentloft.lan.identity import ourselves
+from agentloft.lan.identity import ourselves, sharing_in_words
 from agentloft.lan.privacy import SharedAgent, shared_agents
-from agentloft.lan.signing import REPLAY_WINDOW
+from agentloft.lan.team_key import REPLAY_WINDOW
 from agentloft.lan.writing import write_goodbye, write_heartbeat
 from agentloft.peer_broadcast.numbers import Numbers
 from agentloft.peer_broadcast.pace import Pace
@@ -37,6 +38,7 @@ class Broadcaster:
         self._alarm = math.inf
         self._last_stamp = 0.0
         self._log_sharing()
+        self._report_doubt()
 
     def announce(self) -> None:
         self._pace.note_news(time.monotonic())
@@ -67,6 +69,7 @@ class Broadcaster:
             self.say_goodbye()
             self._transmitter.rest()
             self._log_sharing()
+        self._report_doubt()
         self._settings, self._sender = settings, ourselves(self._service.paths, settings)
         self._shared = shared_agents(self._agents, settings.hidden_projects)
         self.announce()
@@ -75,11 +78,15 @@ class Broadcaster:
         if self._settings.broadcast_enabled:
             self._transmitter.transmit(write_goodbye(self._sender, self._stamp()), self._settings)
 
+    def _report_doubt(self) -> None:
+        # `up` has said it in the terminal.
+        self._service.report("privacy", self._service.privacy_doubt, logging.INFO)
+
     def _log_sharing(self) -> None:
         settings = self._service.settings
         if settings.broadcast_enabled:
-            how_to_stop = "agentloft config set broadcast_enabled false"
-            self._service.log.info("Sharing on the LAN as %s. To stop: %s", settings.peer_name, how_to_stop)
+            sharing = sharing_in_words(self._service.paths, settings)
+            self._service.log.info("%s To stop: agentloft config set broadcast_enabled false", sharing)
         else:
             self._service.log.info("Sharing is off")
 
@@ -93,6 +100,8 @@ class Broadcaster:
         # A timer cannot be cancelled, so one that an earlier alarm has replaced does nothing.
         if due != self._alarm:
             return
+        # Not one more heartbeat goes out under a setting that was changed a moment ago.
+        self._service.reload_settings()
         self._beat()
         self._pace.note_sent(time.monotonic())
         self._alarm = math.inf

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from agentloft.core.model import Peer
 from agentloft.lan.reading import DroppedError, Heartbeat, read_heartbeat, read_peer
-from agentloft.lan.signing import REPLAY_WINDOW
+from agentloft.lan.team_key import REPLAY_WINDOW
 from agentloft.lan.writing import Sender
 
 MISSED_HEARTBEATS = 3
@@ -85,7 +85,8 @@ class Roster:
 
     def is_ours(self, heartbeat: Heartbeat) -> bool:
         # The name counts too, since a cloned disk gives two machines one installation.
-        same_installation = heartbeat.install_id == self._us.install_id and heartbeat.name == self._us.name
+        same_name = heartbeat.name in (self._us.name, self._us.public_name)
+        same_installation = heartbeat.install_id == self._us.install_id and same_name
         return heartbeat.peer_id == self._us.peer_id or same_installation
 
     def expire(self, now: float) -> bool:

@@ -1,8 +1,11 @@
-"""Where settings come from: flags, then AGENTLOFT_<NAME>, then config.toml, then defaults."""
+"""Where settings come from: flags, then AGENTLOFT_<NAME>, then config.toml, then defaults.
+
+While a privacy setting cannot be read, or may be misspelt, nothing is sent to the LAN or to a hub.
+"""
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +16,7 @@ from agentloft.core.errors import OverriddenSettingError, SettingError
 from agentloft.core.files import take_lock, write_atomically
 from agentloft.core.model import Shape
 from agentloft.core.paths import Paths
+from agentloft.core.setting_names import may_concern_privacy, no_such_setting, setting_name
 from agentloft.core.settings import FOLLOWS, SETTINGS, Setting, Settings
 from agentloft.core.text import one_line
 
@@ -20,7 +24,10 @@ Origin = Literal["flag", "environment", "file", "default"]
 
 # Flags travel to child processes as variables; this one remembers which of them were flags.
 FLAGS_VARIABLE = "AGENTLOFT_SET_BY_FLAG"
+VARIABLE_PREFIX = "AGENTLOFT_"
 HIDDEN_SECRET = "********"
+NOTHING_IS_SENT = "Until it is corrected, nothing is sent to the LAN or to a hub."
+_VARIABLES = {FLAGS_VARIABLE, *(setting.variable for setting in SETTINGS.values())}
 SWITCH_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 
 
@@ -41,8 +48,10 @@ class SettingView(Shape):
 class Config:
     settings: Settings
     origins: dict[str, Origin]
-    # A misspelt name is reported but stops nothing: it may be a later version's setting.
+    # An unknown name is reported but stops no service: it may be a later version's setting.
     warnings: list[str]
+    # The first of the warnings, if it may be about a privacy setting. `settings` are then the strictest.
+    privacy_doubt: str | None
 
     def views(self) -> list[SettingView]:
         kinds = {bool: "boolean", int: "integer", float: "number", str: "text", tuple: "list", dict: "table"}
@@ -76,24 +85,42 @@ def apply_flags(**flags: object) -> None:
 def load_config(paths: Paths) -> Config:
     values: dict[str, Any] = {}
     origins: dict[str, Origin] = dict.fromkeys(SETTINGS, "default")
-    warnings = []
-    for name, value in _parse_file(paths.config, _read_file(paths.config)).items():
-        if name in SETTINGS:
-            values[name], origins[name] = _checked(SETTINGS[name], value, f" in {paths.config}"), "file"
+    warnings: list[str] = []
+    doubts = list(_doubtful_variables())
+    for typed, value in _parse_file(paths.config, _read_file(paths.config)).items():
+        if (name := setting_name(typed)) is None:
+            warning = f"{paths.config}: {no_such_setting(typed)}"
+            (doubts if may_concern_privacy(typed, value) else warnings).append(warning)
+        elif name in values:
+            raise SettingError(f"{paths.config} sets {name} twice, in two spellings. Delete one line.", name)
         else:
-            warnings.append(f"{paths.config}: {_unknown_setting(name)}")
+            values[name], origins[name] = _checked(SETTINGS[name], value, f" in {paths.config}"), "file"
     for name, setting in SETTINGS.items():
         if origin := _override(setting):
             values[name] = parse_setting(name, os.environ[setting.variable], f" (from {setting.variable})")
             origins[name] = origin
     settings = Settings(**values)
     followers = {name: getattr(settings, leader) for name, leader in FOLLOWS.items() if name not in values}
-    return Config(msgspec.structs.replace(settings, **followers), origins, warnings)
+    settings = msgspec.structs.replace(settings, **followers)
+    doubts = [f"{doubt} {NOTHING_IS_SENT}" for doubt in doubts]
+    return Config(strictest(settings) if doubts else settings, origins, doubts + warnings, next(iter(doubts), None))
 
 
-def find_setting(name: str) -> Setting:
-    if name not in SETTINGS:
-        raise SettingError(_unknown_setting(name), one_line(name))
+def settings_for_sending(paths: Paths) -> Settings:
+    """The settings as they are now. Raises while any of them that limits what is sent is in doubt."""
+    config = load_config(paths)
+    if config.privacy_doubt:
+        raise SettingError(config.privacy_doubt)
+    return config.settings
+
+
+def strictest(settings: Settings) -> Settings:
+    return msgspec.structs.replace(settings, broadcast_enabled=False, share_details=False)
+
+
+def find_setting(typed: str) -> Setting:
+    if (name := setting_name(typed)) is None:
+        raise SettingError(no_such_setting(typed), one_line(typed))
     return SETTINGS[name]
 
 
@@ -102,7 +129,7 @@ def parse_setting(name: str, text: str, where: str = "") -> Any:
     setting = find_setting(name)
     value: object = text
     if setting.plain_type is tuple:
-        value = [item.strip() for item in text.split(",") if item.strip()]
+        value = [item.strip() for item in text.replace("，", ",").split(",") if item.strip()]
     elif setting.plain_type is bool:
         value = SWITCH_WORDS.get(text.strip().lower(), text.strip().lower())
     return _checked(setting, value, where, strict=False)
@@ -121,10 +148,11 @@ def change_settings(paths: Paths, changes: Mapping[str, object]) -> None:
         text = _read_file(paths.config)
         _parse_file(paths.config, text)
         document = tomlkit.parse(text.replace("\r\n", "\n"))
-        for name, value in changes.items():
-            if value is None:
-                document.pop(name, None)
-            else:
+        for typed, value in changes.items():
+            name = find_setting(typed).name
+            for spelling in [key for key in document if setting_name(key) == name and (value is None or key != name)]:
+                del document[spelling]
+            if value is not None:
                 document[name] = value
         changed = tomlkit.dumps(document)
         _parse_file(paths.config, changed)
@@ -143,6 +171,14 @@ def _check_change(setting: Setting, value: object) -> None:
     if origin := _override(setting):
         cause = "a command-line flag" if origin == "flag" else setting.variable
         raise OverriddenSettingError(f"{name} is set by {cause}. Restart without it to change it here.", name)
+
+
+def _doubtful_variables() -> Iterator[str]:
+    for variable in sorted(os.environ):
+        if variable.upper().startswith(VARIABLE_PREFIX) and os.environ[variable]:
+            name = variable[len(VARIABLE_PREFIX) :].lower()
+            if variable not in _VARIABLES and may_concern_privacy(name):
+                yield f"The variable {one_line(variable, 60)} sets nothing. `agentloft config` lists the settings."
 
 
 def _override(setting: Setting) -> Origin | None:
@@ -170,6 +206,11 @@ def _read_file(path: Path) -> str:
     try:
         return path.read_bytes().decode("utf-8-sig")
     except FileNotFoundError:
+        # Behind a link that leads nowhere there were settings, and the defaults would share more than they did.
+        if link := next((each for each in (path, *path.parents) if each.is_symlink() and not each.exists()), None):
+            raise SettingError(
+                f"{link} is a link to {link.readlink()}, which does not exist. Correct the link, or delete it."
+            ) from None
         return ""
     except UnicodeDecodeError:
         raise SettingError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
@@ -184,11 +225,3 @@ def _parse_file(path: Path, text: str) -> dict[str, Any]:
         pasted = " It holds no-break spaces or curly quotes, which TOML does not take for plain ones."
         hint = pasted if set(text) & set("\xa0“”") else ""
         raise SettingError(f"{path} is not valid TOML: {error}.{hint} Correct that line.") from None
-
-
-def _unknown_setting(name: str) -> str:
-    import difflib
-
-    nearest = difflib.get_close_matches(name.lower()[:64], SETTINGS, n=1)
-    advice = f"Did you mean {nearest[0]}?" if nearest else "`agentloft config` lists them all."
-    return f"There is no setting named {one_line(name, 60)!r}. {advice}"

@@ -23,6 +23,10 @@ class NotFoundError(AgentloftError):
     """No such session, budget, machine or model."""
 
 
+class ForbiddenError(AgentloftError):
+    """The token is right, but does not allow this."""
+
+
 class UnavailableError(AgentloftError):
     """Another service does not answer, or a port or lock is taken."""
 

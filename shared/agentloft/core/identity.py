@@ -1,4 +1,4 @@
-"""This installation's version, machine id and two tokens. The last three are made on first use."""
+"""This installation's version, machine id and tokens. All but the version are made on first use."""
 
 import os
 from collections.abc import Callable
@@ -7,6 +7,8 @@ from pathlib import Path
 from agentloft.core.errors import SettingError
 from agentloft.core.files import read_or_create
 from agentloft.core.paths import Paths
+
+LOCAL_KEY_HEADER = "x-agentloft-local"
 
 
 def version() -> str:
@@ -39,6 +41,16 @@ def ui_token(paths: Paths) -> str:
 def api_token(paths: Paths) -> str:
     """Opens the cost API, and no transcript."""
     return os.environ.get("AGENTLOFT_TOKEN") or _kept(paths.data / "api-token", _new_token)
+
+
+def member_token(paths: Paths) -> str:
+    """What a hub gives its team: it pushes and reads, and changes no budget."""
+    return os.environ.get("AGENTLOFT_MEMBER_TOKEN") or _kept(paths.data / "member-token", _new_token)
+
+
+def local_key(paths: Paths) -> str:
+    """Sent beside the cost API's token, it shows that a request is from this installation. It is never handed out."""
+    return _kept(paths.runtime / "local-key", _new_token)
 
 
 def _new_token() -> str:

@@ -36,6 +36,15 @@ class Activity(Shape):
     target: str | None = None
 
 
+class ToolFile(Shape):
+    """Where the file lies that an activity names, so that one in a hidden project can be told."""
+
+    path: str
+    # With every link followed.
+    real_path: str
+    project: str
+
+
 class Subagent(Shape):
     tool_id: str
     # Its task, in a few words.
@@ -46,6 +55,7 @@ class Subagent(Shape):
     # Opens its transcript; None until its log is known.
     id: str | None = None
     since: datetime | None = None
+    tool_file: ToolFile | None = None
 
 
 class StatusChange(Shape):
@@ -78,6 +88,7 @@ class Agent(Shape):
 
     activity: Activity | None = None
     tool_since: datetime | None = None
+    tool_file: ToolFile | None = None
     # The command or question that it is blocked on, or the message of its error or limit.
     detail: str | None = None
     resets_at: datetime | None = None
@@ -104,6 +115,8 @@ class Peer(Shape):
     address: str | None = None
     # Agents that did not fit into its heartbeat.
     omitted: int = 0
+    # True if it holds our team key. Anyone can send a heartbeat, so no other peer may cause a notice.
+    trusted: bool = False
 
 
 class Follow(Shape):

@@ -18,7 +18,7 @@ from typing import Any, NoReturn, Protocol, TypeVar
 import zmq
 
 from agentloft.core.bus import Bus
-from agentloft.core.config import load_config
+from agentloft.core.config import NOTHING_IS_SENT, load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
 from agentloft.core.files import file_stamp, take_lock
 from agentloft.core.paths import Paths
@@ -51,7 +51,9 @@ class Service:
         if self._lock is None:
             raise UnavailableError(f"Another {name} is already running for {paths.data}. Stop it first.")
         self._config_stamp = file_stamp(paths.config)
-        self.settings: Settings = load_config(paths).settings
+        config = load_config(paths)
+        self.settings: Settings = config.settings
+        self.privacy_doubt = config.privacy_doubt
         # Shown with the service's health.
         self.counters: dict[str, int] = {}
         self._problems: dict[str, str] = {}
@@ -204,19 +206,21 @@ class Service:
         self._bus.close()
 
     def reload_settings(self, *, force: bool = False) -> None:
-        """Pick up a changed config.toml. A broken one is reported, and the last good settings stay."""
+        """Pick up a changed config.toml. A broken one is reported; the last good settings stay, but share nothing."""
         stamp = file_stamp(self.paths.config)
-        if stamp == self._config_stamp and not force:
+        if stamp == self._config_stamp and not force and "config" not in self._problems:
             return
         self._config_stamp = stamp
         try:
             config = load_config(self.paths)
         except SettingError as error:
-            self.report("config", f"{error} The last good settings stay in use.")
-            return
-        self.report("config", None)
-        if config.settings != self.settings:
-            self.settings = config.settings
+            self.report("config", f"{error} {NOTHING_IS_SENT} Otherwise the last good settings stay in use.")
+            settings, doubt = strictest(self.settings), None
+        else:
+            self.report("config", None)
+            settings, doubt = config.settings, config.privacy_doubt
+        if (settings, doubt) != (self.settings, self.privacy_doubt):
+            self.settings, self.privacy_doubt = settings, doubt
             for handler in self._settings_handlers:
                 handler()
 

@@ -9,6 +9,7 @@ from msgspec.structs import fields
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
+OptionalName = Annotated[str, Meta(max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]*\Z")]
 # A path would match no project, and so hide nothing.
 Project = Annotated[str, Meta(pattern=r"\A[^/]*\Z")]
 Host = Annotated[str, Meta(pattern=r"\A[\w.:%-]+\Z")]
@@ -25,10 +26,12 @@ HOST = "a host name or IP address"
 SWITCH = "true or false"
 TEXT = "text"
 LIST = "a list of text values"
+FOLDERS = "a list of folder names without paths"
 
 
 def about(description: str, expects: str, *traits: str) -> Meta:
-    """Traits: `restart` (not applied live), `secret` (never shown), `file` (only config.toml can set it)."""
+    """Traits: `restart` (not applied live), `secret` (never shown), `file` (only config.toml can set it), and
+    `privacy` (it limits what leaves this machine, so nothing does while it cannot be read)."""
     return Meta(description=description, extra={"expects": expects, "traits": traits})
 
 
@@ -78,22 +81,31 @@ class Settings(Struct, frozen=True, kw_only=True):
         about("A program and its arguments, run when an agent needs you or a budget is crossed.", LIST, "file"),
     ] = ()
 
-    peer_name: Annotated[Name, about("The name that peers see.", NAME)] = ""
-    broadcast_enabled: Annotated[bool, about("Share this machine's agents on the LAN.", SWITCH)] = True
-    broadcast_address: Annotated[Address, about("Where heartbeats are sent.", "an IPv4 address")] = "255.255.255.255"
+    peer_name: Annotated[
+        OptionalName, about("The name that peers see. Empty, it is a neutral one, or with details the machine's.", NAME)
+    ] = ""
+    broadcast_enabled: Annotated[bool, about("Share this machine's agents on the LAN.", SWITCH, "privacy")] = True
+    share_details: Annotated[
+        bool, about("Name this machine, its projects, files and tools to anyone on the LAN.", SWITCH, "privacy")
+    ] = False
+    broadcast_address: Annotated[Address, about("Where heartbeats are sent.", "an IPv4 address", "privacy")] = (
+        "255.255.255.255"
+    )
     broadcast_interfaces: Annotated[
-        tuple[str, ...], about("Network interfaces to send from. Empty, they are chosen for you.", LIST)
+        tuple[str, ...], about("Network interfaces to send from. Empty, they are chosen for you.", LIST, "privacy")
     ] = ()
     udp_port: Annotated[Port, about("UDP port of the heartbeats.", PORT)] = 47800
     heartbeat_interval: Annotated[Seconds, about("Seconds between heartbeats.", SECONDS)] = 0
     hidden_projects: Annotated[
         tuple[Project, ...],
-        about("Projects that are never shared on the LAN, nor named to a hub.", "a list of folder names without paths"),
+        about("Projects that are never shared on the LAN, nor named to a team.", FOLDERS, "privacy"),
     ] = ()
-    team_key: Annotated[str, about("Signs heartbeats; unsigned ones are then ignored.", TEXT, "secret")] = ""
+    team_key: Annotated[
+        str, about("Shares details, encrypted, with peers that hold it. Others are ignored.", TEXT, "secret", "privacy")
+    ] = ""
 
     upstream_url: Annotated[Url, about("The team hub that calls are pushed to.", "an http(s):// URL, or nothing")] = ""
-    upstream_token: Annotated[str, about("The hub's API token.", TEXT, "secret")] = ""
+    upstream_token: Annotated[str, about("The hub's token for members.", TEXT, "secret")] = ""
     database_url: Annotated[
         DatabaseUrl, about("Puts a hub on PostgreSQL.", "a postgresql:// URL, or nothing", "secret", "restart")
     ] = ""
@@ -105,7 +117,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 # Settings whose default is the value of another.
-FOLLOWS = {"peer_name": "machine_name", "heartbeat_interval": "scan_interval"}
+FOLLOWS = {"heartbeat_interval": "scan_interval"}
 
 
 class Setting(Struct, frozen=True):

@@ -16,7 +16,14 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from agentloft.core import addresses
-from agentloft.core.errors import AgentloftError, InputError, NotFoundError, OverriddenSettingError, SettingError
+from agentloft.core.errors import (
+    AgentloftError,
+    ForbiddenError,
+    InputError,
+    NotFoundError,
+    OverriddenSettingError,
+    SettingError,
+)
 from agentloft.core.service import Service
 from agentloft.core.text import encodable
 
@@ -24,7 +31,13 @@ T = TypeVar("T")
 
 LARGEST_BODY = 64 * 1024
 # The most specific error first. Any other is this side's trouble: 503.
-_STATUS_OF = ((OverriddenSettingError, 409), (SettingError, 422), (InputError, 400), (NotFoundError, 404))
+_STATUS_OF = (
+    (OverriddenSettingError, 409),
+    (SettingError, 422),
+    (InputError, 400),
+    (ForbiddenError, 403),
+    (NotFoundError, 404),
+)
 
 
 class JsonResponse(Response):
@@ -85,7 +98,8 @@ async def read_body(request: Request, shape: type[T], limit: int = LARGEST_BODY)
 
 def bearer_token(headers: Headers) -> str:
     scheme, _, token = headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+    # Starlette reads a header's bytes as Latin-1.
+    return token.encode("latin-1").strip().decode(errors="replace") if scheme.lower() == "bearer" else ""
 
 
 def same_token(offered: str, expected: str) -> bool:

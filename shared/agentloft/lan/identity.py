@@ -20,6 +20,8 @@ from agentloft.lan.protocol import LONGEST_INTERVAL
 from agentloft.lan.writing import Sender
 
 JOIN_PATIENCE = 10
+COLOURS = "amber", "blue", "coral", "golden", "green", "ivory", "olive", "red", "silver", "teal", "violet"
+ANIMALS = "badger", "crane", "finch", "fox", "gecko", "hare", "heron", "lynx", "otter", "owl", "panda", "seal", "wren"
 
 
 def launch_folder(paths: Paths) -> Path:
@@ -46,4 +48,21 @@ def ourselves(paths: Paths, settings: Settings) -> Sender:
     install_id = hashlib.sha256(f"agentloft install {machine_id(paths)}".encode()).hexdigest()[:16]
     # Peers honour no longer interval, and would drop us between two heartbeats.
     interval = min(settings.heartbeat_interval, LONGEST_INTERVAL)
-    return Sender(peer_id, settings.peer_name, interval, install_id, settings.team_key)
+    name = settings.peer_name or settings.machine_name
+    return Sender(peer_id, name, interval, install_id, settings.team_key, public_name(paths, settings))
+
+
+def public_name(paths: Paths, settings: Settings) -> str | None:
+    """The name beside the general form of a heartbeat. None if the details go out in clear text."""
+    if settings.share_details and not settings.team_key:
+        return None
+    # The machine's name counts, so that two clones of one disk differ. The id is secret, so it cannot be guessed back.
+    colour, animal, number, *_ = hashlib.sha256(f"{machine_id(paths)} {settings.machine_name}".encode()).digest()
+    return settings.peer_name or f"{COLOURS[colour % len(COLOURS)]}-{ANIMALS[animal % len(ANIMALS)]}-{number % 90 + 10}"
+
+
+def sharing_in_words(paths: Paths, settings: Settings) -> str:
+    if name := public_name(paths, settings):
+        team = ", and details with your team" if settings.team_key else ""
+        return f"Sharing statuses on the LAN as {name}{team}."
+    return f"Sharing statuses, project and file names on the LAN as {settings.peer_name or settings.machine_name}."

@@ -1,12 +1,14 @@
 """All that leaves this machine about an agent is chosen here.
 
-`label`, `current_tool`, `detail` and `folder` hold prompts, command lines and paths, so they are never read.
+There are two forms. The general one has statuses and kinds of activity, in our own words alone. The detailed one adds
+the names of projects, files and tools. Neither has a prompt, a command line or a path.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from agentloft.core.hidden_projects import HiddenProjects
 from agentloft.core.model import Activity, ActivityKind, Agent, Reason, Status, Subagent
 from agentloft.core.text import one_line
 from agentloft.lan.protocol import LONGEST_NAME, MOST_SUBAGENTS, URGENCY, base_name
@@ -14,8 +16,8 @@ from agentloft.lan.protocol import LONGEST_NAME, MOST_SUBAGENTS, URGENCY, base_n
 # Each activity without its target, and with it. Only a file's or a tool's name is shared as a target.
 WORDS: dict[ActivityKind, tuple[str, str | None]] = {
     "think": ("Thinking", None),
-    "read": ("Reading", "Reading {}"),
-    "edit": ("Editing", "Editing {}"),
+    "read": ("Reading a file", "Reading {}"),
+    "edit": ("Editing a file", "Editing {}"),
     "run": ("Running a command", None),
     "search": ("Searching", None),
     "web": ("Searching the web", None),
@@ -38,7 +40,10 @@ BLOCKED_WORDS: dict[Reason | None, str] = {
 class SharedSubagent:
     type: str | None
     activity: Activity | None
-    text: str | None
+
+    @property
+    def text(self) -> str | None:
+        return _in_words(self.activity)
 
 
 @dataclass(frozen=True)
@@ -48,53 +53,64 @@ class SharedAgent:
     status: Status
     reason: Reason | None
     since: datetime | None
-    source: str | None
-    project: str | None
-    tool: str | None
     activity: Activity | None
-    text: str | None
     subagents: list[SharedSubagent]
+    source: str | None = None
+    project: str | None = None
+    tool: str | None = None
+
+    @property
+    def text(self) -> str | None:
+        if self.status == "blocked":
+            return BLOCKED_WORDS[self.reason] + (f": {self.tool}" if self.tool and self.reason == "permission" else "")
+        if self.status == "error":
+            return "Stopped by an error"
+        # agent-viewer shows this text in place of the status, so an agent at rest must have none.
+        return _in_words(self.activity) if self.status == "working" else None
 
 
 def shared_agents(agents: Iterable[Agent], hidden_projects: Iterable[str] = ()) -> list[SharedAgent]:
-    """What may be said of the agents outside the hidden projects, the most urgent first."""
-    hidden = {project.casefold() for project in hidden_projects}
-    shown = [_shared_agent(agent) for agent in agents if not (agent.project and agent.project.casefold() in hidden)]
+    """The detailed form of the agents outside the hidden projects, the most urgent first."""
+    hidden = HiddenProjects(hidden_projects)
+    shown = [_shared_agent(agent, hidden) for agent in agents if not hidden.covers(agent.project, agent.folder)]
     return sorted(shown, key=lambda agent: URGENCY[agent.status])
 
 
-def _shared_agent(agent: Agent) -> SharedAgent:
-    tool, activity = _name(agent.tool), _shared_activity(agent.activity)
-    if agent.status == "blocked":
-        text: str | None = BLOCKED_WORDS[agent.reason] + (f": {tool}" if tool and agent.reason == "permission" else "")
-    elif agent.status == "error":
-        text = "Stopped by an error"
-    else:
-        # agent-viewer shows this text in place of the status, so an agent at rest must have none.
-        text = _in_words(activity) if agent.status == "working" else None
+def in_general(agent: SharedAgent) -> SharedAgent:
+    """Built anew, so that a field which is added later stays out until it is named here."""
+    subagents = [SharedSubagent(None, _kind_only(each.activity)) for each in agent.subagents]
+    return SharedAgent(agent.id, agent.status, agent.reason, agent.since, _kind_only(agent.activity), subagents)
+
+
+def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
+    # An MCP tool is `mcp__server__tool`, and a project's own server often has its name.
+    names_hidden = any(map(hidden.covers, (agent.tool or "").split("__")))
     return SharedAgent(
         id=agent.id,
         status=agent.status,
         reason=agent.reason,
         since=agent.since,
+        activity=_kind_only(agent.activity) if names_hidden else _shared_activity(agent, hidden),
+        subagents=[
+            SharedSubagent(_name(each.type), _shared_activity(each, hidden))
+            for each in agent.subagents[:MOST_SUBAGENTS]
+        ],
         source=agent.source,
         project=_name(agent.project),
-        tool=tool,
-        activity=activity,
-        text=text,
-        subagents=[_shared_subagent(subagent) for subagent in agent.subagents[:MOST_SUBAGENTS]],
+        tool=None if names_hidden else _name(agent.tool),
     )
 
 
-def _shared_subagent(subagent: Subagent) -> SharedSubagent:
-    activity = _shared_activity(subagent.activity)
-    return SharedSubagent(_name(subagent.type), activity, _in_words(activity))
+def _shared_activity(actor: Agent | Subagent, hidden: HiddenProjects) -> Activity | None:
+    activity, file = actor.activity, actor.tool_file
+    is_hidden = file and hidden.covers(file.project, file.path, file.real_path)
+    if activity is None or is_hidden or not WORDS[activity.kind][1]:
+        return _kind_only(activity)
+    return Activity(activity.kind, _name(activity.target))
 
 
-def _shared_activity(activity: Activity | None) -> Activity | None:
-    if activity is None:
-        return None
-    return Activity(activity.kind, _name(activity.target) if WORDS[activity.kind][1] else None)
+def _kind_only(activity: Activity | None) -> Activity | None:
+    return activity and Activity(activity.kind)
 
 
 def _in_words(activity: Activity | None) -> str | None:

@@ -23,7 +23,7 @@ from agentloft.lan.protocol import (
     VERSION,
     base_name,
 )
-from agentloft.lan.signing import is_authentic, is_signed
+from agentloft.lan.team_key import decrypt, is_authentic, is_signed
 
 Word = TypeVar("Word", bound=str)
 Drop = Literal["malformed", "unsupported", "unsigned", "wrongKey", "stale", "replayed", "tooManyPeers"]
@@ -66,6 +66,8 @@ class Heartbeat:
     sent_at: float
     goodbye: bool
     omitted: int
+    # Signed with our team key.
+    trusted: bool
     unchecked_agents: list[Any]
 
 
@@ -74,12 +76,11 @@ def read_heartbeat(datagram: bytes, team_key: str = "") -> Heartbeat:
     if team_key and not is_authentic(datagram, team_key):
         raise DroppedError("wrongKey" if is_signed(datagram) else "unsigned")
     try:
-        # Not msgspec, which refuses the half of an emoji that JavaScript leaves when it cuts a string.
-        fields = json.loads(datagram.decode(errors="replace"))
+        fields = _json_object(datagram)
+        if team_key and isinstance(encrypted := fields.get("encrypted"), str):
+            fields |= _json_object(decrypt(encrypted, team_key))
     except (ValueError, RecursionError):
         raise DroppedError("malformed") from None
-    if not isinstance(fields, dict):
-        raise DroppedError("malformed")
     if _number(fields.get("v"), VERSION) != VERSION or fields.get("type") != "heartbeat":
         raise DroppedError("unsupported")
     peer_id, agents = _matching(fields.get("peerId"), _PEER_ID), fields.get("agents")
@@ -94,6 +95,7 @@ def read_heartbeat(datagram: bytes, team_key: str = "") -> Heartbeat:
         sent_at=(_number(fields.get("sentAt"), LATEST * 1000) or 0) / 1000,
         goodbye=fields.get("goodbye") is True,
         omitted=int(_number(fields.get("omitted"), LARGEST_COUNT) or 0),
+        trusted=bool(team_key),
         unchecked_agents=agents,
     )
 
@@ -107,7 +109,16 @@ def read_peer(heartbeat: Heartbeat, address: str, heard_at: float, *, brief: boo
     }
     kept = sorted(entries, key=lambda number: URGENCY[_status(entries[number])])[: FEW_AGENTS if brief else MOST_AGENTS]
     agents = [_agent(heartbeat.peer_id, number, entries[number], heard_at, brief) for number in sorted(kept)]
-    return Peer(heartbeat.peer_id, heartbeat.name, agents, address, heartbeat.omitted + len(entries) - len(kept))
+    omitted = heartbeat.omitted + len(entries) - len(kept)
+    return Peer(heartbeat.peer_id, heartbeat.name, agents, address, omitted, heartbeat.trusted)
+
+
+def _json_object(content: bytes) -> dict[str, Any]:
+    # Not msgspec, which refuses the half of an emoji that JavaScript leaves when it cuts a string.
+    fields = json.loads(content.decode(errors="replace"))
+    if not isinstance(fields, dict):
+        raise DroppedError("malformed")
+    return fields
 
 
 def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float, brief: bool) -> Agent:

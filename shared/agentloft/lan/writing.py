@@ -2,16 +2,16 @@
 
 import bisect
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import msgspec
 
 from agentloft.core.model import Agent
-from agentloft.lan.privacy import SharedAgent, SharedSubagent, shared_agents
+from agentloft.lan.privacy import SharedAgent, SharedSubagent, in_general, shared_agents
 from agentloft.lan.protocol import LARGEST_SENT, MOST_AGENTS, VERSION, WIRE_STATUS
-from agentloft.lan.signing import SIGNATURE_SIZE, sign
+from agentloft.lan.team_key import SIGNATURE_SIZE, encrypt, sign
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Sender:
     interval: float
     install_id: str | None = None
     team_key: str = ""
+    # With this set, anyone reads only this name and the general form. `name` and the details are for the team alone.
+    public_name: str | None = None
 
 
 class Detail(IntEnum):
@@ -35,7 +37,7 @@ class Detail(IntEnum):
 def heartbeat_datagram(
     peer_id: str, name: str, agents: Sequence[Agent], interval: float, now: float | None = None
 ) -> bytes:
-    """An unsigned heartbeat whose agents are numbered by their place in the list. `now` is the present by default."""
+    """With details in clear text, and agents numbered by their place in the list. `now` is the present by default."""
     numbers = {agent.id: number for number, agent in enumerate(agents, 1)}
     sender = Sender(peer_id, name, interval)
     return write_heartbeat(sender, shared_agents(agents), numbers, time.time() if now is None else now)
@@ -45,30 +47,36 @@ def write_heartbeat(sender: Sender, agents: Sequence[SharedAgent], numbers: Mapp
     """`agents` come the most urgent first. Detail gives way to the size limit, and then the last of them."""
 
     def body(count: int, detail: Detail) -> bytes:
-        entries = [_agent_entry(agent, numbers[agent.id], detail, now) for agent in agents[:count]]
-        return _body(sender, now, agents=entries, omitted=len(agents) - count or None)
+        def entries(shown: Iterable[SharedAgent]) -> list[dict[str, object]]:
+            return [_agent_entry(agent, numbers[agent.id], detail, now) for agent in shown]
+
+        kept, encrypted = agents[:count], None
+        if sender.team_key:
+            encrypted = encrypt(msgspec.json.encode({"name": sender.name, "agents": entries(kept)}), sender.team_key)
+        clear = entries(kept if sender.public_name is None else map(in_general, kept))
+        return _body(sender, now, agents=clear, omitted=len(agents) - count or None, encrypted=encrypted)
 
     room = LARGEST_SENT - SIGNATURE_SIZE
     most = min(len(agents), MOST_AGENTS)
     for detail in reversed(Detail):
         if len(whole := body(most, detail)) <= room:
-            return _sealed(whole, sender)
+            return _signed(whole, sender)
     fitting = bisect.bisect_right(range(1, most), room, key=lambda count: len(body(count, Detail.STATUS)))
-    return _sealed(body(fitting, Detail.STATUS), sender)
+    return _signed(body(fitting, Detail.STATUS), sender)
 
 
 def write_goodbye(sender: Sender, now: float) -> bytes:
     # A heartbeat without agents, rather than a type of its own, so that agent-viewer clears them too.
-    return _sealed(_body(sender, now, agents=[], goodbye=True), sender)
+    return _signed(_body(sender, now, agents=[], goodbye=True), sender)
 
 
 def _body(sender: Sender, now: float, **fields: object) -> bytes:
-    head = _present(v=VERSION, type="heartbeat", peerId=sender.peer_id, name=sender.name)
+    head = _present(v=VERSION, type="heartbeat", peerId=sender.peer_id, name=sender.public_name or sender.name)
     extras = _present(interval=sender.interval, installId=sender.install_id, sentAt=round(now * 1000))
     return msgspec.json.encode(head | _present(**fields) | extras)
 
 
-def _sealed(body: bytes, sender: Sender) -> bytes:
+def _signed(body: bytes, sender: Sender) -> bytes:
     return sign(body, sender.team_key) if sender.team_key else body
 
 

@@ -1,13 +1,18 @@
-"""Backups. Whatever database one is of, it is a SQLite ledger."""
+"""Making and restoring backups. Whatever database one is of, it is a SQLite ledger."""
 
 import contextlib
+import os
 import tempfile
+import time
+from itertools import count
 from pathlib import Path
 
 from agentloft.core.errors import InputError, LedgerError
 from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.ledger_file import LedgerFile, kept_closed
 from agentloft.ledger.schema import migrate, refuse_newer
 from agentloft.ledger.shared_ledger import open_postgres
+from agentloft.ledger.write_ahead_log import has_own_log, log_of
 
 
 def back_up_postgres(url: str, target: Path) -> None:
@@ -16,7 +21,7 @@ def back_up_postgres(url: str, target: Path) -> None:
         contextlib.closing(open_postgres(url)) as source,
         tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder,
     ):
-        with contextlib.closing(SqliteDatabase(Path(folder, target.name))) as draft:
+        with contextlib.closing(LedgerFile(Path(folder, target.name))) as draft:
             migrate(draft)
             draft.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
             with source.snapshot(), draft.transaction():
@@ -30,9 +35,9 @@ def open_backup(path: Path) -> SqliteDatabase:
     """For reading only."""
     if not path.is_file():
         raise InputError(f"There is no file {path}. `agentloft ledger backup` writes one.")
-    database = SqliteDatabase(path)
+    # A copy of a ledger that was in use may have its log beside it. Any other log there is passed over.
+    database = SqliteDatabase(path, "mode=ro" if has_own_log(path) else "immutable=1&mode=ro")
     try:
-        database.execute("PRAGMA query_only = ON")
         version = database.value("PRAGMA user_version")
         is_ledger = version > 0 and bool(database.value("SELECT 1 FROM sqlite_master WHERE name = 'calls'"))
     except LedgerError:
@@ -42,3 +47,31 @@ def open_backup(path: Path) -> SqliteDatabase:
         raise InputError(f"{path} cannot be read as a ledger. Give a file that `agentloft ledger backup` wrote.")
     refuse_newer(path, version)
     return database
+
+
+def restore(backup: SqliteDatabase, ledger: Path) -> Path | None:
+    """Put a copy of a backup in the ledger's place. Returns where the file that was there is kept."""
+    backup.check()
+    with kept_closed(ledger):
+        place = ledger.resolve()
+        kept = _keep(place) if place.exists() else None
+        try:
+            backup.copy_to(place)
+        except LedgerError:
+            for link in (kept, log_of(kept)) if kept else ():
+                link.unlink(missing_ok=True)
+            raise
+        # If we die first, the copy's new mark still keeps this log from it.
+        for leftover in log_of(place), Path(f"{place}-shm"):
+            leftover.unlink(missing_ok=True)
+    return kept
+
+
+def _keep(ledger: Path) -> Path:
+    """Under a second name, with its log: after a crash, that holds the last commits."""
+    names = (f"{ledger.stem}.replaced-{time.strftime('%Y%m%d-%H%M%S')}{f'-{n}' if n else ''}.sqlite" for n in count())
+    kept = next(path for path in map(ledger.with_name, names) if not path.exists())
+    if has_own_log(ledger):
+        os.link(log_of(ledger), log_of(kept))
+    os.link(ledger, kept)
+    return kept

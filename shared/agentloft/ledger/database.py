@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.files import file_stamp, take_lock
+from agentloft.ledger.write_ahead_log import new_mark
 
 Parameters = Sequence[object]
 
 LOCK_PATIENCE = 15.0
 ROWS_PER_INSERT = 50
-# In pages of 8 KiB.
+PAGE_BYTES = 8192
+# In pages.
 BULK_PRAGMAS = {"cache_size": 1000, "wal_autocheckpoint": 16_000}
 IDLE_WAL_BYTES = 16 * 1024 * 1024
 
@@ -46,8 +47,11 @@ class Database(ABC):
         """Around many large transactions."""
         return contextlib.nullcontext()
 
+    def checkpoint(self) -> None:  # noqa: B027 - a database server sees to this itself
+        """Bring all that is committed into the one file that people copy. Whoever keeps it open calls this often."""
+
     def is_replaced(self) -> bool:
-        """True if it was moved or deleted since it was opened, and so must be opened again."""
+        """True if it was moved, deleted or overwritten since it was opened, and so must be opened again."""
         return False
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
@@ -60,14 +64,18 @@ def placeholders(values: Sequence[object]) -> str:
 
 
 class SqliteDatabase(Database):
-    def __init__(self, path: Path) -> None:
+    """Any SQLite file, such as a backup. The ledger that is in use is a `LedgerFile`."""
+
+    def __init__(self, path: Path, options: str = "") -> None:
+        """`options` are those of an SQLite URI, such as `immutable=1`."""
         self.path = path
         self._turn = threading.RLock()
         with self._explained():
-            if not path.exists():
-                _create(path)
-            self._inode = path.stat().st_ino
-            self._connection = sqlite3.connect(path, LOCK_PATIENCE, isolation_level=None, check_same_thread=False)
+            self._connection = self._connect(options)
+
+    def _connect(self, options: str) -> sqlite3.Connection:
+        address = f"{self.path.absolute().as_uri()}?{options}"
+        return sqlite3.connect(address, LOCK_PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self._explained():
@@ -104,28 +112,19 @@ class SqliteDatabase(Database):
             self.execute(f"PRAGMA {name} = {value}")
         try:
             yield
-            self.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self.checkpoint()
         finally:
             for name, value in usual.items():
                 self.execute(f"PRAGMA {name} = {value}")
 
-    def is_replaced(self) -> bool:
-        stamp = file_stamp(self.path)
-        return stamp is None or stamp[0] != self._inode
-
     def close(self) -> None:
         with self._turn:
-            if self.is_replaced():
-                # SQLite would leave a moved file without its latest commits.
-                with contextlib.suppress(sqlite3.Error):
-                    self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
             self._connection.close()
 
     def use_wal(self) -> None:
         """Readers then never wait. The switch itself does not wait for a lock as statements do, so we do."""
         deadline = time.monotonic() + LOCK_PATIENCE
         with self._explained():
-            self._connection.execute("PRAGMA page_size = 8192")  # takes effect only in a new file
             while True:
                 try:
                     self._connection.execute("PRAGMA journal_mode = WAL")
@@ -151,17 +150,17 @@ class SqliteDatabase(Database):
             with self._explained():
                 draft.unlink(missing_ok=True)
                 draft.touch(mode=0o600)
-                self._connection.execute("VACUUM INTO ?", [str(draft)])
+                with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as copy:
+                    self._connection.backup(copy)
+                    copy.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
+                    copy.execute(f"PRAGMA application_id = {new_mark()}")
                 draft.replace(target)
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
 
     def damaged(self, cause: object) -> LedgerError:
-        return LedgerError(
-            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Move it aside, and a new one will be"
-            " made from the logs that still exist. Or stop agentloft and put a backup in its place."
-        )
+        return LedgerError(f"The ledger {self.path} is damaged ({cause}), and was left as it is.")
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -177,12 +176,3 @@ class SqliteDatabase(Database):
             else:
                 advice = "Check that the disk has room and that the folder is yours to write."
             raise LedgerError(f"Cannot use the ledger {self.path}: {error}. {advice} Nothing is lost.") from None
-
-
-def _create(path: Path) -> None:
-    """Processes that still hold an earlier ledger open must not share their write-ahead log with this one."""
-    with take_lock(path.with_name(f".{path.name}.lock"), LOCK_PATIENCE) or contextlib.nullcontext():
-        if not path.exists():
-            for leftover in f"{path}-wal", f"{path}-shm":
-                Path(leftover).unlink(missing_ok=True)
-            path.touch(mode=0o600)  # it holds the titles of sessions

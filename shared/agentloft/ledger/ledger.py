@@ -6,7 +6,8 @@ from typing import Self
 from agentloft.core.identity import machine_id
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
-from agentloft.ledger.database import Database, SqliteDatabase
+from agentloft.ledger.database import Database
+from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.recording import reprice
 from agentloft.ledger.schema import migrate
@@ -45,7 +46,7 @@ def name_machine(database: Database, machine: str, name: str) -> None:
 
 def open_ledger(paths: Paths, settings: Settings, *, verify: bool = False) -> Ledger:
     """`verify` reads every page first. Without it, damage shows when a damaged page is used."""
-    database = SqliteDatabase(paths.ledger)
+    database = LedgerFile(paths.ledger)
     try:
         if verify:
             database.check()

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from agentloft.core.calls import LARGEST_COUNT, Call
+from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.ledger.database import Database
+from agentloft.ledger.masks import mask_of
 from agentloft.ledger.push_format import (
     DEAREST_CALL,
     LAST_MILLISECOND,
@@ -15,8 +17,6 @@ from agentloft.ledger.push_format import (
     PushedThread,
 )
 from agentloft.ledger.recording import CALL_COLUMNS
-
-HIDDEN_PROJECT = "(hidden)"
 
 
 class Outbox:
@@ -46,11 +46,11 @@ class Outbox:
         by_thread = defaultdict(list)
         for row in rows:
             by_thread[row[1:7]].append(_bounded(Call(*row[7:])))
-        hidden = {project.casefold() for project in hidden_projects}
+        mask = mask_of(self.database, self.sender, hidden_projects if rows else ())
         threads = [
             PushedThread(
                 *(machine, source, _short(agent), _short(session), _short(subagent)),
-                project=HIDDEN_PROJECT if project.casefold() in hidden else _short(project),
+                project=_short(HIDDEN_NAME if self.sender and mask.hides(project) else mask.shown(project, machine)),
                 calls=calls,
             )
             for (machine, source, agent, session, subagent, project), calls in by_thread.items()
@@ -66,7 +66,8 @@ class MachineOutbox(Outbox):
     def __init__(self, database: Database, machine: str) -> None:
         self.database, self.sender = database, machine
         if not self._kept("ledger_id"):
-            database.execute("INSERT INTO meta VALUES ('ledger_id', ?) ON CONFLICT DO NOTHING", [str(uuid.uuid4())])
+            with database.transaction():
+                database.execute("INSERT OR IGNORE INTO meta VALUES ('ledger_id', ?)", [str(uuid.uuid4())])
         self.ledger_id = self._kept("ledger_id")
 
     def position(self) -> int:
@@ -74,7 +75,8 @@ class MachineOutbox(Outbox):
 
     def move_to(self, revision: int) -> None:
         if revision != self.position():
-            self.database.execute("INSERT OR REPLACE INTO meta VALUES ('pushed_through', ?)", [str(revision)])
+            with self.database.transaction():
+                self.database.execute("INSERT OR REPLACE INTO meta VALUES ('pushed_through', ?)", [str(revision)])
 
     def _kept(self, name: str) -> str:
         return str(self.database.value("SELECT value FROM meta WHERE name = ?", [name]) or "")

@@ -96,7 +96,8 @@ def grouped(
     database: Database, scope: Scope, groupings: list[Grouping], zone: tzinfo | None = None
 ) -> dict[tuple[str, ...], Sums]:
     columns = ["bucket" if grouping in _DATE_KEYS else grouping for grouping in groupings]
-    summed = list(_summed_rows(database, scope, columns, zone))
+    rows_of = _masked_rows if "project" in columns and scope.mask.projects else _summed_rows
+    summed = list(rows_of(database, scope, columns, zone))
     # After the rows, or a machine that made its first push in between would have no name.
     namers = [cache(_namer(database, grouping, zone)) for grouping in groupings]
     groups: dict[tuple[str, ...], list[list[int]]] = defaultdict(list)
@@ -104,6 +105,13 @@ def grouped(
         if row[-1] is not None:
             groups[tuple([name(key) for name, key in zip(namers, row, strict=False)])].append(row[len(columns) :])
     return {keys: Sums._make(int(sum(column)) for column in zip(*rows, strict=True)) for keys, rows in groups.items()}
+
+
+def _masked_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:
+    for machine, *row in _summed_rows(database, scope, ["machine", *columns], zone):
+        for place in (place for place, column in enumerate(columns) if column == "project"):
+            row[place] = scope.mask.shown(row[place], machine)
+        yield row
 
 
 def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:

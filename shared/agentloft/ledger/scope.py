@@ -4,8 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.text import encodable, one_line
-from agentloft.ledger.database import Database
+from agentloft.ledger.database import Database, placeholders
+from agentloft.ledger.masks import Mask
 from agentloft.ledger.periods import Span
 from agentloft.ledger.sessions import SHORT_ID_LENGTH, short_id
 
@@ -25,10 +27,12 @@ class Scope:
     session: str = ""
     model: str = ""
     span: Span = field(default_factory=Span)
+    # Projects that the asker knows only as "(hidden)", in rows and in the filter alike.
+    mask: Mask = field(default_factory=Mask)
 
     def filters(self) -> list[str]:
         """The columns that `condition` tests."""
-        return [name for name, value in vars(self).items() if value and name != "span"]
+        return [name for name, value in vars(self).items() if value and name not in ("span", "mask")]
 
     def condition(self) -> tuple[str, list[object]]:
         """SQL over the columns of `threads` and `model`. The span is left to the caller."""
@@ -40,8 +44,18 @@ class Scope:
             "session = ?": self.session,
             "model = ?": self.model,
         }
-        used = {test: value for test, value in tests.items() if value}
-        return " AND ".join(used) or "1 = 1", list(used.values())
+        used: dict[str, list[object]] = {test: [value] for test, value in tests.items() if value}
+        if self.project and self.mask.projects:
+            machines, projects = [*self.mask.machines, ""], [*self.mask.projects]
+            is_hidden = f"machine IN ({placeholders(machines)}) AND project IN ({placeholders(projects)})"
+            del used["project = ?"]
+            used[f"CASE WHEN {is_hidden} THEN ? ELSE project END = ?"] = [
+                *machines,
+                *projects,
+                HIDDEN_NAME,
+                self.project,
+            ]
+        return " AND ".join(used) or "1 = 1", [value for values in used.values() for value in values]
 
 
 def find_scope(

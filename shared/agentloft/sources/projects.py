@@ -1,9 +1,11 @@
 """From a working folder to its project and branch. Folders that are gone still have a name."""
 
 import functools
+import os
 from pathlib import Path
 
-from agentloft.core.text import one_line
+from agentloft.core.model import ToolFile
+from agentloft.core.text import encodable, one_line, printable
 from agentloft.sources.actions import base_name
 
 
@@ -15,6 +17,13 @@ def project_of(folder: str) -> str:
         top, git = found
         name = git.parents[2].name if git.parent.name == "worktrees" and git.parents[1].name == ".git" else top.name
     return one_line(name, 100)
+
+
+def locate_file(name: str, folder: str | None) -> ToolFile:
+    """A file as a tool names it, from the folder that the tool works in."""
+    path = Path.home() / name[2:] if name.startswith("~/") else Path(printable(folder or "/"), name)
+    real = os.path.realpath(path)
+    return ToolFile(encodable(os.path.normpath(path)), encodable(real), project_of(str(Path(real).parent)))
 
 
 def branch_of(folder: str) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from agentloft.cli.checks import agents, hub, installation, network
 from agentloft.cli.checks.finding import Finding
-from agentloft.core.config import load_config
+from agentloft.core.config import load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
@@ -38,7 +38,7 @@ def _findings(paths: Paths) -> Iterator[Finding]:
     try:
         settings = load_config(paths).settings
     except SettingError:
-        settings = Settings()  # the first check reports it
+        settings = strictest(Settings())  # the first check reports it
     for name, check in CHECKS.items():
         try:
             yield from check(paths, settings)

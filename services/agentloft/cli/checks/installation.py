@@ -7,19 +7,17 @@ from collections.abc import Iterator
 
 from agentloft.cli.checks.finding import Finding
 from agentloft.cli.status import service_states
-from agentloft.core.config import load_config
+from agentloft.core.config import VARIABLE_PREFIX, load_config
 from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES
+from agentloft.core.setting_names import LIKENESS, may_concern_privacy
 from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.text import counted
 from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.masks import explain_unmatched, unmatched
 from agentloft.ledger.prices.book import HOW_TO_PRICE
 from agentloft.ledger.reports import total, unpriced_models
 from agentloft.ledger.scope import Scope, listing
-
-VARIABLE_PREFIX = "AGENTLOFT_"
-# Not every variable of ours is a setting, so only one that is this like a setting counts as misspelt.
-LIKENESS = 0.8
 
 
 def check_settings(paths: Paths, _: Settings) -> Iterator[Finding]:
@@ -59,6 +57,8 @@ def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
     with open_ledger(paths, settings, verify=True) as ledger:
         calls = total(ledger.database, Scope()).requests
         yield Finding("ledger", "ok", f"{paths.ledger} is sound, and holds {counted(calls, 'call')}.")
+        for entry in unmatched(ledger.database, settings.hidden_projects):
+            yield Finding("settings", "note", explain_unmatched(entry), "`agentloft usage --by project` lists them.")
         if unpriced := unpriced_models(ledger.database, Scope()):
             text = f"Costs leave out {counted(sum(unpriced.values()), 'token')} of {listing(list(unpriced))}."
             yield Finding("prices", "problem", text, HOW_TO_PRICE)
@@ -67,8 +67,9 @@ def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
 
 
 def _misspelt_variables() -> Iterator[str]:
+    """Not every variable of ours is a setting. Those that may concern privacy are among the config's warnings."""
     for variable in sorted(os.environ):
         name = variable.removeprefix(VARIABLE_PREFIX).lower()
-        if variable.startswith(VARIABLE_PREFIX) and name not in SETTINGS:
+        if variable.startswith(VARIABLE_PREFIX) and name not in SETTINGS and not may_concern_privacy(name):
             for nearest in difflib.get_close_matches(name, SETTINGS, n=1, cutoff=LIKENESS):
                 yield f"The variable {variable} sets nothing. Did you mean {SETTINGS[nearest].variable}?"

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from agentloft.cli.open import ask_gateway, open_in_browser
@@ -33,10 +33,12 @@ def run_demo(port: int | None, *, browser: bool) -> None:
             signal.signal(number, signal.default_int_handler)
     usual = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="agentloft-demo-", ignore_cleanup_errors=True) as home:
-        _set_environment(_scratch_environment(Path(home)))
+        scratch = _scratch_environment(Path(home))
+        os.environ.clear()
+        os.environ.update(scratch)
         apply_flags(port=port)
         paths = Paths.from_environment()
-        change_settings(paths, {"machine_name": "demo"})
+        change_settings(paths, {"machine_name": "demo", "share_details": True})
         settings = load_config(paths).settings
         _check_port(settings)
         deadline = time.monotonic() + GREETING_PATIENCE
@@ -48,7 +50,8 @@ def run_demo(port: int | None, *, browser: bool) -> None:
             link = addresses.sign_in_link(paths, settings)
             print(f"Ctrl-C stops the demo and removes its files. Its page is at {link}", flush=True)
             if browser:
-                _open_as_usual(link, usual)
+                # A browser that started in the scratch home would have none of the user's profile.
+                open_in_browser(paths, settings, usual)
             return False
 
         print("This is a demo: its agents are scripted, your data is not read, nothing goes to the LAN.", flush=True)
@@ -89,21 +92,6 @@ def _check_port(settings: Settings) -> None:
     except UnavailableError:
         where = f"{settings.host}:{settings.port}"
         raise UnavailableError(f"The demo cannot listen on {where}. Choose another port with --port.") from None
-
-
-def _set_environment(variables: Mapping[str, str]) -> None:
-    os.environ.clear()
-    os.environ.update(variables)
-
-
-def _open_as_usual(link: str, usual: Mapping[str, str]) -> None:
-    """A browser that started in the scratch home would have none of the user's profile."""
-    scratch = dict(os.environ)
-    _set_environment(usual)
-    try:
-        open_in_browser(link)
-    finally:
-        _set_environment(scratch)
 
 
 @contextlib.contextmanager

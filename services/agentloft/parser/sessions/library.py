@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import shlex
-import threading
 from collections.abc import Callable, Mapping, Sequence
 
 from agentloft.core.clock import moment_or_none
@@ -28,11 +27,11 @@ class Library:
     def __init__(
         self, sources: Mapping[str, Source], ledger: Callable[[], Ledger], live_log: Callable[[str], Log | None]
     ) -> None:
-        """`ledger` is called once in each thread that asks. `live_log` knows logs that the ledger may not yet."""
+        """`ledger` is called when it is first needed. `live_log` knows logs that the ledger may not yet."""
         self.sources = sources
         self._open_ledger = ledger
         self._live_log = live_log
-        self._thread = threading.local()
+        self._opened: Ledger | None = None
 
     @property
     def database(self) -> Database:
@@ -40,12 +39,15 @@ class Library:
 
     @property
     def _ledger(self) -> Ledger:
-        ledger: Ledger | None = getattr(self._thread, "ledger", None)
-        if ledger is None or ledger.database.is_replaced():
-            if ledger:
-                ledger.database.close()
-            ledger = self._thread.ledger = self._open_ledger()
-        return ledger
+        if self._opened is None or self._opened.database.is_replaced():
+            self.close()
+            self._opened = self._open_ledger()
+        return self._opened
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.database.close()
+            self._opened = None
 
     def listing(self, query: ListSessions) -> SessionList:
         below = parse_place(query.cursor) if query.cursor else None

@@ -25,9 +25,10 @@ export function startAlerts() {
 
   watch(["agents", "peers"], () => {
     // By when it began, not by when we heard of it: services that restart send everything again.
-    const fresh = currentNeeds().filter(
-      (need) => need.since !== null && Date.parse(need.since) > openedAt && !announced.has(need.mark),
-    );
+    const fresh = currentNeeds()
+      // Anyone on the LAN can send a heartbeat.
+      .filter((need) => !need.peer || need.peer.trusted)
+      .filter((need) => need.since !== null && Date.parse(need.since) > openedAt && !announced.has(need.mark));
     if (!fresh.length) return;
     for (const need of fresh) announced.add(need.mark);
     for (const mark of [...announced].slice(0, -MARKS_KEPT)) announced.delete(mark);

@@ -1,7 +1,11 @@
-// Requests to the gateway. The sign-in cookie travels by itself.
+// Requests to the gateway, each with the token.
 
 import { t } from "./messages.js";
 import { update } from "./store.js";
+import { authorization } from "./token.js";
+
+// A browser may read a download's address some time after the click.
+const DOWNLOAD_KEPT_MS = 60_000;
 
 /** Its message can be shown as it is. `status` is 0 when the gateway could not be reached. */
 export class ApiError extends Error {
@@ -46,20 +50,53 @@ export function errorText(error) {
 }
 
 /**
+ * Saves an answer as a file. A plain link could not send the token.
+ * @param {string} path
+ */
+export async function download(path) {
+  const response = await open(path);
+  const link = document.createElement("a");
+  link.download = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "";
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_KEPT_MS);
+}
+
+/**
+ * A successful response whose body is still to be read.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ */
+export async function open(url, options = {}) {
+  const headers = { ...options.headers, ...authorization() };
+  const response = await reaching(fetch(url, { ...options, headers }), options);
+  if (response.ok) return response;
+  if (response.status === 401) update({ connection: "signedOut" });
+  const answer = await reaching(content(response), options);
+  throw new ApiError(answer?.error ?? t("api.failed", { status: response.status }), response.status);
+}
+
+/**
  * @param {string} url
  * @param {RequestInit} options
  */
 async function request(url, options) {
-  let response;
-  let text;
-  try {
-    response = await fetch(url, options);
-    text = await response.text();
-  } catch (error) {
-    throw options.signal?.aborted ? error : new ApiError(t("api.unreachable"), 0);
-  }
-  if (response.status === 401) update({ connection: "signedOut" });
-  const answer = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
-  if (!response.ok) throw new ApiError(answer?.error ?? t("api.failed", { status: response.status }), response.status);
-  return answer;
+  return reaching(content(await open(url, options)), options);
+}
+
+/** @param {Response} response */
+async function content(response) {
+  const text = await response.text();
+  return text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
+}
+
+/**
+ * @template Result
+ * @param {Promise<Result>} step
+ * @param {RequestInit} options
+ */
+function reaching(step, { signal }) {
+  return step.catch((error) => {
+    throw signal?.aborted ? error : new ApiError(t("api.unreachable"), 0);
+  });
 }

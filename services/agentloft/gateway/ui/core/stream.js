@@ -1,7 +1,7 @@
-// The gateway's event stream, kept open for as long as this tab may listen.
+// The gateway's event stream, kept open for as long as this tab may listen. An EventSource cannot send the token.
 
-import { get } from "./api.js";
-import { hint, state, update } from "./store.js";
+import { ApiError, open } from "./api.js";
+import { hint, update } from "./store.js";
 import { takeTurnsListening } from "./tabs.js";
 
 const RETRY_MS = 400;
@@ -10,11 +10,12 @@ const SIGNED_OUT_RETRY_MS = 3000;
 const SILENCE_MS = 25_000;
 
 const SNAPSHOTS = ["agents", "peers", "status", "ingest", "spend", "sharing", "settings"];
-const HINTS = /** @type {const} */ ([
-  ["session.appended", "sessionAppended"],
-  ["ledger.changed", "ledgerChanged"],
-  ["budget.crossed", "budgetCrossed"],
-]);
+/** @type {Record<string, keyof import("./store.js").Hints>} */
+const HINTS = {
+  "session.appended": "sessionAppended",
+  "ledger.changed": "ledgerChanged",
+  "budget.crossed": "budgetCrossed",
+};
 
 export function keepConnected() {
   /** @type {AbortController | null} */
@@ -24,50 +25,50 @@ export function keepConnected() {
     line?.abort();
     line = mayListen ? new AbortController() : null;
     update({ connection: "connecting" });
-    if (line) connect(line.signal);
+    if (line) listenUntil(line.signal);
   });
 }
 
 /** @param {AbortSignal} signal */
-function connect(signal) {
-  if (signal.aborted) return;
-  const source = new EventSource("/api/events");
-  let watchdog = setTimeout(reconnect, SILENCE_MS);
-  signal.addEventListener("abort", hangUp);
+async function listenUntil(signal) {
+  while (!signal.aborted) {
+    const failure = await listen(signal).catch((error) => error);
+    if (signal.aborted) return;
+    const isSignedOut = failure instanceof ApiError && failure.status === 401;
+    if (!isSignedOut) update({ connection: "lost" });
+    await new Promise((resume) => setTimeout(resume, isSignedOut ? SIGNED_OUT_RETRY_MS : RETRY_MS));
+  }
+}
 
-  function hangUp() {
-    source.close();
+/** @param {AbortSignal} signal */
+async function listen(signal) {
+  const attempt = new AbortController();
+  const hangUp = () => attempt.abort();
+  let watchdog = setTimeout(hangUp, SILENCE_MS);
+  signal.addEventListener("abort", hangUp);
+  try {
+    const { body } = await open("/api/events", { signal: attempt.signal });
+    const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
+    update({ connection: "live" });
+    hint("connected", null);
+    let unfinished = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(hangUp, SILENCE_MS);
+      const frames = (unfinished + chunk.value).split("\n\n");
+      unfinished = frames.pop() ?? "";
+      // Each by itself, so that a listener's error shows as one, and is not taken for a lost connection.
+      for (const frame of frames) queueMicrotask(() => handle(frame));
+    }
+  } finally {
     clearTimeout(watchdog);
     signal.removeEventListener("abort", hangUp);
   }
+}
 
-  /**
-   * @param {string} name
-   * @param {(data: any) => void} handle
-   */
-  function listen(name, handle) {
-    source.addEventListener(name, (event) => {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(reconnect, SILENCE_MS);
-      handle(event.data ? JSON.parse(event.data) : null);
-    });
-  }
-
-  // The browser's own retry waits for seconds, and gives up for good on an HTTP error.
-  async function reconnect() {
-    hangUp();
-    if (state.connection !== "signedOut") update({ connection: "lost" });
-    // An EventSource does not say why it failed. A plain request tells a 401 from an outage.
-    await get("/api/status", {}, AbortSignal.timeout(2000)).catch(() => null);
-    setTimeout(() => connect(signal), state.connection === "signedOut" ? SIGNED_OUT_RETRY_MS : RETRY_MS);
-  }
-
-  for (const name of SNAPSHOTS) listen(name, (data) => update({ [name]: data }));
-  for (const [event, name] of HINTS) listen(event, (data) => hint(name, data));
-  listen("ping", () => null);
-  listen("open", () => {
-    update({ connection: "live" });
-    hint("connected", null);
-  });
-  source.addEventListener("error", reconnect);
+/** @param {string} frame */
+function handle(frame) {
+  const [, name, data] = frame.match(/^event: (\S+)\ndata: (.*)$/s) ?? [];
+  if (SNAPSHOTS.includes(name)) update({ [name]: JSON.parse(data) });
+  else if (name in HINTS) hint(HINTS[name], JSON.parse(data));
 }

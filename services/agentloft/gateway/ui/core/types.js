@@ -64,7 +64,15 @@
  * @property {{ tokens: number, window: number | null } | null} context
  */
 
-/** @typedef {{ peerId: string, name: string, agents: Agent[], address: string | null, omitted: number }} Peer */
+/**
+ * @typedef {object} Peer
+ * @property {string} peerId
+ * @property {string} name
+ * @property {Agent[]} agents
+ * @property {string | null} address
+ * @property {number} omitted
+ * @property {boolean} trusted It holds our team key.
+ */
 
 /**
  * @typedef {object} Follow

@@ -1,5 +1,7 @@
+import { download } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { toastError } from "./toast.js";
 
 /** @import { Child, Props } from "./dom.js" */
 
@@ -33,6 +35,15 @@ export function toneOfUse(percent) {
  */
 export function iconButton(name, label, props) {
   return h("button.icon-button", { type: "button", "aria-label": label, title: label, ...props }, icon(name));
+}
+
+/** @param {string} path The props of a link that saves this route's answer. */
+export function downloading(path) {
+  const onclick = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    download(path).catch(toastError);
+  };
+  return { href: path, download: true, onclick };
 }
 
 /**

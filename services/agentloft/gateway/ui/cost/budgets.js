@@ -18,29 +18,38 @@ const NEW_BUDGET = "new";
 /** @type {Map<string, string>} By budget id. */
 const problems = new Map();
 let isAdding = false;
+/** The route that those two are of. Two ledgers give one id to budgets of the same scope. */
+let shownRoute = "";
 
 /**
  * @param {Reports} reports
  * @param {() => void} reload
  */
 export function budgetsPanel(reports, reload) {
-  const { budgets } = reports;
+  const { budgets, readOnly } = reports;
+  if (shownRoute !== routeOf(reports)) {
+    shownRoute = routeOf(reports);
+    isAdding = false;
+    problems.clear();
+  }
   return panel(
     "budgets",
     t("budgets"),
-    h(
-      "button.button",
-      { type: "button", "aria-expanded": isAdding, onclick: () => setAdding(!isAdding) },
-      t(isAdding ? "budget.cancel" : "budget.new"),
-    ),
+    !readOnly &&
+      h(
+        "button.button",
+        { type: "button", "aria-expanded": isAdding, onclick: () => setAdding(!isAdding) },
+        t(isAdding ? "budget.cancel" : "budget.new"),
+      ),
     isAdding && newBudgetForm(reports, reload),
     budgets.length
       ? h(
           "ul.plain-list.budget-list",
           null,
-          budgets.map((budget) => budgetItem(budget, routeOf(reports), reload)),
+          budgets.map((budget) => budgetItem(budget, reports, reload)),
         )
       : h("p.faint", null, t("budgets.none")),
+    readOnly && h("p.faint", null, t("budgets.readOnly")),
   );
 }
 
@@ -61,10 +70,11 @@ function setAdding(adding) {
 
 /**
  * @param {Budget} budget
- * @param {string} route
+ * @param {Reports} reports
  * @param {() => void} reload
  */
-function budgetItem(budget, route, reload) {
+function budgetItem(budget, reports, reload) {
+  const route = routeOf(reports);
   const { id, period, agentId, project, limit, used, percentageUsed } = budget;
   const name = budgetName(budget);
   const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
@@ -72,7 +82,7 @@ function budgetItem(budget, route, reload) {
   const remove = () => attempt(id, reload, () => send("DELETE", `${route}/${encodeURIComponent(id)}`));
   return h(
     "li.budget",
-    { key: id },
+    { key: `${route} ${id}` },
     h(
       "div.budget-line",
       null,
@@ -81,10 +91,11 @@ function budgetItem(budget, route, reload) {
       h("input.field.number", {
         ...limitProps(id),
         value: String(limit),
+        disabled: reports.readOnly,
         "aria-label": t("budget.limitOf", { name }),
         onchange,
       }),
-      iconButton("close", t("budget.remove", { name }), { onclick: remove }),
+      !reports.readOnly && iconButton("close", t("budget.remove", { name }), { onclick: remove }),
     ),
     h("div.budget-line", null, meter(percentageUsed), h("strong.number", null, percent(percentageUsed))),
     h("p.faint", null, outlook(budget)),

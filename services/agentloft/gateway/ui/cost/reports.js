@@ -2,7 +2,7 @@
 
 import { errorText, get } from "../core/api.js";
 import { href } from "../core/router.js";
-import { redraw, state } from "../core/store.js";
+import { redraw, settingValue, state } from "../core/store.js";
 import { daysAgo, daysSinceMonday } from "./calendar.js";
 
 /** @import { Budget, Report } from "../core/types.js" */
@@ -13,6 +13,7 @@ import { daysAgo, daysSinceMonday } from "./calendar.js";
  * @property {(typeof SPLITS)[number]} split
  * @property {string} machine Empty for the whole ledger.
  * @property {"team" | ""} ledger The hub's, or this machine's.
+ * @property {string} hub The address of the hub whose ledger it is.
  */
 
 /** @typedef {Awaited<ReturnType<typeof fetchReports>>} Reports */
@@ -26,11 +27,13 @@ const TEAM_REFRESH_MS = 30_000;
 /** @returns {Choice} */
 export function currentChoice() {
   const { query } = state.route;
+  const isTeam = query.get("ledger") === "team";
   return {
     period: PERIODS.find((period) => period === query.get("period")) ?? "30d",
     split: SPLITS.find((split) => split === query.get("split")) ?? "model",
     machine: query.get("machine") ?? "",
-    ledger: query.get("ledger") === "team" ? "team" : "",
+    ledger: isTeam ? "team" : "",
+    hub: isTeam ? String(settingValue("upstream_url") ?? "") : "",
   };
 }
 
@@ -42,7 +45,7 @@ export function apiOf(choice) {
   return choice.ledger === "team" ? "/api/team" : "/api";
 }
 
-/** @param {Partial<Choice>} changes */
+/** @param {Partial<Omit<Choice, "hub">>} changes */
 export function hrefWith(changes) {
   return href("cost", null, { ...Object.fromEntries(state.route.query), ...changes });
 }
@@ -56,13 +59,31 @@ export function firstDayOf(period) {
 /** Keeps the reports current while they are on screen, asking once in a while however much changes. */
 export class ReportLoader {
   /** @type {Reports | null} */
-  reports = null;
-  error = "";
+  #reports = null;
+  #error = "";
   #asked = "";
   #isStale = false;
   #finishedAt = 0;
   /** @type {AbortController | null} */
   #pending = null;
+
+  /** Figures for another ledger, machine or period would be taken for this one's, so they are not given out. */
+  get reports() {
+    const scopeOf = (/** @type {Choice} */ choice) => JSON.stringify({ ...choice, split: null });
+    return this.#reports && scopeOf(this.#reports.choice) === scopeOf(currentChoice()) ? this.#reports : null;
+  }
+
+  get error() {
+    return this.#asked === JSON.stringify(currentChoice()) ? this.#error : "";
+  }
+
+  /** Gives back the browser's connections, of which a slow hub would hold some. */
+  cancel() {
+    if (!this.#pending) return;
+    this.#pending.abort();
+    this.#pending = null;
+    this.#asked = "";
+  }
 
   markStale() {
     this.#isStale = true;
@@ -79,20 +100,21 @@ export class ReportLoader {
 
   async load() {
     const choice = currentChoice();
+    if (this.#asked !== JSON.stringify(choice)) this.#error = "";
     this.#asked = JSON.stringify(choice);
     this.#isStale = false;
     this.#pending?.abort();
     const request = new AbortController();
     this.#pending = request;
     try {
-      this.reports = await fetchReports(choice, request.signal);
-      this.error = "";
+      this.#reports = await fetchReports(choice, request.signal);
+      this.#error = "";
     } catch (error) {
       if (request.signal.aborted) return;
-      this.error = errorText(error);
+      this.#error = errorText(error);
       this.#isStale = true;
-      // Figures for another machine or period would be taken for this one's.
-      if (JSON.stringify(this.reports?.choice) !== this.#asked) this.reports = null;
+      request.abort();
+      if (JSON.stringify(this.#reports?.choice) !== this.#asked) this.#reports = null;
     }
     this.#pending = null;
     this.#finishedAt = Date.now();
@@ -107,12 +129,20 @@ export class ReportLoader {
 async function fetchReports(choice, signal) {
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const since = firstDayOf(choice.period);
+  /** @type {Promise<any>} */
+  let previous = Promise.resolve();
+  /** @type {(route: string, parameters?: Record<string, string>) => Promise<any>} */
+  const ask = (route, parameters) => {
+    const request = () => get(apiOf(choice) + route, parameters, signal);
+    // A browser has six connections for all its tabs, so a hub, which may be slow, gets one at a time.
+    previous = choice.ledger === "team" ? previous.then(request) : request();
+    return previous;
+  };
   /** @type {(parameters: Record<string, string>) => Promise<Report>} */
-  const report = (parameters) =>
-    get(`${apiOf(choice)}/stats/report`, { agentId: choice.machine, since, timezone, ...parameters }, signal);
+  const report = (parameters) => ask("/stats/report", { agentId: choice.machine, since, timezone, ...parameters });
   // A short period is charted among the last 30 days, which also hold today, this week and this month.
   const recentSince = [firstDayOf("30d"), firstDayOf("month")].sort()[0];
-  const [days, weeks, model, project, source, session, machine, { budgets }] = await Promise.all([
+  const [days, weeks, model, project, source, session, machine, { budgets, readOnly }] = await Promise.all([
     report({ by: "day", split: choice.split, since: recentSince }),
     choice.period === "all" ? report({ by: "week", split: choice.split }) : null,
     report({ by: "model" }),
@@ -120,7 +150,7 @@ async function fetchReports(choice, signal) {
     report({ by: "source" }),
     report({ by: "session" }),
     report({ by: "machine", agentId: "" }),
-    /** @type {Promise<{ budgets: Budget[] }>} */ (get(`${apiOf(choice)}/budgets`, {}, signal)),
+    /** @type {Promise<{ budgets: Budget[], readOnly?: boolean }>} */ (ask("/budgets")),
   ]);
-  return { choice, recentSince, days, weeks, by: { model, project, source, session, machine }, budgets };
+  return { choice, recentSince, days, weeks, by: { model, project, source, session, machine }, budgets, readOnly };
 }

@@ -2,7 +2,7 @@
 
 import { h, render } from "../core/dom.js";
 import { navigate } from "../core/router.js";
-import { onHint, settingValue, state, watch } from "../core/store.js";
+import { onHint, redraw, settingValue, state, watch } from "../core/store.js";
 import { select } from "../core/widgets.js";
 import { breakdown } from "./breakdown.js";
 import { budgetsPanel } from "./budgets.js";
@@ -20,10 +20,12 @@ export function createCostView(container) {
   watch(["spend"], markStale);
   onHint("ledgerChanged", markStale);
   onHint("connected", markStale);
+  document.addEventListener("visibilitychange", () => (document.hidden ? loader.cancel() : redraw()));
 
   function draw() {
     if (state.connection === "live") loader.loadIfDue();
     const { reports, error } = loader;
+    const isTeam = currentChoice().ledger === "team";
     render(
       container,
       h(
@@ -31,13 +33,15 @@ export function createCostView(container) {
         null,
         toolbar(reports),
         error && h("p.problem", { role: "alert" }, error),
-        state.ingest?.loading && historyProgress(state.ingest),
-        reports ? content(reports, () => loader.load()) : !error && h("p.faint", null, t("loading")),
+        !isTeam && state.ingest?.loading && historyProgress(state.ingest),
+        reports
+          ? content(reports, () => loader.load())
+          : !error && h("p.faint", null, t(isTeam ? "loading.team" : "loading")),
       ),
     );
   }
 
-  return { draw, enter: markStale };
+  return { draw, enter: markStale, leave: () => loader.cancel() };
 }
 
 /** @param {Reports | null} reports */

@@ -6,7 +6,7 @@ import { clockTime, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
 import { redraw } from "../core/store.js";
-import { iconButton } from "../core/widgets.js";
+import { downloading, iconButton } from "../core/widgets.js";
 import { sessionPath } from "./catalog.js";
 import { t } from "./messages.js";
 import { costText, joined, sessionOf, titleText } from "./words.js";
@@ -58,7 +58,7 @@ export function heading(catalog, id, agent, openDrawer) {
         detail?.file &&
           h(
             "a.button",
-            { href: `${sessionPath(session.id)}/export`, download: true, title: t("export.help") },
+            { ...downloading(`${sessionPath(session.id)}/export`), title: t("export.help") },
             labelled("download", t("export")),
           ),
       ),

@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { whole } from "../core/format.js";
+import { downloading } from "../core/widgets.js";
 import { t } from "./messages.js";
 
 /** @import { Child } from "../core/dom.js" */
@@ -43,7 +44,7 @@ function moreControls(key, folds) {
   return [
     folds.canShowMore(key) &&
       h("button.link-button", { type: "button", onclick: () => folds.showMore(key) }, t("showMore")),
-    h("a", { href: folds.downloadPath(key), download: true }, t("downloadAll")),
+    h("a", downloading(folds.downloadPath(key)), t("downloadAll")),
   ];
 }
 

@@ -13,6 +13,7 @@ const GROUPS = {
   general: ["machine_name", "subagent_name", "auto_start", "follow_process", "notify_command", "prices"],
   sharing: [
     "broadcast_enabled",
+    "share_details",
     "peer_name",
     "hidden_projects",
     "team_key",

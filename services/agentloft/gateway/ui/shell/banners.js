@@ -1,10 +1,12 @@
-// Reasons not to trust what the page shows, and budgets that have been crossed.
+// Reasons not to trust what the page shows, budgets that have been crossed, and the offer to share more with peers.
 
+import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { markSeen } from "../core/preferences.js";
 import { href } from "../core/router.js";
-import { onHint, redraw, state } from "../core/store.js";
+import { onHint, redraw, settingValue, state } from "../core/store.js";
+import { toastError } from "../core/toast.js";
 import { iconButton, toneOfUse, WARNING_PERCENT, withCode } from "../core/widgets.js";
 import { crossingText } from "../cost/words.js";
 import { t } from "./messages.js";
@@ -17,6 +19,7 @@ const VITAL_SERVICES = ["broker", "watcher", "parser"];
 const TELLING_SERVICES = ["parser", "cost-api", "gateway"];
 // A gateway that has just started has not heard from the others yet.
 const SETTLING_MS = 3000;
+const SHARING_MARK = "offer to share details";
 
 /** Until the next reload, since the same problem another day is news. */
 const dismissed = new Set();
@@ -26,7 +29,7 @@ onHint("connected", () => {
 });
 
 export function banners() {
-  return h("div.banners", { role: "status" }, connectionBanner() ?? problemBanner(), budgetBanner());
+  return h("div.banners", { role: "status" }, connectionBanner() ?? problemBanner(), budgetBanner(), sharingBanner());
 }
 
 function connectionBanner() {
@@ -56,6 +59,18 @@ function problemBanner() {
     [problem, " ", h("a", { href: href("settings") }, t("banner.seeServices"))],
     iconButton("close", t("banner.dismiss"), { onclick: dismiss }),
   );
+}
+
+/** It does not name the peer, since a stranger chooses that name. */
+function sharingBanner() {
+  const details = state.settings.find((setting) => setting.name === "share_details");
+  const isOpen = details?.editable && details.origin === "default" && !state.preferences.seen.includes(SHARING_MARK);
+  if (!isOpen || !state.peers.length || !settingValue("broadcast_enabled") || settingValue("team_key")) return null;
+  const onclick = () => send("PATCH", "/api/config", { share_details: true }).catch(toastError);
+  return banner("sharing", "waiting", t("banner.sharing"), [
+    h("button.button", { type: "button", onclick }, t("banner.shareDetails")),
+    iconButton("close", t("banner.dismiss"), { onclick: () => markSeen(SHARING_MARK) }),
+  ]);
 }
 
 /** One banner however many are crossed, so that they never crowd out the view. */

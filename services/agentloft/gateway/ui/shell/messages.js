@@ -32,6 +32,9 @@ export const t = translator({
     "banner.seeServices": "See services",
     "banner.seeBudgets": "See budgets",
     "banner.moreBudgets": "See it and {count} more",
+    "banner.sharing":
+      "Another machine is here. It sees only your agents' statuses. Details add host, project, file and tool names, for anyone on any network that you join.",
+    "banner.shareDetails": "Share details",
     "banner.dismiss": "Dismiss",
   },
   "zh-Hans": {
@@ -65,6 +68,9 @@ export const t = translator({
     "banner.seeServices": "查看服务",
     "banner.seeBudgets": "查看预算",
     "banner.moreBudgets": "查看此项及另外 {count} 项",
+    "banner.sharing":
+      "发现另一台机器，它只能看到你的智能体的状态。共享详情后，你所连任何网络上的任何人都能看到主机、项目、文件和工具的名称。",
+    "banner.shareDetails": "共享详情",
     "banner.dismiss": "关闭",
   },
   "zh-Hant": {
@@ -98,6 +104,9 @@ export const t = translator({
     "banner.seeServices": "查看服務",
     "banner.seeBudgets": "查看預算",
     "banner.moreBudgets": "查看此項及另外 {count} 項",
+    "banner.sharing":
+      "發現另一台機器，它只能看到你的代理的狀態。分享詳情後，你所連任何網路上的任何人都能看到主機、專案、檔案和工具的名稱。",
+    "banner.shareDetails": "分享詳情",
     "banner.dismiss": "關閉",
   },
 });

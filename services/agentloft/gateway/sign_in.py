@@ -1,0 +1,40 @@
+"""Signing a browser in. Other users can read its command line, so the link there has a code that works once."""
+
+import secrets
+import time
+
+from fastapi import APIRouter, Request, Response
+
+from agentloft.core.model import Shape
+from agentloft.core.web import JsonResponse, error_response, read_body, same_token
+
+# Long enough for a browser to start on a busy machine.
+CODE_SECONDS = 300
+
+
+class Offer(Shape):
+    """What a sign-in link holds: the page's token, or a code."""
+
+    secret: str
+
+
+def sign_in_routes(token: str) -> APIRouter:
+    router = APIRouter(prefix="/api/sign-in")
+    # When each was made. The handlers run on the event loop, so that two cannot both redeem one.
+    codes: dict[str, float] = {}
+
+    @router.post("/code")
+    async def make_code() -> Response:
+        for code in [code for code, made_at in codes.items() if time.time() - made_at > CODE_SECONDS]:
+            del codes[code]
+        codes[code := secrets.token_urlsafe(24)] = time.time()
+        return JsonResponse({"code": code})
+
+    @router.post("")
+    async def sign_in(request: Request) -> Response:
+        secret = (await read_body(request, Offer)).secret
+        if same_token(secret, token) or time.time() - codes.pop(secret, 0) <= CODE_SECONDS:
+            return JsonResponse({"token": token})
+        return error_response(401, "This link is wrong, used or too old. `agentloft open` makes a new one.")
+
+    return router

@@ -1,0 +1,44 @@
+"""Names of settings as people type them: which setting one is, or may have been meant for."""
+
+import re
+
+from agentloft.core.settings import SETTINGS
+from agentloft.core.text import one_line
+
+# How like a setting's name an unknown one must be, from 0 to 1, to be taken for a misspelling of it.
+LIKENESS = 0.8
+# Words of a name that was guessed and not looked up, as in `no_broadcast` or `[lan]`.
+_PRIVACY_WORDS = re.compile(r"broadcast|hidden|hide|shar(e|ing)|priva|exclude|ignore|project|team|(\b|_)lan(\b|_)")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_. ]", "", name.lower())
+
+
+_BY_LETTERS = {_letters(name): name for name in SETTINGS}
+
+
+def setting_name(typed: str) -> str | None:
+    """`udp-port`, `udpPort` and `UDP_PORT` are all `udp_port`."""
+    return _BY_LETTERS.get(_letters(typed))
+
+
+def may_concern_privacy(unknown: str, value: object = None) -> bool:
+    """For a table, the names inside it count too."""
+    import difflib
+
+    private = [_letters(name) for name, setting in SETTINGS.items() if "privacy" in setting.traits]
+    inside = value.items() if isinstance(value, dict) else ()
+    return bool(
+        _PRIVACY_WORDS.search(unknown.lower())
+        or difflib.get_close_matches(_letters(unknown)[:64], private, n=1, cutoff=LIKENESS)
+        or any(may_concern_privacy(*each) for each in inside)
+    )
+
+
+def no_such_setting(unknown: str) -> str:
+    import difflib
+
+    nearest = difflib.get_close_matches(unknown.lower()[:64], SETTINGS, n=1)
+    advice = f"Did you mean {nearest[0]}?" if nearest else "`agentloft config` lists them all."
+    return f"There is no setting named {one_line(unknown, 60)!r}. {advice}"
