@@ -23,7 +23,7 @@ def block_a_peer(loft, name, team_key):
     for status in "working", "blocked":
 
         def is_heard(status=status):
-            agents = shared_agents([agent(status=status, since=moment(time.time()))])
+            agents = shared_agents([agent(status=status, reason="permission", since=moment(time.time()))])
             sender = Sender(name, name, 60, team_key=team_key)
             send(loft, write_heartbeat(sender, agents, {agents[0].id: 1}, time.time()))
             peers = loft.ui.get("/api/agent-activity").json()["peers"]
@@ -42,6 +42,7 @@ def test_only_a_peer_with_the_team_key_causes_a_notice_sound_or_notification(lof
     tab.switch_to("list")
     block_a_peer(loft, "stranger", "")
     expect(tab(".need")).to_contain_text("stranger")
+    assert tab(".need").inner_text().count("Needs approval") == 1
     assert page.evaluate("[alerts, notes]") == [[], 0]
 
     change_settings(loft.paths, {"team_key": "our key"})

@@ -25,6 +25,8 @@ export function doingText(agent) {
   // Its activity is what it would be doing, if it could go on.
   if (agent.reason === "permission" && agent.tool) return t("wants", { tool: agent.tool });
   if (agent.status === "blocked" && agent.detail) return "";
+  // A peer that shares no details has only its status to say.
+  if (agent.reason && !agent.tool) return "";
   const activity = activityText(agent);
   if (activity) return activity;
   if (agent.subagents.length) return t("delegating", { count: agent.subagents.length });
