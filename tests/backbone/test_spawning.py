@@ -7,7 +7,7 @@ from agentloft.core.service_table import SERVICES
 from tests.support.waiting import eventually
 
 SPAWNING_UP = "import agentloft.cli.supervisor as s, agentloft.cli.main as m; s.CAN_FORK = False; m.main()"
-SPAWNING_USAGE = """import multiprocessing as p, agentloft.parser.catch_up as c, agentloft.cli.main as m
+SPAWNING_USAGE = """import multiprocessing as p, agentloft.ingest.catch_up as c, agentloft.cli.main as m
 context = p.get_context("spawn")
 p.get_context, c.BULK_BYTES = lambda _: context, 0
 m.main()"""

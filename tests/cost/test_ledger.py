@@ -6,6 +6,8 @@ from contextlib import closing
 import pytest
 
 from agentloft.core.errors import InputError, LedgerError
+from agentloft.ingest.catch_up import find_logs, unread
+from agentloft.ingest.workers import read_here
 from agentloft.ledger import database as databases
 from agentloft.ledger.cursors import record_batches
 from agentloft.ledger.database import SqliteDatabase
@@ -13,8 +15,6 @@ from agentloft.ledger.periods import Span
 from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.schema import STEPS, migrate
 from agentloft.ledger.scope import find_scope
-from agentloft.parser.catch_up import find_logs, unread
-from agentloft.parser.reading import read_here
 from agentloft.sources.registry import load_sources
 from tests.cost.books import NOON, response
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from agentloft.core.plan_limits import known_limits
-from agentloft.parser.catch_up import BULK_BYTES
+from agentloft.ingest.catch_up import BULK_BYTES
 from tests.support.waiting import eventually
 
 

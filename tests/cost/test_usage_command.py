@@ -11,7 +11,7 @@ import subprocess
 import pytest
 from rich.cells import cell_len
 
-from agentloft.parser.catch_up import BULK_BYTES
+from agentloft.ingest.catch_up import BULK_BYTES
 from tests.cost.books import DATA, NOON, response, rollout, token_count
 from tests.support.loft import AGENTLOFT
 

@@ -13,8 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 from agentloft.core.service_table import SERVICES
+from agentloft.ingest.catch_up import BULK_BYTES
 from agentloft.parser import history
-from agentloft.parser.catch_up import BULK_BYTES
 from tests.faults.checks import counts, pids, spent_by, wait_for_problem, wait_until_well
 from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually

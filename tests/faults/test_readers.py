@@ -15,13 +15,13 @@ from agentloft.core.bus import decode, encode
 from agentloft.core.model import Agent
 from agentloft.core.presence import Presence
 from agentloft.core.transcripts import Export, ListSessions, ReadEntry, ReadPage, Search
-from agentloft.parser.sessions.export import export
-from agentloft.parser.sessions.library import Library
-from agentloft.parser.sessions.pages import read_entry, read_page
-from agentloft.parser.sessions.search import search
 from agentloft.sources.logs import UnreadableLogError
 from agentloft.sources.records import parse_record
 from agentloft.sources.stores import FileStore
+from agentloft.transcripts.export import export
+from agentloft.transcripts.pages import read_entry, read_page
+from agentloft.transcripts.search import search
+from agentloft.transcripts.session_finder import SessionFinder
 from tests.cost.books import DATA
 from tests.faults.mutations import as_lines, mutated, values
 from tests.status.onlooker import Onlooker
@@ -56,9 +56,9 @@ def read_every_way(books):
     with books.open() as ledger:
         look(onlooker, (ledger.database.value("SELECT min(started_at) FROM logs") or 0) / 1000 + 600)
         assert (ledger.database.value("SELECT min(min(input, output, cache_read, cost)) FROM calls") or 0) >= 0
-        library = Library(onlooker.sources, lambda: ledger, onlooker.shelf.logs.get)
+        library = SessionFinder(onlooker.sources, lambda: ledger, onlooker.index.logs.get)
         answers = [library.listing(ListSessions("", "", "", 100)), search(library, Search("the"))]
-        for session in onlooker.shelf.logs:
+        for session in onlooker.index.logs:
             with contextlib.suppress(UnreadableLogError):
                 page = read_page(library, ReadPage(session))
                 answers += [page, library.describe(session), export(library, Export(session))]

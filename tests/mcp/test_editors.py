@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentloft.sources.editing import json5, toml
-from agentloft.sources.editing.config_file import ConfigEntry, ConfigFileError, backup_of
-from agentloft.sources.editing.entries import with_entry
-from agentloft.sources.editing.syntax import value_at
+from agentloft.config_edit import json5, toml
+from agentloft.config_edit.config_file import ConfigEntry, ConfigFileError, backup_of
+from agentloft.config_edit.entries import with_entry
+from agentloft.config_edit.syntax import value_at
 from tests.mcp.documents import NOTE, contents, entries, json5_text, saved, toml_text
 
 JSON_KEYS, TOML_KEYS = ("mcp", "servers", "agentloft"), ("mcp_servers", "agentloft")

@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 from agentloft.cli.main import build_app
+from agentloft.config_edit import json5
+from agentloft.config_edit.config_file import ConfigFileError, backup_of
 from agentloft.core.errors import InputError
-from agentloft.sources.editing import json5
-from agentloft.sources.editing.config_file import ConfigFileError, backup_of
 from agentloft.sources.registration import Launch, registration_of
 from tests.mcp.hosts import hosting
 from tests.support.loft import AGENTLOFT, API_TOKEN

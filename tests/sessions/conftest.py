@@ -13,7 +13,7 @@ def agent(request, home):
 
 
 @pytest.fixture
-def library(home):
-    """Call it for a library that has caught up with the logs."""
+def finder(home):
+    """Call it for a finder that has caught up with the logs."""
     with library_of(home) as caught_up:
         yield caught_up

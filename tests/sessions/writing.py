@@ -1,4 +1,4 @@
-"""Logs for the tests of sessions, and a library that reads them."""
+"""Logs for the tests of sessions, and a finder that reads them."""
 
 import contextlib
 import itertools
@@ -6,10 +6,10 @@ import time
 
 from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
+from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
-from agentloft.parser.catch_up import catch_up, find_logs, unread
-from agentloft.parser.sessions.library import Library
 from agentloft.sources.registry import load_sources
+from agentloft.transcripts.session_finder import SessionFinder
 
 ESCAPES = "\x1b]0;new title\x07\x1b[2J\x1b]52;c;aGk=\x07\x9b31m\u202e"
 MARKUP = """<script>window.ran = true</script><img src=x onerror="window.ran = true">
@@ -49,6 +49,6 @@ def library_of(home):
         def caught_up():
             sources = load_sources()
             catch_up(ledger, sources, unread(ledger, find_logs(sources.values())[0]))
-            return Library(sources, lambda: ledger, lambda _: None)
+            return SessionFinder(sources, lambda: ledger, lambda _: None)
 
         yield caught_up

@@ -14,7 +14,7 @@ from agentloft.core.errors import InputError
 from agentloft.core.text import one_line, printable
 
 if TYPE_CHECKING:
-    from agentloft.sources.editing.config_file import Change
+    from agentloft.config_edit.config_file import FileChange
     from agentloft.sources.source import Source
 
 _TOKEN = re.compile(r'(_TOKEN": )".*"')
@@ -41,8 +41,8 @@ def find_agent(name: str) -> Source:
     )
 
 
-def carry_out(changes: Sequence[Change], *, dry_run: bool) -> None:
-    from agentloft.sources.editing.config_file import backup_of
+def carry_out(changes: Sequence[FileChange], *, dry_run: bool) -> None:
+    from agentloft.config_edit.config_file import backup_of
 
     for change in changes:
         if dry_run:
@@ -56,7 +56,7 @@ def carry_out(changes: Sequence[Change], *, dry_run: bool) -> None:
         print("Nothing was written (--dry-run).")
 
 
-def _preview(change: Change) -> str:
+def _preview(change: FileChange) -> str:
     """The entry alone. A diff would show its neighbours' secrets."""
     name = ".".join(change.keys)
     plan, entry = (

@@ -14,12 +14,12 @@ from agentloft.core.files import take_lock
 from agentloft.core.paths import Paths
 from agentloft.core.plan_limits import remember_limits
 from agentloft.core.text import one_line
+from agentloft.ingest.catch_up import catch_up, find_logs, is_bulk, unread
 from agentloft.ledger.budgets import tightest_budget
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
-from agentloft.parser.catch_up import catch_up, find_logs, is_bulk, unread
 from agentloft.sources.claude.statusline import Handed, read_handed
 from agentloft.sources.registry import load_sources
 

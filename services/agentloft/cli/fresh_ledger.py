@@ -10,11 +10,11 @@ from agentloft.cli.output import warn
 from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
 from agentloft.core.text import counted
+from agentloft.ingest.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.ledger.automatic_backups import back_up_if_due
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.ledger import Ledger, open_ledger
-from agentloft.parser.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.sources.registry import load_sources
 from agentloft.sources.stores import BROKEN_LINE_CAUSES
 

@@ -10,8 +10,8 @@ from agentloft.cli.fresh_ledger import fresh_ledger
 from agentloft.cli.output import print_json, warn
 from agentloft.core.transcripts import ListSessions, Session
 from agentloft.ledger.scope import check_names, find_scope
-from agentloft.parser.sessions.library import Library
 from agentloft.sources.registry import load_sources
+from agentloft.transcripts.session_finder import SessionFinder
 
 LONGEST_LIST = 1_000_000
 HEADINGS = ("Session", "Started", "Source", "Project", "Title", "Cost")
@@ -27,8 +27,8 @@ def command(
     sources = load_sources()
     with fresh_ledger() as ledger:
         scope = find_scope(ledger.database, sources, source=source, project=project)
-        library = Library(sources, lambda: ledger, lambda _: None)
-        listed = library.listing(ListSessions(scope.source, scope.project, limit=limit))
+        finder = SessionFinder(sources, lambda: ledger, lambda _: None)
+        listed = finder.listing(ListSessions(scope.source, scope.project, limit=limit))
         for doubt in () if listed.sessions else check_names(ledger.database, scope):
             warn(doubt)
     if as_json:

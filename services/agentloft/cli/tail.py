@@ -17,16 +17,16 @@ from agentloft.core.model import Follow
 from agentloft.core.paths import Paths
 from agentloft.core.text import one_line
 from agentloft.core.topics import FOLLOW
-from agentloft.parser.catch_up import find_logs
-from agentloft.parser.follow import choose
-from agentloft.parser.roster import take_roll
-from agentloft.parser.sessions.transcript import Transcript
-from agentloft.parser.shelf import Shelf
-from agentloft.parser.sightings import Sightings
+from agentloft.ingest.catch_up import find_logs
+from agentloft.live.following import session_to_follow
+from agentloft.live.liveness import live_sessions
+from agentloft.live.log_index import LogIndex
+from agentloft.live.observations import Observations
 from agentloft.sources.logs import Log
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
 from agentloft.sources.signals import read_signals
+from agentloft.transcripts.transcript import Transcript
 
 MOST_CANDIDATES_NAMED = 5
 ENTRIES_PER_READ = 500
@@ -40,14 +40,14 @@ def command(
     follow: Annotated[bool, typer.Option(help="Go on printing until Ctrl-C.")] = True,
 ) -> None:
     """Print the end of a transcript, and follow it as it grows."""
-    shelf = Shelf(load_sources())
-    _list_logs(shelf)
-    logs = _followed(shelf, follow) if session is None else _chosen(shelf, session)
+    index = LogIndex(load_sources())
+    _list_logs(index)
+    logs = _followed(index, follow) if session is None else _chosen(index, session)
     reader: Reader | None = None
     with contextlib.suppress(KeyboardInterrupt):
         for log in logs if follow else itertools.islice(logs, 1):
             if log and (reader is None or reader.log.id != log.id):
-                reader = Reader(shelf, log, entries)
+                reader = Reader(index, log, entries)
             elif reader and not reader.read_on():
                 if session is not None:
                     raise NotFoundError("The session's log has been deleted.")
@@ -57,22 +57,22 @@ def command(
 class Reader:
     """Prints one log, from its last few entries on."""
 
-    def __init__(self, shelf: Shelf, log: Log, entries: int) -> None:
-        self.log, self._shelf, self._entries = log, shelf, entries
+    def __init__(self, index: LogIndex, log: Log, entries: int) -> None:
+        self.log, self._index, self._entries = log, index, entries
         self._printer = TailPrinter()
         self._printer.heading(log.id)
-        with Transcript(shelf.sources[log.source], log) as transcript:
+        with Transcript(index.sources[log.source], log) as transcript:
             self._begin(transcript)
 
     def read_on(self) -> bool:
         """False once the log is gone."""
-        self._shelf.look(self.log.source, self.log.path)
-        if self.log.id not in self._shelf.logs:
-            _list_logs(self._shelf)  # it may only have moved, as when it is archived
-        log = self._shelf.logs.get(self.log.id)
+        self._index.look(self.log.source, self.log.path)
+        if self.log.id not in self._index.logs:
+            _list_logs(self._index)  # it may only have moved, as when it is archived
+        log = self._index.logs.get(self.log.id)
         if log and log != self.log:
             self.log = log
-            with Transcript(self._shelf.sources[log.source], log) as transcript:
+            with Transcript(self._index.sources[log.source], log) as transcript:
                 if self._end > transcript.end() or transcript.store.mark(self._end) != self._mark:
                     warn("The log was rewritten.")
                     self._begin(transcript)
@@ -90,8 +90,8 @@ class Reader:
         self._mark = transcript.store.mark(self._end)
 
 
-def _chosen(shelf: Shelf, wanted: str) -> Iterator[Log]:
-    holding = [log for log in shelf.logs.values() if wanted and wanted in log.id]
+def _chosen(index: LogIndex, wanted: str) -> Iterator[Log]:
+    holding = [log for log in index.logs.values() if wanted and wanted in log.id]
     matches = [log for log in holding if wanted in (log.id, log.name)] or holding
     if not matches:
         raise NotFoundError(
@@ -105,12 +105,12 @@ def _chosen(shelf: Shelf, wanted: str) -> Iterator[Log]:
         time.sleep(BEAT_SECONDS)
 
 
-def _followed(shelf: Shelf, waits: bool) -> Iterator[Log | None]:
+def _followed(index: LogIndex, waits: bool) -> Iterator[Log | None]:
     paths, said = Paths.from_environment(), None
-    for follow in live_view(paths, FOLLOW, lambda: _work_out(paths, shelf)):
-        if follow.id and follow.file and follow.id not in shelf.logs:
-            shelf.look(follow.id.partition(":")[0], follow.file)
-        log = shelf.logs.get(follow.id or "")
+    for follow in live_view(paths, FOLLOW, lambda: _work_out(paths, index)):
+        if follow.id and follow.file and follow.id not in index.logs:
+            index.look(follow.id.partition(":")[0], follow.file)
+        log = index.logs.get(follow.id or "")
         if log is None and not waits:
             raise NotFoundError(f"{follow.reason} Name a session; `agentloft sessions` lists them.")
         if log is None and follow.reason != said:
@@ -119,13 +119,13 @@ def _followed(shelf: Shelf, waits: bool) -> Iterator[Log | None]:
         yield log
 
 
-def _work_out(paths: Paths, shelf: Shelf) -> Follow:
+def _work_out(paths: Paths, index: LogIndex) -> Follow:
     settings, now = load_config(paths).settings, time.time()
-    _list_logs(shelf)
-    shelf.put_away()
-    signals = read_signals(shelf.sources, settings, ProcessTable())
-    return choose(shelf, signals, take_roll(shelf, signals, Sightings(now), now), settings)
+    _list_logs(index)
+    index.drop_unused()
+    signals = read_signals(index.sources, settings, ProcessTable())
+    return session_to_follow(index, signals, live_sessions(index, signals, Observations(now), now), settings)
 
 
-def _list_logs(shelf: Shelf) -> None:
-    shelf.take_listing(find_logs(shelf.sources.values())[0])
+def _list_logs(index: LogIndex) -> None:
+    index.take_listing(find_logs(index.sources.values())[0])

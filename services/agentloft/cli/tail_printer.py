@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from agentloft.core.clock import moment
 from agentloft.core.text import counted, one_line, printable
-from agentloft.parser.sessions.export import STOPS
-from agentloft.parser.sessions.passages import gist_of
-from agentloft.parser.sessions.transcript import Item
 from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
+from agentloft.transcripts.export import STOPS
+from agentloft.transcripts.passages import gist_of
+from agentloft.transcripts.transcript import Item
 
 LONGEST_TEXT = 16_000
 RESULT_LINES = 3

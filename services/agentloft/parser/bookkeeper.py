@@ -14,12 +14,12 @@ from agentloft.core.errors import LedgerError
 from agentloft.core.service import Service
 from agentloft.core.text import counted
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
+from agentloft.ingest import backfill
+from agentloft.ingest.catch_up import catch_up, is_bulk, unread
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.recording import latest_revision
-from agentloft.parser import history
-from agentloft.parser.catch_up import catch_up, is_bulk, unread
-from agentloft.parser.figures import Figures, figures_of
+from agentloft.live.session_cost import SessionCost, session_costs
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
 
@@ -41,9 +41,9 @@ class Bookkeeper:
 
     def __init__(self, service: Service, sources: Mapping[str, Source], changed: Callable[[], None]) -> None:
         self._service, self._sources, self._changed = service, sources, changed
-        self.figures: dict[str, Figures] = {}
+        self.figures: dict[str, SessionCost] = {}
         self.broken_lines: dict[str, int] = {}
-        self.loading: history.Step | None = None
+        self.loading: backfill.BackfillProgress | None = None
         self._wake = threading.Event()
         self._pending: dict[str, Log] = {}
         self._has_all = False
@@ -145,7 +145,7 @@ class Bookkeeper:
             self._revision, self._count_is_due = revision, True
             self._service.publish(LEDGER_CHANGED, LedgerChanged(revision))
         if has_news or wanted != self._figured or now - self._figured_at > FIGURES_SECONDS:
-            self.figures = figures_of(ledger, wanted, time.time())
+            self.figures = session_costs(ledger, wanted, time.time())
             self._figured, self._figured_at = wanted, now
             self._changed()
         if self._count_is_due and now - self._counted_at > COUNT_SECONDS:
@@ -159,17 +159,17 @@ class Bookkeeper:
 
     def _load_history(self) -> None:
         if self.loading is None and time.monotonic() - self._history_failed_at > HISTORY_RETRY_SECONDS:
-            self.loading = history.Step()
+            self.loading = backfill.BackfillProgress()
             self._service.in_background(self._follow_history)
 
     def _follow_history(self) -> None:
         time.sleep(max(0, self._started_at + HEAD_START_SECONDS - time.monotonic()))
-        command = [sys.executable, "-P", "-m", history.__name__]
-        step = history.Step()
+        command = [sys.executable, "-P", "-m", backfill.__name__]
+        step = backfill.BackfillProgress()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             self._history = process
             for line in process.stdout or ():
-                step = msgspec.json.decode(line, type=history.Step)
+                step = msgspec.json.decode(line, type=backfill.BackfillProgress)
                 self.loading = step if step.total_bytes else self.loading
                 self._changed()
             process.wait()

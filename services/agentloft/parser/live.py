@@ -12,6 +12,7 @@ from agentloft.core.model import Agent, Follow
 from agentloft.core.presence import Presence
 from agentloft.core.queries import Rename, SetFollowing
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
+from agentloft.core.session_names import SessionNames
 from agentloft.core.text import one_line
 from agentloft.core.topics import (
     AGENTS,
@@ -23,14 +24,13 @@ from agentloft.core.topics import (
     McpCalled,
     SessionAppended,
 )
+from agentloft.live.agent_view import Extras, agent_view
+from agentloft.live.following import PAUSED, session_to_follow
+from agentloft.live.liveness import LiveSession, live_sessions
+from agentloft.live.log_index import LogIndex
+from agentloft.live.observations import load_observations, save_observations
+from agentloft.live.session_state import OpenTool
 from agentloft.parser.bookkeeper import Bookkeeper
-from agentloft.parser.follow import PAUSED, choose
-from agentloft.parser.names import Names
-from agentloft.parser.portrait import Extras, portray
-from agentloft.parser.roster import LiveSession, take_roll
-from agentloft.parser.shelf import Shelf
-from agentloft.parser.sightings import load_sightings, save_sightings
-from agentloft.parser.story import OpenTool
 from agentloft.parser.summary import summarise_sources
 from agentloft.sources.actions import OWN_TOOLS, action
 from agentloft.sources.logs import Log
@@ -52,13 +52,13 @@ SUMMARY_DELAY = 0.05
 class Live:
     def __init__(self, service: Service, sources: Mapping[str, Source]) -> None:
         self._service, self._sources = service, sources
-        self.shelf = Shelf(sources)
+        self.index = LogIndex(sources)
         self.refresh = service.coalesced(self._publish_agents)
         self._refresh_summary = service.coalesced(self._publish_summary, SUMMARY_DELAY)
         self.bookkeeper = Bookkeeper(service, sources, self._hear_bookkeeper)
-        self._names = Names(service.paths)
-        self._sightings_file = service.paths.runtime / "sightings.json"
-        self._sightings = load_sightings(self._sightings_file, time.time())
+        self._names = SessionNames(service.paths)
+        self._sightings_file = service.paths.runtime / "observations.json"
+        self._observations = load_observations(self._sightings_file, time.time())
         self._saved = b""
         self._summarised: object = None
         self._signals: list[Presence] = []
@@ -74,7 +74,7 @@ class Live:
 
     def hear_hint(self, hint: LogChanged) -> None:
         if hint.source in self._sources:
-            self._take([log for path in hint.paths for log in self.shelf.look(hint.source, path)])
+            self._take([log for path in hint.paths for log in self.index.look(hint.source, path)])
             self.refresh()
 
     def hear_signals(self, signals: list[Presence]) -> None:
@@ -93,7 +93,7 @@ class Live:
             self.refresh()
 
     def take_listing(self, logs: list[Log]) -> None:
-        self.shelf.take_listing(logs)
+        self.index.take_listing(logs)
         self._has_listing = True
         self._publish_agents()
         self.bookkeeper.read_all(logs)
@@ -110,28 +110,28 @@ class Live:
             self._calm_ticks = 0
         self._calm_ticks += 1
         now = time.time()
-        has_reset = any(now >= (session.verdict.resets_at or math.inf) for session in self._sessions)
+        has_reset = any(now >= (session.result.resets_at or math.inf) for session in self._sessions)
         if self._calm_ticks > LIVELY_TICKS and self._calm_ticks % TICKS_PER_CALM_ROLL and not has_reset:
             return
-        self._take(self.shelf.poll())
+        self._take(self.index.poll())
         self._publish_agents()
         # Its age tells the next parser whether this one has only just stopped.
         with contextlib.suppress(OSError):
             self._sightings_file.touch()
 
     def stop(self) -> None:
-        self._sightings.watching_since = 0
-        save_sightings(self._sightings_file, self._sightings)
+        self._observations.watching_since = 0
+        save_observations(self._sightings_file, self._observations)
 
     def rename(self, query: Rename) -> object:
-        if query.id not in self.shelf.logs and all(session.id != query.id for session in self._sessions):
+        if query.id not in self.index.logs and all(session.id != query.id for session in self._sessions):
             raise NotFoundError(f"There is no agent {one_line(query.id, 100)!r} on this machine.")
         name = self._names.give(query.id, query.name)
         self._publish_agents()
         return {"id": query.id, "name": name}
 
     def set_following(self, query: SetFollowing) -> Follow:
-        self._sightings.following = query.following
+        self._observations.following = query.following
         self._publish_agents()
         return self._follow
 
@@ -149,22 +149,24 @@ class Live:
         if not (self._has_listing and self._signals):
             return
         now, before = time.time(), self._agents
-        self._sessions = sessions = take_roll(self.shelf, self._signals, self._sightings, now)
-        self.bookkeeper.want({session.id: session.story.facts.model for session in sessions})
+        self._sessions = sessions = live_sessions(self.index, self._signals, self._observations, now)
+        self.bookkeeper.want({session.id: session.state.facts.model for session in sessions})
         if before is None and self._awaits_figures():
             return
         self._cost_questions = {
             each: tool for each, tool in self._cost_questions.items() if 0 <= now - tool.at < COST_QUESTION_SECONDS
         }
-        self._agents = [portray(each, self._sources[each.source], self._extras(each.id), now) for each in sessions]
+        self._agents = [agent_view(each, self._sources[each.source], self._extras(each.id), now) for each in sessions]
         self._service.publish(AGENTS, self._agents)
-        following = self._sightings.following
-        self._follow = choose(self.shelf, self._signals, sessions, self._service.settings) if following else PAUSED
+        following = self._observations.following
+        self._follow = (
+            session_to_follow(self.index, self._signals, sessions, self._service.settings) if following else PAUSED
+        )
         self._service.publish(FOLLOW, self._follow)
-        if (sightings := msgspec.json.encode(self._sightings)) != self._saved:
-            self._saved = sightings
-            save_sightings(self._sightings_file, self._sightings)
-        if (shape := (len(self.shelf.logs), [each.id for each in sessions], self._signals)) != self._summarised:
+        if (observations := msgspec.json.encode(self._observations)) != self._saved:
+            self._saved = observations
+            save_observations(self._sightings_file, self._observations)
+        if (shape := (len(self.index.logs), [each.id for each in sessions], self._signals)) != self._summarised:
             self._summarised = shape
             self._refresh_summary()
 
@@ -183,7 +185,7 @@ class Live:
     def _publish_summary(self) -> None:
         if self._agents is not None and self._subagents is not None:
             broken = self.bookkeeper.broken_lines
-            sources = summarise_sources(self.shelf, self._signals, self._agents, self._subagents, broken)
+            sources = summarise_sources(self.index, self._signals, self._agents, self._subagents, broken)
             step = self.bookkeeper.loading
             done, total = (step.done_bytes, step.total_bytes) if step else (0, 0)
             self._service.publish(INGEST, Ingest(step is not None, done, total, sources))
@@ -191,5 +193,5 @@ class Live:
 
 def _is_caller(session: LiveSession, call: McpCalled) -> bool:
     if call.session_id is None:
-        return session.verdict.status == "working"
+        return session.result.status == "working"
     return call.session_id in (session.name, session.id, *(child.launch.child for child in session.children))

@@ -7,22 +7,22 @@ from agentloft.core.files import is_folder
 from agentloft.core.model import Agent, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.text import encodable
-from agentloft.parser.shelf import Shelf
+from agentloft.live.log_index import LogIndex
 
 
 def summarise_sources(
-    shelf: Shelf,
+    index: LogIndex,
     signals: Sequence[Presence],
     agents: Sequence[Agent],
     subagents: set[str],
     broken_lines: Mapping[str, int],
 ) -> list[SourceSummary]:
     known = subagents | {subagent.id for agent in agents for subagent in agent.subagents}
-    sessions = Counter(log.source for each, log in shelf.logs.items() if not (log.parent or each in known))
-    sessions.update(agent.source or "" for agent in agents if agent.id not in shelf.logs)
+    sessions = Counter(log.source for each, log in index.logs.items() if not (log.parent or each in known))
+    sessions.update(agent.source or "" for agent in agents if agent.id not in index.logs)
     summaries = []
     for presence in signals:
-        source = shelf.sources[presence.source]
+        source = index.sources[presence.source]
         roots, live = source.roots(), [agent for agent in agents if agent.source == source.name]
         found = any(map(is_folder, roots))
         summaries.append(

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from agentloft.sources.editing.config_file import Change, ConfigEntry, ConfigFileError
-from agentloft.sources.editing.syntax import Table
+from agentloft.config_edit.config_file import ConfigEntry, ConfigFileError, FileChange
+from agentloft.config_edit.syntax import Table
 
 ENTRY_NAME = "agentloft"
 # An entry gets these anew at each install. Any other variable in it is the user's.
@@ -40,7 +40,7 @@ class Registration:
     # What this agent wants in an entry besides the command and its variables.
     extras: Mapping[str, str] = field(default_factory=dict)
 
-    def install(self, launch: Launch) -> Change:
+    def install(self, launch: Launch) -> FileChange:
         def revised(present: Any) -> Table:
             theirs = {name: value for name, value in _variables(present).items() if name not in OUR_VARIABLES}
             entry = launch.server_entry() | {"env": theirs | dict(launch.variables)}
@@ -48,7 +48,7 @@ class Registration:
 
         return self.entry.plan(revised)
 
-    def uninstall(self) -> Change:
+    def uninstall(self) -> FileChange:
         return self.entry.plan(lambda _: None)
 
     def standing(self, machine_name: str) -> Standing:

@@ -9,7 +9,7 @@ from agentloft.cli.reading_log import read_log
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.text import counted
-from agentloft.parser.catch_up import find_logs
+from agentloft.ingest.catch_up import find_logs
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registration import registration_of

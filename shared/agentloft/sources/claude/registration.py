@@ -5,10 +5,10 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from agentloft.config_edit import json5
+from agentloft.config_edit.config_file import ConfigEntry, FileChange
+from agentloft.config_edit.syntax import Table
 from agentloft.sources.claude.source import Claude
-from agentloft.sources.editing import json5
-from agentloft.sources.editing.config_file import Change, ConfigEntry
-from agentloft.sources.editing.syntax import Table
 from agentloft.sources.registration import ENTRY_NAME, Launch, Registration
 from agentloft.sources.source import folder_from_environment
 
@@ -23,7 +23,7 @@ def registration() -> Registration:
     return Registration(Claude.name, ConfigEntry(file, json5, ("mcpServers", ENTRY_NAME)), {"type": "stdio"})
 
 
-def install_status_line(launch: Launch) -> Change:
+def install_status_line(launch: Launch) -> FileChange:
     """The user's own command becomes the argument of `--wrap`, and so is never lost."""
 
     def revised(present: Any) -> Table:
@@ -37,7 +37,7 @@ def install_status_line(launch: Launch) -> Change:
     return _status_line().plan(revised)
 
 
-def uninstall_status_line() -> Change:
+def uninstall_status_line() -> FileChange:
     return _status_line().plan(_without_ours)
 
 

@@ -1,8 +1,8 @@
 """Where Codex keeps its MCP servers."""
 
+from agentloft.config_edit import toml
+from agentloft.config_edit.config_file import ConfigEntry
 from agentloft.sources.codex.source import Codex
-from agentloft.sources.editing import toml
-from agentloft.sources.editing.config_file import ConfigEntry
 from agentloft.sources.registration import ENTRY_NAME, Registration
 
 

@@ -1,7 +1,7 @@
 """Where OpenClaw keeps its MCP servers."""
 
-from agentloft.sources.editing import json5
-from agentloft.sources.editing.config_file import ConfigEntry
+from agentloft.config_edit import json5
+from agentloft.config_edit.config_file import ConfigEntry
 from agentloft.sources.openclaw.source import OpenClaw
 from agentloft.sources.registration import ENTRY_NAME, Registration
 from agentloft.sources.source import folder_from_environment

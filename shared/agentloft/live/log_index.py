@@ -1,16 +1,16 @@
-"""Every log that there is, and the stories of the few that are asked for."""
+"""Every log that there is, and the states of the few that are asked for."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from agentloft.parser.status import QUIET_SECONDS
-from agentloft.parser.story import Story
-from agentloft.parser.tail import Tail, last_record_time
+from agentloft.live.session_state import SessionState
+from agentloft.live.state_reader import StateReader, last_record_time
+from agentloft.live.status import QUIET_SECONDS
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
 
 
-class Shelf:
+class LogIndex:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
         # By id. Of a log's copies, the one last written.
@@ -19,7 +19,7 @@ class Shelf:
         self._in_file: dict[str, set[str]] = defaultdict(set)
         # The logs that were written lately, each with the time of its last record once that has been looked up.
         self._warm: dict[str, float | None] = {}
-        self._tails: dict[str, Tail] = {}
+        self._readers: dict[str, StateReader] = {}
         self._asked: set[str] = set()
 
     def look(self, source: str, path: str) -> list[Log]:
@@ -48,22 +48,24 @@ class Shelf:
 
     def poll(self) -> list[Log]:
         """Hints can be lost, so the logs in use are also looked at unasked."""
-        files = {(tail.log.source, tail.log.path) for tail in self._tails.values()}
+        files = {(reader.log.source, reader.log.path) for reader in self._readers.values()}
         return [log for source, path in files for log in self.look(source, path)]
 
     def find(self, source: str, name: str) -> Log | None:
         """By its name or alias."""
         return self.logs.get(f"{source}:{name}") or self.logs.get(self._aliases.get((source, name), ""))
 
-    def story(self, log: Log) -> Story:
-        tail = self._tails.get(log.id) or self._tails.setdefault(log.id, Tail(self.sources[log.source], log))
-        if log.id not in self._asked or tail.log is not log:
+    def state(self, log: Log) -> SessionState:
+        reader = self._readers.get(log.id) or self._readers.setdefault(
+            log.id, StateReader(self.sources[log.source], log)
+        )
+        if log.id not in self._asked or reader.log is not log:
             self._asked.add(log.id)
-            tail.read(log)
-        return tail.story
+            reader.read(log)
+        return reader.state
 
     def parent_of(self, log: Log) -> str | None:
-        return log.parent or self.story(log).facts.parent
+        return log.parent or self.state(log).facts.parent
 
     def warm(self, now: float) -> list[Log]:
         """The logs whose files were written within the quiet period."""
@@ -73,15 +75,15 @@ class Shelf:
 
     def written_at(self, log: Log) -> float:
         """The time of a warm log's last record, without reading all of it."""
-        if log.id in self._tails:
-            return self.story(log).active_at
+        if log.id in self._readers:
+            return self.state(log).active_at
         known = self._warm.get(log.id) or last_record_time(self.sources[log.source], log)
         self._warm[log.id] = known
         return known
 
-    def put_away(self) -> None:
-        """Forget the stories that nobody has asked for since the last time."""
-        self._tails = {each: tail for each, tail in self._tails.items() if each in self._asked}
+    def drop_unused(self) -> None:
+        """Forget the states that nobody has asked for since the last time."""
+        self._readers = {each: reader for each, reader in self._readers.items() if each in self._asked}
         self._asked = set()
 
     def _add(self, log: Log) -> bool:

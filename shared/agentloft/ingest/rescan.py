@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from agentloft.core.service import Service
 from agentloft.core.topics import HEALTH, LOG_CHANGED, Health, LogChanged
+from agentloft.ingest.catch_up import find_logs
 from agentloft.parser.bookkeeper import summarise
-from agentloft.parser.catch_up import find_logs
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
 
@@ -16,7 +16,7 @@ CARRIERS = ("watcher", "broker")
 RECONNECT_SECONDS = 0.5
 
 
-class Sweeper:
+class Rescan:
     def __init__(
         self,
         service: Service,

@@ -13,15 +13,15 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import AgentloftError
 from agentloft.core.lifeline import end_with_parent
 from agentloft.core.paths import Paths
+from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
-from agentloft.parser.catch_up import catch_up, find_logs, unread
 from agentloft.sources.registry import load_sources
 
 NICENESS = 10
 REPORT_INTERVAL = 0.25
 
 
-class Step(msgspec.Struct):
+class BackfillProgress(msgspec.Struct):
     done_bytes: int = 0
     total_bytes: int = 0
     # By location, why a log could not be read.
@@ -29,7 +29,7 @@ class Step(msgspec.Struct):
     failure: str | None = None
 
 
-def _say(step: Step) -> None:
+def _say(step: BackfillProgress) -> None:
     os.write(sys.stdout.fileno(), msgspec.json.encode(step) + b"\n")
 
 
@@ -42,15 +42,15 @@ def main() -> None:
         nonlocal said_at
         if time.monotonic() - said_at > REPORT_INTERVAL:
             said_at = time.monotonic()
-            _say(Step(done, total))
+            _say(BackfillProgress(done, total))
 
     paths, sources = Paths.from_environment(), load_sources()
     try:
         with open_ledger(paths, load_config(paths).settings) as ledger:
             jobs = unread(ledger, find_logs(sources.values())[0])
-            _say(Step(problems=catch_up(ledger, sources, jobs, progress)))
+            _say(BackfillProgress(problems=catch_up(ledger, sources, jobs, progress)))
     except AgentloftError as error:
-        _say(Step(failure=str(error)))
+        _say(BackfillProgress(failure=str(error)))
 
 
 if __name__ == "__main__":

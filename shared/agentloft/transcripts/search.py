@@ -14,12 +14,12 @@ from agentloft.core.errors import InputError
 from agentloft.core.text import printable
 from agentloft.core.transcripts import EntryKind, Findings, Hit, Search, SessionHits
 from agentloft.ledger.sessions import Place, latest_active
-from agentloft.parser.sessions.library import Library, Shelf, parse_place, spell_place, whole_number
-from agentloft.parser.sessions.needles import needles_for
-from agentloft.parser.sessions.passages import command_of
-from agentloft.parser.sessions.transcript import Item, Transcript
 from agentloft.sources.events import Prompt, Reply, ToolCall
 from agentloft.sources.logs import UnreadableLogError
+from agentloft.transcripts.line_filter import patterns_for
+from agentloft.transcripts.passages import command_of
+from agentloft.transcripts.session_finder import LogsByFile, SessionFinder, parse_place, spell_place, whole_number
+from agentloft.transcripts.transcript import Item, Transcript
 
 SECONDS_PER_ANSWER = 0.1
 HITS_PER_ANSWER = 30
@@ -30,7 +30,7 @@ CONTEXT_BEFORE, CONTEXT_AFTER = 40, 120
 
 
 @dataclass
-class Progress:
+class SearchPosition:
     """How far back one log has been searched."""
 
     place: Place
@@ -41,7 +41,7 @@ class Progress:
     done: bool = False
 
     @classmethod
-    def parse(cls, cursor: str) -> "Progress":
+    def parse(cls, cursor: str) -> "SearchPosition":
         windows, offset, hits, place = [*cursor.split(" ", 3), "", "", ""][:4]
         return cls(parse_place(place), whole_number(windows), whole_number(offset), whole_number(hits))
 
@@ -49,56 +49,56 @@ class Progress:
         return f"{self.windows} {self.offset} {self.hits} {spell_place(self.place)}"
 
 
-def search(library: Library, query: Search) -> Findings:
+def search(finder: SessionFinder, query: Search) -> Findings:
     if not query.text.strip():
         raise InputError("There is nothing to search for. Give some text.")
-    places = [(0, query.session)] if query.session else latest_active(library.database, query.source, query.project)
+    places = [(0, query.session)] if query.session else latest_active(finder.database, query.source, query.project)
     waiting = places
     if query.cursor:
-        resumed = Progress.parse(query.cursor)
+        resumed = SearchPosition.parse(query.cursor)
         waiting = [resumed.place, *(place for place in places if place < resumed.place)]
-    scan = _Scan(library, query)
+    scan = _Scan(finder, query)
     cursor, searched = None, len(places) - len(waiting)
     for number, place in enumerate(waiting):
-        progress = resumed if query.cursor and number == 0 else Progress(place)
+        progress = resumed if query.cursor and number == 0 else SearchPosition(place)
         if number == 0 or not scan.is_over():
             scan.go_through(progress)
         if not progress.done:
             cursor = progress.cursor()
             break
         searched += 1
-    sessions = library.sessions(list(scan.hits))
+    sessions = finder.sessions(list(scan.hits))
     found = [SessionHits(session, scan.hits[session.id], session.id in scan.cut_short) for session in sessions]
     return Findings(found, cursor, max(0, searched), len(places))
 
 
 class _Scan:
-    def __init__(self, library: Library, query: Search) -> None:
+    def __init__(self, finder: SessionFinder, query: Search) -> None:
         self.hits: dict[str, list[Hit]] = {}
         self.cut_short: set[str] = set()
-        self._library = library
+        self._finder = finder
         self._pattern = re.compile(re.escape(query.text), re.IGNORECASE)
-        self._needles = needles_for(query.text)
+        self._patterns = patterns_for(query.text)
         self._most_per_session = None if query.session else HITS_PER_SESSION
         self._deadline = time.monotonic() + SECONDS_PER_ANSWER
-        self._shelf: Shelf = {}
+        self._logs_by_file: LogsByFile = {}
         self._count = 0
 
     def is_over(self) -> bool:
         return self._count >= HITS_PER_ANSWER or time.monotonic() > self._deadline
 
-    def go_through(self, progress: Progress) -> None:
+    def go_through(self, progress: SearchPosition) -> None:
         """A log that is gone or unreadable has no hits."""
         with contextlib.suppress(UnreadableLogError):
-            if log := self._library.log(progress.place[1], self._shelf):
-                with Transcript(self._library.sources[log.source], log) as transcript:
+            if log := self._finder.log(progress.place[1], self._logs_by_file):
+                with Transcript(self._finder.sources[log.source], log) as transcript:
                     while not progress.done:
                         self._search_window(transcript, progress)
                         if self.is_over():
                             return
         progress.done = True
 
-    def _search_window(self, transcript: Transcript, progress: Progress) -> None:
+    def _search_window(self, transcript: Transcript, progress: SearchPosition) -> None:
         store, session_id = transcript.store, progress.place[1]
         end = progress.offset if progress.windows else store.end()
         progress.windows += 1
@@ -116,11 +116,11 @@ class _Scan:
                 self._count += 1
 
     def _likely_lines(self, transcript: Transcript, start: int, end: int) -> Iterator[tuple[int, bytes]]:
-        needles = self._needles
+        patterns = self._patterns
         for following, line in transcript.store.forward(start) if start < end else ():
             lowered = line.lower()
-            for needle in needles:
-                if needle in lowered:
+            for pattern in patterns:
+                if pattern in lowered:
                     yield start, line
                     break
             if following >= end:

@@ -59,7 +59,7 @@ class Launch:
 
 
 @dataclass
-class Story:
+class SessionState:
     facts: Facts = field(default_factory=Facts)
     # The start of its first prompt.
     opening: str | None = None

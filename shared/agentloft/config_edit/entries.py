@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agentloft.sources.editing.syntax import Keys, Syntax, Table, value_at
+from agentloft.config_edit.syntax import Keys, Syntax, Table, value_at
 
 
 def with_entry(syntax: Syntax, text: str, keys: Keys, wanted: object) -> str:

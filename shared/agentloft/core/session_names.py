@@ -8,7 +8,7 @@ from agentloft.core.text import one_line
 LONGEST_NAME = 80
 
 
-class Names:
+class SessionNames:
     def __init__(self, paths: Paths) -> None:
         self._path = paths.data / "names.json"
         self._names = read_json(self._path, dict[str, str]) or {}

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agentloft.config_edit.entries import with_entry, without_empty_parents
+from agentloft.config_edit.syntax import Keys, Syntax, Table, value_at
 from agentloft.core.errors import AgentloftError
 from agentloft.core.files import write_atomically
-from agentloft.sources.editing.entries import with_entry, without_empty_parents
-from agentloft.sources.editing.syntax import Keys, Syntax, Table, value_at
 
 BACKUP_SUFFIX = ".agentloft.bak"
 
@@ -22,7 +22,7 @@ class ConfigFileError(AgentloftError):
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     keys: Keys
     # The entry, or None where there is none.
@@ -68,13 +68,13 @@ class ConfigEntry:
         with self._explaining():
             return self._value_in(_content(self.path))
 
-    def plan(self, revise: Callable[[Any], object]) -> Change:
+    def plan(self, revise: Callable[[Any], object]) -> FileChange:
         """`revise` takes the entry as it is and gives it as it should be. None stands for no entry."""
         with self._explaining():
             before = _content(self.path)
             present = self._value_in(before)
             wanted = revise(present)
-            change = functools.partial(Change, self.path, self.keys, present, wanted, before)
+            change = functools.partial(FileChange, self.path, self.keys, present, wanted, before)
             if wanted == present:
                 return change(before)
             # Where the file is still its backup plus our entry, the backup is the exact way back.

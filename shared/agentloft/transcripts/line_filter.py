@@ -11,19 +11,23 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 MOST_CASED_LETTERS = 2
 
 
-def needles_for(text: str) -> set[bytes]:
+def patterns_for(text: str) -> set[bytes]:
     """A line that holds the text, in any case, holds one of these once `bytes.lower` has been over it."""
     text = text.lower()
     pieces = [*_PLAIN_ASCII.findall(text), *map(_manageable, _NOT_ASCII.findall(text))]
     piece = max(pieces, key=lambda each: len(each.strip().encode()), default="")
     if piece.isascii():
         return {piece.encode()}
-    needles = set()
+    patterns = set()
     for letters in itertools.product(*map(_cases, piece)):
         spelling = "".join(letters)
         escaped = json.dumps(spelling)[1:-1]
-        needles |= {spelling.encode().lower(), escaped.lower().encode(), escaped.replace("\\", "\\\\").lower().encode()}
-    return needles
+        patterns |= {
+            spelling.encode().lower(),
+            escaped.lower().encode(),
+            escaped.replace("\\", "\\\\").lower().encode(),
+        }
+    return patterns
 
 
 def _cases(letter: str) -> set[str]:

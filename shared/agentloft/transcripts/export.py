@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from agentloft.core.clock import moment
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import Excerpt, Export, Session
-from agentloft.parser.sessions.library import Library
-from agentloft.parser.sessions.passages import Passage, passages
-from agentloft.parser.sessions.transcript import Item
 from agentloft.sources.events import (
     Compaction,
     Prompt,
@@ -19,17 +16,20 @@ from agentloft.sources.events import (
     ToolResult,
     TurnEnded,
 )
+from agentloft.transcripts.passages import Passage, passages
+from agentloft.transcripts.session_finder import SessionFinder
+from agentloft.transcripts.transcript import Item
 
 ITEMS_PER_EXCERPT = 500
 STOPS = {"interrupted": "Interrupted", "error": "Error", "rate_limited": "Rate limited"}
 _FENCE = re.compile(r"^(`{3,}|~{3,})(.*)$", re.MULTILINE)
 
 
-def export(library: Library, query: Export) -> Excerpt:
-    with library.transcript(query.id) as transcript:
+def export(finder: SessionFinder, query: Export) -> Excerpt:
+    with finder.transcript(query.id) as transcript:
         stretch = transcript.after(query.after, ITEMS_PER_EXCERPT)
         goes_on = query.after < stretch.end < transcript.end()
-    blocks = list(_heading(library.describe(query.id).session)) if query.after == 0 else []
+    blocks = list(_heading(finder.describe(query.id).session)) if query.after == 0 else []
     blocks += [block for item in stretch.items for block in _blocks(item)]
     return Excerpt(printable("".join(f"{block}\n\n" for block in blocks)), stretch.end if goes_on else None)
 

@@ -1,10 +1,10 @@
-"""A live log's story, kept up to date from a place of its own, apart from the ledger's cursor."""
+"""Keeps a live log's state up to date, from a position of its own, apart from the ledger's cursor."""
 
 import itertools
 from collections.abc import Iterator
 
 from agentloft.core.calls import Position
-from agentloft.parser.story import Story
+from agentloft.live.session_state import SessionState
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
 from agentloft.sources.stores import Store
@@ -17,7 +17,7 @@ SKIMMED_BYTES = 24_000_000
 TRAILING_LINES = 30
 
 
-class Tail:
+class StateReader:
     _stamp: str
     _has_facts_beside: bool
 
@@ -27,7 +27,7 @@ class Tail:
         self._begin()
 
     def read(self, log: Log) -> None:
-        """A log that cannot be read keeps the story that it had, and is tried again."""
+        """A log that cannot be read keeps the state that it had, and is tried again."""
         if log.stamp != self._stamp or log.path != self.log.path:
             self.log = log
             try:
@@ -37,11 +37,11 @@ class Tail:
                 return
             self._stamp = log.stamp
         if not self._has_facts_beside and (facts := self._reader.facts_beside()):
-            self.story.learn(facts)
+            self.state.learn(facts)
             self._has_facts_beside = facts.tool_id is not None
 
     def _begin(self) -> None:
-        self.story = Story()
+        self.state = SessionState()
         self._reader = self._source.event_reader(self.log)
         self._position = Position()
         self._stamp = ""
@@ -54,7 +54,7 @@ class Tail:
         try:
             for offset, line in self._lines(store):  # noqa: B007 - the last offset is kept
                 for event in self._reader.read(line):
-                    self.story.add(event, self._reader.at or self.log.modified)
+                    self.state.add(event, self._reader.at or self.log.modified)
         finally:
             self._position = store.position(self.log, offset)
 
@@ -71,7 +71,7 @@ class Tail:
                     yield offset, line
                 if offset >= ending:
                     break
-            self.story.skip()
+            self.state.skip()
             yield offset, b"\n"
         yield from store.forward(offset)
 

@@ -10,8 +10,8 @@ from agentloft.core.clock import not_after
 from agentloft.core.files import read_json, write_json
 from agentloft.core.model import Status
 from agentloft.core.presence import Claim
-from agentloft.parser.status import QUIET_SECONDS, STATUS_AFTER, Verdict
-from agentloft.parser.story import Story
+from agentloft.live.session_state import SessionState
+from agentloft.live.status import QUIET_SECONDS, STATUS_AFTER, SessionStatus
 
 REMEMBERED_CHANGES = 8
 # A longer silence of ours is not a restart: sessions may have come and gone unseen.
@@ -20,7 +20,7 @@ RESTART_SECONDS = 15
 SAME_CHANGE_SECONDS = 1
 
 
-class Sighting(Struct):
+class Observation(Struct):
     claimed: bool = False
     pid: int | None = None
     released_at: float = 0
@@ -45,23 +45,23 @@ class Sighting(Struct):
         """
         return self.succeeded_at if claim else self.released_at
 
-    def note_status(self, verdict: Verdict, story: Story, now: float) -> None:
-        since = min(verdict.since or now, now)
+    def note_status(self, result: SessionStatus, state: SessionState, now: float) -> None:
+        since = min(result.since or now, now)
         if not self.changes:
-            self.changes = [change for change in _changes_in(story) if change[1] < since]
+            self.changes = [change for change in _changes_in(state) if change[1] < since]
         last_status, last_at = self.changes[-1] if self.changes else (None, 0)
-        if verdict.status != last_status:
-            self.changes.append((verdict.status, since if since > last_at else now))
-        elif last_at + SAME_CHANGE_SECONDS < verdict.since <= now:
+        if result.status != last_status:
+            self.changes.append((result.status, since if since > last_at else now))
+        elif last_at + SAME_CHANGE_SECONDS < result.since <= now:
             # It left this status and came back between two looks.
-            self.changes[-1] = verdict.status, since
+            self.changes[-1] = result.status, since
         del self.changes[:-REMEMBERED_CHANGES]
 
 
-class Sightings(Struct):
+class Observations(Struct):
     watching_since: float
     following: bool = True
-    sessions: dict[str, Sighting] = field(default_factory=dict)
+    sessions: dict[str, Observation] = field(default_factory=dict)
 
     def rewind(self, now: float) -> None:
         """For when the clock was set back."""
@@ -75,29 +75,29 @@ class Sightings(Struct):
 
     def forget_old(self, listed: set[str], now: float) -> None:
         self.sessions = {
-            each: sighting
-            for each, sighting in self.sessions.items()
-            if each in listed or sighting.claimed or now - sighting.released_at <= QUIET_SECONDS
+            each: observation
+            for each, observation in self.sessions.items()
+            if each in listed or observation.claimed or now - observation.released_at <= QUIET_SECONDS
         }
 
 
-def load_sightings(path: Path, now: float) -> Sightings:
-    sightings = read_json(path, Sightings) or Sightings(now)
+def load_observations(path: Path, now: float) -> Observations:
+    observations = read_json(path, Observations) or Observations(now)
     with contextlib.suppress(OSError):
-        if not sightings.watching_since or abs(now - path.stat().st_mtime) > RESTART_SECONDS:
-            sightings.watching_since = now
-    return sightings
+        if not observations.watching_since or abs(now - path.stat().st_mtime) > RESTART_SECONDS:
+            observations.watching_since = now
+    return observations
 
 
-def save_sightings(path: Path, sightings: Sightings) -> None:
+def save_observations(path: Path, observations: Observations) -> None:
     # Without the file, only the times of some changes are lost.
     with contextlib.suppress(OSError):
-        write_json(path, sightings)
+        write_json(path, observations)
 
 
-def _changes_in(story: Story) -> list[tuple[Status, float]]:
+def _changes_in(state: SessionState) -> list[tuple[Status, float]]:
     changes: list[tuple[Status, float]] = []
-    for turn in story.turns:
+    for turn in state.turns:
         changes.append(("working", turn.started_at))
         if turn.ended_at:
             changes.append((STATUS_AFTER[turn.outcome], turn.ended_at))

@@ -22,10 +22,10 @@ from agentloft.core.transcripts import (
     Search,
 )
 from agentloft.ledger.sessions import turn_costs
-from agentloft.parser.sessions.export import export
-from agentloft.parser.sessions.library import Library
-from agentloft.parser.sessions.pages import read_entry, read_entry_text, read_page
-from agentloft.parser.sessions.search import search
+from agentloft.transcripts.export import export
+from agentloft.transcripts.pages import read_entry, read_entry_text, read_page
+from agentloft.transcripts.search import search
+from agentloft.transcripts.session_finder import SessionFinder
 
 Q = TypeVar("Q", bound=Shape)
 
@@ -35,11 +35,11 @@ SWITCH_INTERVAL = 0.0005
 log = logging.getLogger(__name__)
 
 
-def answer_session_queries(server: QueryServer, library: Library) -> None:
-    def on(shape: type[Q], answer: Callable[[Library, Q], object]) -> None:
+def answer_session_queries(server: QueryServer, finder: SessionFinder) -> None:
+    def on(shape: type[Q], answer: Callable[[SessionFinder, Q], object]) -> None:
         def handle(query: Q) -> object:
             try:
-                return answer(library, query)
+                return answer(finder, query)
             except (AgentloftError, OSError):
                 raise
             except Exception as error:
@@ -52,9 +52,9 @@ def answer_session_queries(server: QueryServer, library: Library) -> None:
         server.on(shape, handle)
 
     sys.setswitchinterval(SWITCH_INTERVAL)
-    on(ListSessions, Library.listing)
-    on(DescribeSession, lambda library, query: library.describe(query.id))
-    on(PriceTurns, lambda library, query: turn_costs(library.database, query.id, query.starts))
+    on(ListSessions, SessionFinder.listing)
+    on(DescribeSession, lambda finder, query: finder.describe(query.id))
+    on(PriceTurns, lambda finder, query: turn_costs(finder.database, query.id, query.starts))
     on(ReadPage, read_page)
     on(ReadEntry, read_entry)
     on(ReadEntryText, read_entry_text)

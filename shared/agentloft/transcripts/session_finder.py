@@ -7,23 +7,23 @@ from collections.abc import Callable, Mapping, Sequence
 
 from agentloft.core.clock import moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.session_names import SessionNames
 from agentloft.core.text import encodable, one_line, printable
 from agentloft.core.transcripts import ListSessions, Session, SessionDetail, SessionList
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger import Ledger
-from agentloft.parser.names import Names
-from agentloft.parser.sessions.transcript import Transcript
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
 from agentloft.sources.usage import OPENING_LINES
+from agentloft.transcripts.transcript import Transcript
 
 MOST_SUBAGENTS = 500
 # The logs in each file that has been looked at. One database can hold thousands.
-Shelf = dict[str, dict[str, Log]]
+LogsByFile = dict[str, dict[str, Log]]
 
 
-class Library:
+class SessionFinder:
     def __init__(
         self, sources: Mapping[str, Source], ledger: Callable[[], Ledger], live_log: Callable[[str], Log | None]
     ) -> None:
@@ -59,7 +59,7 @@ class Library:
 
     def sessions(self, ids: Sequence[str]) -> list[Session]:
         sessions = remembered.sessions_by_id(self.database, ids)
-        given = Names(self._ledger.paths)
+        given = SessionNames(self._ledger.paths)
         titles = {name: source.titles() for name, source in self.sources.items()}
         for session in sessions:
             own_title = titles.get(session.source, {}).get(session.id.partition(":")[2])
@@ -88,19 +88,19 @@ class Library:
     def remembers(self, session_id: str) -> bool:
         return bool(remembered.locations_of(self.database, session_id))
 
-    def log(self, session_id: str, shelf: Shelf | None = None) -> Log | None:
+    def log(self, session_id: str, logs_by_file: LogsByFile | None = None) -> Log | None:
         """The log as it is now; of several copies, the live one or else the fullest."""
         source_name, _, name = session_id.partition(":")
         source = self.sources.get(source_name)
         if source is None:
             return None
-        shelf = {} if shelf is None else shelf
+        logs_by_file = {} if logs_by_file is None else logs_by_file
 
         def logs_in(paths: list[str]) -> list[Log]:
             for path in paths:
-                if path not in shelf:
-                    shelf[path] = {log.name: log for log in source.logs_at(path)}
-            return [shelf[path][name] for path in paths if name in shelf[path]]
+                if path not in logs_by_file:
+                    logs_by_file[path] = {log.name: log for log in source.logs_at(path)}
+            return [logs_by_file[path][name] for path in paths if name in logs_by_file[path]]
 
         live = self._live_log(session_id)
         paths = [each.removesuffix(f"#{name}") for each in remembered.locations_of(self.database, session_id)]
@@ -113,10 +113,10 @@ class Library:
         """A parent may know its subagent by an alias."""
         plain = f"{parent.source}:{child}"
         if parent.alias and not self.remembers(plain):
-            shelf: Shelf = {}
+            logs_by_file: LogsByFile = {}
             for each in remembered.children_of(self.database, parent.id):
                 with contextlib.suppress(UnreadableLogError):
-                    if (log := self.log(each, shelf)) and log.alias == child:
+                    if (log := self.log(each, logs_by_file)) and log.alias == child:
                         return each
         return plain
 

@@ -1,13 +1,13 @@
-"""The one function that catches the ledger up with the logs. Reading anything again is harmless."""
+"""The one function that catches the ledger up with the logs. ReadResult anything again is harmless."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch
 from agentloft.core.plan_limits import remember_limits
+from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger
-from agentloft.parser.reading import Job, Reading, read_here, read_in_workers
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
 
@@ -72,7 +72,7 @@ def catch_up(
 
 
 def _record(
-    ledger: Ledger, readings: Iterable[Reading], total: int, progress: Progress | None, problems: dict[str, str]
+    ledger: Ledger, readings: Iterable[ReadResult], total: int, progress: Progress | None, problems: dict[str, str]
 ) -> set[str]:
     refused: set[str] = set()
     held: list[Batch] = []

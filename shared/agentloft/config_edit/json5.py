@@ -4,8 +4,8 @@ import functools
 import json
 import re
 
-from agentloft.sources.editing.json5_reading import Member, Node, read
-from agentloft.sources.editing.syntax import Keys, Table, nested, newline_of
+from agentloft.config_edit.json5_reading import Member, Node, read
+from agentloft.config_edit.syntax import Keys, Table, nested, newline_of
 
 DEFAULT_INDENT = "  "
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")

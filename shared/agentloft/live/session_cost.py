@@ -9,7 +9,7 @@ from agentloft.ledger.reports import burn_rate, total
 from agentloft.ledger.scope import Scope
 
 
-class Figures(NamedTuple):
+class SessionCost(NamedTuple):
     usage: Usage
     subagent_cost: float
     output_is_floor: bool
@@ -17,9 +17,9 @@ class Figures(NamedTuple):
     context_window: int | None
 
 
-def figures_of(ledger: Ledger, models: Mapping[str, str | None], now: float) -> dict[str, Figures]:
+def session_costs(ledger: Ledger, models: Mapping[str, str | None], now: float) -> dict[str, SessionCost]:
     """For sessions given by id, each with its present model."""
-    figures = {}
+    costs = {}
     for session_id, model in models.items():
         source, _, name = session_id.partition(":")
         scope = Scope(source=source, session=name)
@@ -27,5 +27,5 @@ def figures_of(ledger: Ledger, models: Mapping[str, str | None], now: float) -> 
         row, prices = sums.row(name), ledger.prices.find(model) if model and sums.requests else None
         burn = burn_rate(ledger.database, scope, now) if sums.cost else 0.0
         window = prices.context_window if prices else None
-        figures[session_id] = Figures(sums.usage(), row.subagent_cost, row.output_is_floor, burn, window)
-    return figures
+        costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, row.output_is_floor, burn, window)
+    return costs

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import tomlkit
 
-from agentloft.sources.editing.syntax import Keys, Table, nested, newline_of
+from agentloft.config_edit.syntax import Keys, Table, nested, newline_of
 
 _KEY = re.compile(r"""(?:[^="']|"(?:[^"\\]|\\.)*"|'[^']*')+""")
 

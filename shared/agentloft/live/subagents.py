@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from agentloft.core.presence import Claim
-from agentloft.parser.shelf import Shelf
-from agentloft.parser.status import QUIET_SECONDS, current_turn
-from agentloft.parser.story import Launch, Story
+from agentloft.live.log_index import LogIndex
+from agentloft.live.session_state import Launch, SessionState
+from agentloft.live.status import QUIET_SECONDS, current_turn
 from agentloft.sources.logs import Log
 
 # A signal learns of a launch a little after the log does.
@@ -19,24 +19,24 @@ WAKING_SECONDS = 5
 class Child:
     launch: Launch
     log: Log | None
-    story: Story
+    state: SessionState
 
 
 @dataclass
-class Family:
+class SubagentFinder:
     """One look at one session's descendants, which come out as a flat list."""
 
-    shelf: Shelf
+    index: LogIndex
     source: str
     claim: Claim | None
     # The recently written logs of subagents, by the name of their parent's.
-    offspring: Mapping[str, list[Log]]
+    child_logs: Mapping[str, list[Log]]
     now: float
     # Whatever last moved before this is over: the signal said so, or its process has ended.
     over_before: float
 
-    def live(self, name: str, story: Story) -> list[Child]:
-        children = list(self._descendants(name, story, {name}))
+    def live(self, name: str, state: SessionState) -> list[Child]:
+        children = list(self._descendants(name, state, {name}))
         if self.claim is None or self.claim.children is None or any(not each.launch.child for each in children):
             return children
         # The signal knows of more than the logs do.
@@ -45,43 +45,43 @@ class Family:
         launches = [Launch(each.name, each.since or 0, each.label, child=each.name) for each in unheard]
         return children + [self._child(launch, []) for launch in launches]
 
-    def _descendants(self, name: str, story: Story, seen: set[str]) -> Iterator[Child]:
-        logs = self.offspring.get(name, [])
-        children = [self._child(launch, logs) for launch in story.launches.values()]
+    def _descendants(self, name: str, state: SessionState, seen: set[str]) -> Iterator[Child]:
+        logs = self.child_logs.get(name, [])
+        children = [self._child(launch, logs) for launch in state.launches.values()]
         launched = {child.log.name for child in children if child.log}
-        children += filter(None, (self._unannounced(story, log) for log in logs if log.name not in launched))
+        children += filter(None, (self._unannounced(state, log) for log in logs if log.name not in launched))
         for child in children:
-            child.story.rewind(self.now)
+            child.state.rewind(self.now)
             below: list[Child] = []
             if child.log:
                 if child.log.name in seen:
                     continue
                 seen.add(child.log.name)
-                below += self._descendants(child.log.name, child.story, seen)
+                below += self._descendants(child.log.name, child.state, seen)
             if below or self._is_live(child):
                 yield from (child, *below)
 
     def _child(self, launch: Launch, logs: list[Log]) -> Child:
         if launch.child:
-            log = self.shelf.find(self.source, launch.child)
+            log = self.index.find(self.source, launch.child)
         else:
-            log = next((each for each in logs if self.shelf.story(each).facts.tool_id == launch.tool_id), None)
+            log = next((each for each in logs if self.index.state(each).facts.tool_id == launch.tool_id), None)
         is_warm = log is not None and (self.now - log.modified <= QUIET_SECONDS or not launch.background)
-        return Child(launch, log, self.shelf.story(log) if log and is_warm else Story())
+        return Child(launch, log, self.index.state(log) if log and is_warm else SessionState())
 
-    def _unannounced(self, parent: Story, log: Log) -> Child | None:
+    def _unannounced(self, parent: SessionState, log: Log) -> Child | None:
         """One that works though its parent's log does not say so."""
-        story = self.shelf.story(log)
+        state = self.index.state(log)
         ended_at = parent.ended_children.get(log.name)
-        if story.turn is None or not story.in_turn:
+        if state.turn is None or not state.in_turn:
             return None
-        if story.turn.started_at > ended_at if ended_at else story.facts.unannounced:
-            launch = Launch(story.facts.tool_id or log.name, story.turn.started_at, child=log.name, background=True)
-            return Child(launch, log, story)
+        if state.turn.started_at > ended_at if ended_at else state.facts.unannounced:
+            launch = Launch(state.facts.tool_id or log.name, state.turn.started_at, child=log.name, background=True)
+            return Child(launch, log, state)
         return None
 
     def _is_live(self, child: Child) -> bool:
-        launch, turn = child.launch, current_turn(child.story, self.now)
+        launch, turn = child.launch, current_turn(child.state, self.now)
         ended_at = turn.ended_at if turn else None
         if self.claim and self.claim.children is not None:
             if any(launch.child in (each.name, each.alias) for each in self.claim.children):
@@ -90,11 +90,11 @@ class Family:
                 return self.claim.state in ("busy", "blocked")
             is_news = self.over_before < launch.at and self.now - launch.at < SIGNAL_LAG_SECONDS
             return is_news and ended_at is None
-        moved_at = max(launch.at, child.story.active_at)
+        moved_at = max(launch.at, child.state.active_at)
         if moved_at < self.over_before:
             return False
         if not launch.background:
             return True
-        if ended_at is not None and not (child.story.in_turn and self.claim and self.claim.state):
+        if ended_at is not None and not (child.state.in_turn and self.claim and self.claim.state):
             return ended_at < launch.at and self.now - launch.at < WAKING_SECONDS
         return self.now - moved_at <= QUIET_SECONDS

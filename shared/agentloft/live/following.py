@@ -6,8 +6,8 @@ from agentloft.core.model import Follow
 from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
 from agentloft.core.text import encodable
-from agentloft.parser.roster import LiveSession
-from agentloft.parser.shelf import Shelf
+from agentloft.live.liveness import LiveSession
+from agentloft.live.log_index import LogIndex
 from agentloft.sources.logs import Log
 
 PAUSED = Follow("idle", "Following is paused.", "paused", paused=True)
@@ -15,49 +15,51 @@ PAUSED = Follow("idle", "Following is paused.", "paused", paused=True)
 START_TIME_SLACK = 1
 
 
-def choose(shelf: Shelf, signals: Sequence[Presence], sessions: Sequence[LiveSession], settings: Settings) -> Follow:
+def session_to_follow(
+    index: LogIndex, signals: Sequence[Presence], sessions: Sequence[LiveSession], settings: Settings
+) -> Follow:
     if not (settings.follow_process and settings.process_signals):
-        if log := _newest(shelf, shelf.logs.values()):
+        if log := _newest(index, index.logs.values()):
             return Follow("fallback", "This is the newest log.", "newest", encodable(log.path), id=log.id)
         return Follow("idle", "There is no log yet.", "no_logs")
     # A session with something to read comes before one that has only just started.
-    choices = [*_held(shelf, sessions), *(each for presence in signals for each in _untied(shelf, presence))]
+    choices = [*_held(index, sessions), *(each for presence in signals for each in _untied(index, presence))]
     if choices:
         return max(choices, key=lambda choice: (choice[1].file is not None, choice[0]))[1]
     for presence in signals:
         for daemon in presence.processes:
-            reason = f"Only {shelf.sources[presence.source].title}'s daemon runs, and it holds no session."
+            reason = f"Only {index.sources[presence.source].title}'s daemon runs, and it holds no session."
             return Follow("idle", reason, "holds_nothing", pid=daemon.pid)
     return Follow("idle", "No agent is running.", "no_agent")
 
 
-def _held(shelf: Shelf, sessions: Iterable[LiveSession]) -> Iterator[tuple[float, Follow]]:
+def _held(index: LogIndex, sessions: Iterable[LiveSession]) -> Iterator[tuple[float, Follow]]:
     for session in sessions:
         if claim := session.claim:
-            title = shelf.sources[session.source].title
+            title = index.sources[session.source].title
             if session.log:
                 reason, file = f"{title} has this session open.", encodable(session.log.path)
-                yield session.story.prompted_at, Follow("process", reason, "held", file, claim.pid, session.id)
+                yield session.state.prompted_at, Follow("process", reason, "held", file, claim.pid, session.id)
             else:
                 reason = f"{title} is running, and writes its log at the first prompt."
                 yield claim.started_at or 0, Follow("process", reason, "no_log_yet", pid=claim.pid)
 
 
-def _untied(shelf: Shelf, presence: Presence) -> Iterator[tuple[float, Follow]]:
+def _untied(index: LogIndex, presence: Presence) -> Iterator[tuple[float, Follow]]:
     agents = [process for process in presence.processes if not process.daemon]
     if presence.claims or not agents:
         return
-    process, title = min(agents, key=lambda each: each.started_at), shelf.sources[presence.source].title
+    process, title = min(agents, key=lambda each: each.started_at), index.sources[presence.source].title
     since = process.started_at - START_TIME_SLACK
-    if log := _newest(shelf, (log for log in shelf.logs.values() if log.source == presence.source), since):
+    if log := _newest(index, (log for log in index.logs.values() if log.source == presence.source), since):
         reason = f"{title} is running, but no log can be tied to it. This is the newest since it started."
         follow = Follow("fallback", reason, "untied", encodable(log.path), process.pid, log.id)
-        yield shelf.story(log).prompted_at, follow
+        yield index.state(log).prompted_at, follow
     else:
         reason = f"{title} is running, but has written no log since it started."
         yield process.started_at, Follow("fallback", reason, "no_log_yet", pid=process.pid)
 
 
-def _newest(shelf: Shelf, logs: Iterable[Log], since: float = 0) -> Log | None:
+def _newest(index: LogIndex, logs: Iterable[Log], since: float = 0) -> Log | None:
     newest_first = sorted((log for log in logs if log.modified >= since), key=lambda log: -log.modified)
-    return next((log for log in newest_first if not shelf.parent_of(log)), None)
+    return next((log for log in newest_first if not index.parent_of(log)), None)

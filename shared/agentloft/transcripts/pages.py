@@ -4,25 +4,25 @@ from agentloft.core.clock import moment_or_none
 from agentloft.core.model import Activity
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import FIRST_CUT, PAGE_ENTRIES, Entry, Page, Part, ReadEntry, ReadEntryText, ReadPage
-from agentloft.parser.sessions.library import Library, unknown_session
-from agentloft.parser.sessions.markup import code_tree, diff_tree, markdown_tree
-from agentloft.parser.sessions.passages import Passage, gist_of, passages
-from agentloft.parser.sessions.transcript import Item, Transcript
 from agentloft.sources.events import Note, Prompt, Reply, SubagentStarted, Thought, ToolCall, ToolResult, TurnEnded
 from agentloft.sources.logs import Log
+from agentloft.transcripts.markup import code_tree, diff_tree, markdown_tree
+from agentloft.transcripts.passages import Passage, gist_of, passages
+from agentloft.transcripts.session_finder import SessionFinder, unknown_session
+from agentloft.transcripts.transcript import Item, Transcript
 
 LONGEST_REPLY = 16_000
 LONGEST_PROMPT = 4_000
 LONGEST_MESSAGE = 600
 
 
-def read_page(library: Library, query: ReadPage) -> Page:
-    log = library.log(query.id)
+def read_page(finder: SessionFinder, query: ReadPage) -> Page:
+    log = finder.log(query.id)
     if log is None:
-        if not library.remembers(query.id):
+        if not finder.remembers(query.id):
             raise unknown_session(query.id)
         return Page(deleted=True)
-    with Transcript(library.sources[log.source], log) as transcript:
+    with Transcript(finder.sources[log.source], log) as transcript:
         last, turn_at = transcript.end(), None
         if query.after is None:
             stretch = transcript.before(last if query.before is None else min(query.before, last), PAGE_ENTRIES)
@@ -32,21 +32,21 @@ def read_page(library: Library, query: ReadPage) -> Page:
         else:
             stretch = transcript.after(query.after, PAGE_ENTRIES)
         mark = transcript.store.mark(stretch.end)
-    entries = [_entry(library, log, item) for item in stretch.items]
+    entries = [_entry(finder, log, item) for item in stretch.items]
     return Page(entries, stretch.start, stretch.end, mark, stretch.end < last, moment_or_none(turn_at))
 
 
-def read_entry(library: Library, query: ReadEntry) -> list[Part]:
-    with library.transcript(query.id) as transcript:
+def read_entry(finder: SessionFinder, query: ReadEntry) -> list[Part]:
+    with finder.transcript(query.id) as transcript:
         return [_part(passage, query.limit) for passage in passages(transcript.item(query.key).event)]
 
 
-def read_entry_text(library: Library, query: ReadEntryText) -> str:
-    with library.transcript(query.id) as transcript:
+def read_entry_text(finder: SessionFinder, query: ReadEntryText) -> str:
+    with finder.transcript(query.id) as transcript:
         return printable("\n\n".join(passage.text for passage in passages(transcript.item(query.key).event)))
 
 
-def _entry(library: Library, log: Log, item: Item) -> Entry:
+def _entry(finder: SessionFinder, log: Log, item: Item) -> Entry:
     key, at, event = item.key, moment_or_none(item.at), item.event
     match event:
         case Prompt():
@@ -63,7 +63,7 @@ def _entry(library: Library, log: Log, item: Item) -> Entry:
         case ToolResult():
             return Entry(key, "result", at, tool_id=event.id, failed=event.failed)
         case SubagentStarted():
-            child = library.subagent_id(log, event.child or "")
+            child = finder.subagent_id(log, event.child or "")
             return Entry(key, "subagent", at, one_line(event.label or ""), tool_id=event.tool_id, child=child)
         case TurnEnded():
             return Entry(key, "stop", at, one_line(event.message or "", LONGEST_MESSAGE), outcome=event.outcome)

@@ -44,7 +44,7 @@ class Job(msgspec.Struct):
         return max(0, log.size - position.offset if appended else log.size) * scale
 
 
-class Reading(msgspec.Struct, array_like=True):
+class ReadResult(msgspec.Struct, array_like=True):
     location: str
     batch: Batch | None = None
     problem: str | None = None
@@ -52,24 +52,24 @@ class Reading(msgspec.Struct, array_like=True):
     size: int = 0
 
 
-def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[Reading]:
+def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[ReadResult]:
     for job in jobs:
         location = job.log.location
         try:
             for batch in read_batches(sources[job.log.source], job.log, job.cursor):
-                yield Reading(location, batch, size=job.size if batch.after.stamp else 0)
+                yield ReadResult(location, batch, size=job.size if batch.after.stamp else 0)
         except UnreadableLogError as error:
             # A log that was deleted meanwhile is nobody's problem.
-            yield Reading(location, problem=str(error) if file_stamp(job.log.path) else None, size=job.size)
+            yield ReadResult(location, problem=str(error) if file_stamp(job.log.path) else None, size=job.size)
 
 
-def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[Reading]:
+def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[ReadResult]:
     import multiprocessing
     from multiprocessing.connection import wait
 
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     workers: dict[Any, Any] = {}
-    decode = msgspec.msgpack.Decoder(Reading).decode
+    decode = msgspec.msgpack.Decoder(ReadResult).decode
     # Calls make no cycles, and the collector would copy every shared page into each worker.
     gc.freeze()
     thresholds = gc.get_threshold()

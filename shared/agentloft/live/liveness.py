@@ -1,0 +1,164 @@
+"""Which sessions are alive, and the status of each.
+
+A session is listed while its agent's signal claims it. One that is not claimed is listed, as inferred, for as long
+as its log is not quiet, if the signal is incomplete or if its conversation grew while we watched.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from agentloft.core.presence import Claim, Presence, Terminal
+from agentloft.live.log_index import LogIndex
+from agentloft.live.observations import SAME_CHANGE_SECONDS, Observation, Observations
+from agentloft.live.session_state import SessionState
+from agentloft.live.status import QUIET_SECONDS, LiveSubagent, SessionStatus, status_of
+from agentloft.live.subagents import Child, SubagentFinder
+from agentloft.sources.logs import Log
+
+
+@dataclass
+class LiveSession:
+    source: str
+    name: str
+    claim: Claim | None
+    # None before its first prompt.
+    log: Log | None
+    state: SessionState
+    result: SessionStatus
+    children: list[Child]
+    observation: Observation
+    terminal: Terminal
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}:{self.name}"
+
+    @property
+    def folder(self) -> str | None:
+        return self.state.facts.folder or (self.claim.folder if self.claim else None)
+
+
+def live_sessions(
+    index: LogIndex, signals: Iterable[Presence], observations: Observations, now: float
+) -> list[LiveSession]:
+    """Also brings `observations` up to date."""
+    observations.rewind(now)
+    warm = index.warm(now)
+    sessions = []
+    for presence in signals:
+        logs = [log for log in warm if log.source == presence.source]
+        sessions += _SourceSessions(index, presence, observations, logs, now).sessions()
+    observations.forget_old({session.id for session in sessions}, now)
+    index.drop_unused()
+    return sessions
+
+
+class _SourceSessions:
+    def __init__(
+        self, index: LogIndex, presence: Presence, observations: Observations, warm: list[Log], now: float
+    ) -> None:
+        self._index, self._presence, self._observations, self._warm, self._now = (
+            index,
+            presence,
+            observations,
+            warm,
+            now,
+        )
+        self._source = presence.source
+        # Of two processes with one session, the one that has most to say speaks for it.
+        ranked = sorted(presence.claims, key=lambda claim: (claim.state == "blocked", claim.state == "busy"))
+        self._claims = {claim.session_id: claim for claim in ranked}
+
+    def sessions(self) -> list[LiveSession]:
+        self._note_releases()
+        logs = {name: self._index.find(self._source, name) for name in self._claims}
+        logs |= {log.name: log for log in self._warm if log.name not in logs and self._may_be_alive(log)}
+        child_logs = self._child_logs(filter(None, logs.values()))
+        # A parent may be silent for as long as its subagent works.
+        for name in child_logs.keys() - logs.keys():
+            if any(log.name in logs and log.name not in self._claims for log in child_logs[name]):
+                logs |= {name: parent} if (parent := self._index.find(self._source, name)) else {}
+        tops = [(name, log) for name, log in sorted(logs.items()) if not (log and self._index.parent_of(log))]
+        sessions = self._without_excess([*filter(None, (self._session(name, log, child_logs) for name, log in tops))])
+        self._find_terminals(sessions)
+        return sessions
+
+    def _note_releases(self) -> None:
+        for session_id, observation in self._observations.sessions.items():
+            source, _, name = session_id.partition(":")
+            if source == self._source and observation.claimed and name not in self._claims and self._presence.can_tell:
+                observation.claimed, observation.released_at = False, self._now
+
+    def _alive_after(self, name: str) -> float:
+        """A session that is not claimed is alive if its conversation has moved since this time."""
+        observation = self._observations.sessions.get(f"{self._source}:{name}") or Observation()
+        if observation.released_at:
+            after = observation.released_at + SAME_CHANGE_SECONDS
+        elif self._should_be_claimed(name) and not observation.grew_unclaimed:
+            after = self._observations.watching_since
+        else:
+            after = 0
+        return max(after, self._now - QUIET_SECONDS)
+
+    def _should_be_claimed(self, name: str) -> bool:
+        return self._presence.complete and name not in self._presence.unverified
+
+    def _may_be_alive(self, log: Log) -> bool:
+        after = self._alive_after(log.root or log.name)
+        return log.modified >= after - SAME_CHANGE_SECONDS and self._index.written_at(log) >= after
+
+    def _child_logs(self, read: Iterable[Log]) -> dict[str, list[Log]]:
+        """Some layouts say whose a subagent is. In others it is written in the log."""
+        child_logs = defaultdict(list)
+        for log in {log.id: log for log in (*(log for log in self._warm if log.parent), *read)}.values():
+            if parent := self._index.parent_of(log):
+                child_logs[parent].append(log)
+        return dict(child_logs)
+
+    def _session(self, name: str, log: Log | None, child_logs: dict[str, list[Log]]) -> LiveSession | None:
+        claim, now = self._claims.get(name), self._now
+        state = self._index.state(log) if log else SessionState()
+        state.rewind(now)
+        observation = self._observations.sessions.get(f"{self._source}:{name}") or Observation()
+        if claim:
+            observation.note_claim(claim, now)
+        dead_before = observation.dead_before(claim)
+        finder = SubagentFinder(
+            self._index, self._source, claim, child_logs, now, max(dead_before, observation.idle_at)
+        )
+        children = finder.live(name, state)
+        moved_at = max([state.active_at, *(child.state.active_at for child in children)])
+        if claim is None and moved_at < self._alive_after(name):
+            return None
+        observation.grew_unclaimed = claim is None and self._should_be_claimed(name)
+        result = status_of(state, claim, list(self._subagents(children)), now, dead_before)
+        observation.note_status(result, state, now)
+        terminal = claim.terminal if claim else Terminal()
+        session = LiveSession(self._source, name, claim, log, state, result, children, observation, terminal)
+        self._observations.sessions[session.id] = observation
+        return session
+
+    def _subagents(self, children: list[Child]) -> Iterator[LiveSubagent]:
+        for child in children:
+            tool = next(iter(child.state.tools.values()), None)
+            yield LiveSubagent(child.launch.at, tool, self._claims.get(child.log.name) if child.log else None)
+
+    def _without_excess(self, sessions: list[LiveSession]) -> list[LiveSession]:
+        most = self._index.sources[self._source].most_finished
+        finished = [session for session in sessions if session.result.status not in ("working", "blocked")]
+        finished.sort(key=lambda session: -session.state.active_at)
+        excess = {session.name for session in finished[most:]} if most else set()
+        return [session for session in sessions if session.name not in excess]
+
+    def _find_terminals(self, sessions: list[LiveSession]) -> None:
+        """Nothing ties a daemon's session to its client, so a terminal is named only where there is no other choice."""
+        processes = self._presence.processes
+        holders = {claim.pid for claim in self._presence.claims}
+        taken = [process.terminal for process in processes if process.pid in holders and not process.daemon]
+        clients = [each for each in processes if not each.daemon and each.terminal.tty and each.terminal not in taken]
+        served = [session for session in sessions if session.claim and session.terminal == Terminal()]
+        for session in served:
+            terminals = {each.terminal.tty: each.terminal for each in clients if each.folder == session.folder}
+            if len(terminals) == 1 and sum(each.folder == session.folder for each in served) == 1:
+                [session.terminal] = terminals.values()

@@ -1,0 +1,37 @@
+"""The live agents, worked out once and with no service running."""
+
+import contextlib
+import time
+
+from agentloft.core.errors import LedgerError
+from agentloft.core.model import Agent
+from agentloft.core.paths import Paths
+from agentloft.core.session_names import SessionNames
+from agentloft.core.settings import Settings
+from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ledger.ledger import open_ledger
+from agentloft.live.agent_view import Extras, agent_view
+from agentloft.live.liveness import live_sessions
+from agentloft.live.log_index import LogIndex
+from agentloft.live.observations import Observations
+from agentloft.live.session_cost import SessionCost, session_costs
+from agentloft.sources.processes import ProcessTable
+from agentloft.sources.registry import load_sources
+from agentloft.sources.signals import read_signals
+
+
+def agents_now(paths: Paths, settings: Settings) -> list[Agent]:
+    sources, now = load_sources(), time.time()
+    index, logs = LogIndex(sources), find_logs(sources.values())[0]
+    index.take_listing(logs)
+    sessions = live_sessions(index, read_signals(sources, settings, ProcessTable()), Observations(now), now)
+    costs: dict[str, SessionCost] = {}
+    if sessions:
+        # Who is waiting matters even when the ledger cannot say what it cost.
+        with contextlib.suppress(LedgerError), open_ledger(paths, settings) as ledger:
+            catch_up(ledger, sources, unread(ledger, logs))
+            costs = session_costs(ledger, {session.id: session.state.facts.model for session in sessions}, now)
+    names = SessionNames(paths)
+    return [
+        agent_view(each, sources[each.source], Extras(names.get(each.id), costs.get(each.id)), now) for each in sessions
+    ]
