@@ -6,7 +6,7 @@ import sys
 from agentloft.core.service_table import SERVICES
 from tests.support.waiting import eventually
 
-SPAWNING_UP = "import agentloft.cli.supervisor as s, agentloft.cli.main as m; s.CAN_FORK = False; m.main()"
+SPAWNING_UP = "import agentloft.cli.launch.supervisor as s, agentloft.cli.main as m; s.CAN_FORK = False; m.main()"
 SPAWNING_USAGE = """import multiprocessing as p, agentloft.ingest.catch_up as c, agentloft.cli.main as m
 context = p.get_context("spawn")
 p.get_context, c.BULK_BYTES = lambda _: context, 0

@@ -5,7 +5,7 @@ import socket
 import psutil
 import pytest
 
-from agentloft.cli.supervisor import pause_before_restart
+from agentloft.cli.launch.supervisor import pause_before_restart
 from agentloft.core.service_table import SERVICES
 from tests.support.waiting import eventually
 

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from agentloft.cli.checks.agents import watch_finding
+from agentloft.cli.doctor.agents import watch_finding
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.support.waiting import eventually
 

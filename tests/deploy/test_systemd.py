@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from agentloft.cli.units import TARGET, unit_files
+from agentloft.cli.launch.units import TARGET, unit_files
 from tests.deploy.places import DEPLOY, SERVICE_NAMES, program
 from tests.support.loft import AGENTLOFT
 

@@ -12,7 +12,7 @@ from agentloft.core.text import printable
 if TYPE_CHECKING:
     import typer
 
-# By help panel. Each is a module here whose `command` is a function, or a Typer app with subcommands.
+# By help panel. Each is a module in `commands/` whose `command` is a function, or a Typer app with subcommands.
 COMMANDS = {
     "Run": ("up", "open", "demo", "run", "service"),
     "Agents": ("agents", "sessions", "tail", "peers"),
@@ -49,7 +49,7 @@ def build_app(only: str | None = None) -> "typer.Typer":
     for panel, names in COMMANDS.items():
         for name in names:
             if only in (None, name):
-                command = importlib.import_module(f"agentloft.cli.{name}").command
+                command = importlib.import_module(f"agentloft.cli.commands.{name}").command
                 if isinstance(command, typer.Typer):
                     app.add_typer(command, name=name, rich_help_panel=panel)
                 else:
@@ -64,7 +64,7 @@ def main() -> None:
     try:
         if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):
             # It runs after every response, so it does without the time that Typer takes to load.
-            importlib.import_module("agentloft.cli.cost_line").print_cost_line(*sys.argv[3:])
+            importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
         else:
             build_app(asked)(prog_name="agentloft")
     except (AgentloftError, OSError) as error:

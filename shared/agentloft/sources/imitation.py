@@ -34,7 +34,7 @@ class Tokens(NamedTuple):
     cache_write: int = 1_000
 
 
-class Step(NamedTuple):
+class ToolUse(NamedTuple):
     """A tool call. `subject` is its path, command, pattern, address, question or task."""
 
     id: str
@@ -70,7 +70,7 @@ class Imitation(ABC):
         # Of a subagent: who launched it, and with which call.
         self.parent: Self | None = None
         self.tool_id = ""
-        self._last_step: Step | None = None
+        self._last_use: ToolUse | None = None
         self._prepare()
 
     @property
@@ -100,8 +100,8 @@ class Imitation(ABC):
 
     def tool(self, kind: ToolKind, subject: str, *, before: str = "old", after: str = "new", **tokens: int) -> str:
         """One response that calls a tool; `before` and `after` are an edit's. Gives the call's id."""
-        step = self._call(Step(f"call_{uuid.uuid4().hex[:24]}", kind, subject, before, after), tokens)
-        return step.id
+        use = self._call(ToolUse(f"call_{uuid.uuid4().hex[:24]}", kind, subject, before, after), tokens)
+        return use.id
 
     def result(self, tool_id: str, text: str = "ok", *, failed: bool = False) -> None:
         self._write_result(tool_id, text, failed)
@@ -114,9 +114,9 @@ class Imitation(ABC):
 
     def launch(self, label: str, *, model: str | None = None, **tokens: int) -> Self:
         """Start a background subagent, which can be scripted like any other."""
-        step = self._call(Step(f"call_{uuid.uuid4().hex[:24]}", "delegate", label), tokens)
+        use = self._call(ToolUse(f"call_{uuid.uuid4().hex[:24]}", "delegate", label), tokens)
         child = type(self)(self.home, self.folder, model=model or self.model, clock=self.clock, branch=self.branch)
-        child.parent, child.tool_id, child.title = self, step.id, label
+        child.parent, child.tool_id, child.title = self, use.id, label
         self.children.append(child)
         self._write_launch(child)
         child.prompt(label)
@@ -142,11 +142,11 @@ class Imitation(ABC):
         self._write_failure(text)
         self._enter("failed")
 
-    def _call(self, step: Step, tokens: dict[str, int]) -> Step:
-        self._last_step = step
-        self._write_call(step, self._spend(tokens))
-        self._enter("blocked" if step.kind == "ask" else "busy")
-        return step
+    def _call(self, use: ToolUse, tokens: dict[str, int]) -> ToolUse:
+        self._last_use = use
+        self._write_call(use, self._spend(tokens))
+        self._enter("blocked" if use.kind == "ask" else "busy")
+        return use
 
     def _enter(self, turn: Turn) -> None:
         if turn != self.turn:
@@ -154,7 +154,7 @@ class Imitation(ABC):
             self._signal()
 
     def _is_asking(self) -> bool:
-        return self._last_step is not None and self._last_step.kind == "ask"
+        return self._last_use is not None and self._last_use.kind == "ask"
 
     def _spend(self, counts: dict[str, int]) -> Tokens:
         tokens = Tokens(**counts)
@@ -199,7 +199,7 @@ class Imitation(ABC):
     def _write_prompt(self, text: str) -> None: ...
 
     @abstractmethod
-    def _write_call(self, step: Step, tokens: Tokens) -> None: ...
+    def _write_call(self, use: ToolUse, tokens: Tokens) -> None: ...
 
     @abstractmethod
     def _write_result(self, tool_id: str, text: str, failed: bool) -> None: ...

@@ -3,9 +3,9 @@
 import random
 from pathlib import Path
 
-from agentloft.cli.demo.beats import Actor, Beat, edit, finish, prompt, use
-from agentloft.cli.demo.cast import ASTRA, OPUS, SOL, SONNET
-from agentloft.cli.demo.stage import PROJECTS_FOLDER
+from agentloft.cli.demo.scheduler import PROJECTS_FOLDER
+from agentloft.cli.demo.scripts import ASTRA, OPUS, SOL, SONNET
+from agentloft.cli.demo.steps import ScriptedAgent, Step, edit, finish, prompt, use
 from agentloft.core.clock import moment
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
@@ -16,7 +16,7 @@ DAYS = 32
 DAY, HOUR = 86400, 3600
 
 # Each kind of agent, with its model and its share of the sessions.
-WORKERS: dict[tuple[type[Imitation], str], int] = {
+SHARES: dict[tuple[type[Imitation], str], int] = {
     (ClaudeImitation, OPUS): 8,
     (ClaudeImitation, SONNET): 5,
     (CodexImitation, ASTRA): 3,
@@ -29,36 +29,36 @@ PARTS = {
     "docs-site": ("navigation", "redirects", "sitemap"),
     "data-pipeline": ("exports", "backfill", "scheduler"),
 }
-CHORES = ("Add tests for {}", "Fix the timeout in {}", "Add types to {}", "Simplify {}", "Log errors in {}")
+TASKS = ("Add tests for {}", "Fix the timeout in {}", "Add types to {}", "Simplify {}", "Log errors in {}")
 
 
 def write_history(home: Path, now: float) -> None:
-    dice = random.Random(0)
+    random_source = random.Random(0)
     for days_ago in range(DAYS):
         latest = now - days_ago * DAY - HOUR
         is_weekend = moment(latest).astimezone().weekday() >= 5
-        for _ in range(dice.randint(1, 2) if is_weekend else dice.randint(4, 8)):
-            _write_session(home, latest - dice.uniform(0, 5 * HOUR), dice)
+        for _ in range(random_source.randint(1, 2) if is_weekend else random_source.randint(4, 8)):
+            _write_session(home, latest - random_source.uniform(0, 5 * HOUR), random_source)
 
 
-def _write_session(home: Path, now: float, dice: random.Random) -> None:
-    [(kind, model)] = dice.choices(list(WORKERS), list(WORKERS.values()))
-    project, part = dice.choice([(project, part) for project, parts in PARTS.items() for part in parts])
-    title = dice.choice(CHORES).format(part)
+def _write_session(home: Path, now: float, random_source: random.Random) -> None:
+    [(kind, model)] = random_source.choices(list(SHARES), list(SHARES.values()))
+    project, part = random_source.choice([(project, part) for project, parts in PARTS.items() for part in parts])
+    title = random_source.choice(TASKS).format(part)
     agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model, clock=lambda: now)
-    actor = Actor(agent, dice.randint(60_000, 170_000), start=list, dice=dice)
-    for seconds in actor.perform(_script(title, part, attempts=dice.randint(1, 5))):
+    scripted = ScriptedAgent(agent, random_source.randint(60_000, 170_000), start=list, random_source=random_source)
+    for seconds in scripted.run(_script(title, part, attempts=random_source.randint(1, 5))):
         now += seconds
     agent.name(title)
 
 
-def _script(title: str, part: str, attempts: int) -> list[Beat]:
-    beats = [prompt(title), use("search", part, f"src/{part}.py\ntests/test_{part}.py")]
+def _script(title: str, part: str, attempts: int) -> list[Step]:
+    steps = [prompt(title), use("search", part, f"src/{part}.py\ntests/test_{part}.py")]
     for failing in reversed(range(attempts)):
         outcome = f"{failing} failed, {30 - failing} passed" if failing else "30 passed"
-        beats += [
+        steps += [
             use("read", f"src/{part}.py", f"def load_{part}(client):\n    return client.get('/{part}')"),
             edit(f"src/{part}.py", f"client.get('/{part}')", f"client.get('/{part}', timeout=5)"),
             use("run", f"pytest tests/test_{part}.py", outcome, failed=failing > 0),
         ]
-    return [*beats, finish(f"Done. The change is in `src/{part}.py`, and its 30 tests pass.", 0)]
+    return [*steps, finish(f"Done. The change is in `src/{part}.py`, and its 30 tests pass.", 0)]

@@ -1,4 +1,4 @@
-"""Starts the player and the services in a scratch home, and removes it afterwards."""
+"""Starts the writer and the services in a scratch home, and removes it afterwards."""
 
 import contextlib
 import os
@@ -12,9 +12,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentloft.cli.open import ask_gateway, open_in_browser
-from agentloft.cli.supervisor import STOP_SIGNALS, Supervisor
-from agentloft.cli.up import GREETING_PATIENCE
+from agentloft.cli.commands.open import ask_gateway, open_in_browser
+from agentloft.cli.commands.up import GREETING_PATIENCE
+from agentloft.cli.launch.supervisor import STOP_SIGNALS, Supervisor
 from agentloft.core import addresses
 from agentloft.core.config import apply_flags, change_settings, load_config
 from agentloft.core.errors import UnavailableError
@@ -55,7 +55,7 @@ def run_demo(port: int | None, *, browser: bool) -> None:
             return False
 
         print("This is a demo: its agents are scripted, your data is not read, nothing goes to the LAN.", flush=True)
-        with _player(), tempfile.TemporaryFile() as no_lock:
+        with _writer(), tempfile.TemporaryFile() as no_lock:
             Supervisor(paths, no_lock).run(is_starting)
 
 
@@ -95,12 +95,12 @@ def _check_port(settings: Settings) -> None:
 
 
 @contextlib.contextmanager
-def _player() -> Iterator[None]:
+def _writer() -> Iterator[None]:
     """In a process of its own, since it has threads and the supervisor forks. It ends when its input closes."""
-    arguments = [sys.executable, "-P", "-m", "agentloft.cli.demo.player"]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as player:
-        assert player.stdout
+    arguments = [sys.executable, "-P", "-m", "agentloft.cli.demo.writer"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as writer:
+        assert writer.stdout
         # A log that grew under the services' eyes would pass for a live session, so the past is written first.
-        if not player.stdout.readline():
+        if not writer.stdout.readline():
             raise UnavailableError("The demo's logs could not be written. Check that the disk has room.")
         yield

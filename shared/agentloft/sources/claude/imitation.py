@@ -7,7 +7,7 @@ from typing import Self
 
 from agentloft.core.files import write_json
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
-from agentloft.sources.imitation import Imitation, Step, Tokens
+from agentloft.sources.imitation import Imitation, Tokens, ToolUse
 from agentloft.sources.records import Record
 from agentloft.sources.stand_in import StandIn
 
@@ -68,9 +68,9 @@ class ClaudeImitation(Imitation):
         origin = {} if self.parent else {"origin": {"kind": "human"}}
         self._append(self.path, self._row("user", message={"role": "user", "content": text}, **origin))
 
-    def _write_call(self, step: Step, tokens: Tokens) -> None:
-        name, arguments = _tool(step)
-        block = {"type": "tool_use", "id": step.id, "name": name, "input": arguments}
+    def _write_call(self, use: ToolUse, tokens: Tokens) -> None:
+        name, arguments = _tool(use)
+        block = {"type": "tool_use", "id": use.id, "name": name, "input": arguments}
         self._append(self.path, self._response(block, "tool_use", tokens))
 
     def _write_result(self, tool_id: str, text: str, failed: bool, details: Record | None = None) -> None:
@@ -157,11 +157,11 @@ class ClaudeImitation(Imitation):
         }
 
 
-def _tool(step: Step) -> tuple[str, Record]:
-    subject = step.subject
+def _tool(use: ToolUse) -> tuple[str, Record]:
+    subject = use.subject
     tools: dict[str, tuple[str, Record]] = {
         "read": ("Read", {"file_path": subject}),
-        "edit": ("Edit", {"file_path": subject, "old_string": step.before, "new_string": step.after}),
+        "edit": ("Edit", {"file_path": subject, "old_string": use.before, "new_string": use.after}),
         "run": ("Bash", {"command": subject}),
         "search": ("Grep", {"pattern": subject}),
         "web": ("WebFetch", {"url": subject, "prompt": "Summarise it"}),
@@ -169,4 +169,4 @@ def _tool(step: Step) -> tuple[str, Record]:
         "plan": ("TaskCreate", {"subject": subject}),
         "delegate": ("Agent", {"description": subject, "prompt": subject, "subagent_type": SUBAGENT_TYPE}),
     }
-    return tools[step.kind]
+    return tools[use.kind]

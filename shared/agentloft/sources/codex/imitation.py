@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection, unix_serve
 
 from agentloft.core.clock import moment
-from agentloft.sources.imitation import Imitation, Step, Tokens, compact_json
+from agentloft.sources.imitation import Imitation, Tokens, ToolUse, compact_json
 from agentloft.sources.records import Record
 from agentloft.sources.stand_in import StandIn
 
@@ -125,11 +125,11 @@ class CodexImitation(Imitation):
         spawn = {"parent_thread_id": self.parent.session_id, "agent_path": f"/root/{self.title}"}
         return {**header, **spawn, "source": {"subagent": {"thread_spawn": spawn}}, "thread_source": "subagent"}
 
-    def _write_call(self, step: Step, tokens: Tokens) -> None:
-        self._write(("response_item", {**_tool(step), "call_id": step.id}), *self._usage(tokens))
+    def _write_call(self, use: ToolUse, tokens: Tokens) -> None:
+        self._write(("response_item", {**_tool(use), "call_id": use.id}), *self._usage(tokens))
 
     def _write_result(self, tool_id: str, text: str, failed: bool) -> None:
-        is_patch = self._last_step is not None and self._last_step.kind == "edit"
+        is_patch = self._last_use is not None and self._last_use.kind == "edit"
         output = f"Process exited with code 1\n{text}" if failed else text
         kind = "custom_tool_call_output" if is_patch else "function_call_output"
         self._write(("response_item", {"type": kind, "call_id": tool_id, "output": output}))
@@ -237,10 +237,10 @@ class Daemon:
                 connection.send(compact_json({"id": request["id"], "result": result}))
 
 
-def _tool(step: Step) -> Record:
-    subject = step.subject
-    if step.kind == "edit":
-        lines = [f"-{line}" for line in step.before.splitlines()] + [f"+{line}" for line in step.after.splitlines()]
+def _tool(use: ToolUse) -> Record:
+    subject = use.subject
+    if use.kind == "edit":
+        lines = [f"-{line}" for line in use.before.splitlines()] + [f"+{line}" for line in use.after.splitlines()]
         patch = "\n".join(["*** Begin Patch", f"*** Update File: {subject}", "@@", *lines, "*** End Patch"])
         return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
     tools: dict[str, tuple[str, Record]] = {
@@ -249,8 +249,8 @@ def _tool(step: Step) -> Record:
         "search": ("exec_command", {"cmd": shlex.join(["rg", subject])}),
         "web": ("web_search", {"query": subject}),
         "ask": ("request_user_input", {"questions": [{"question": subject}]}),
-        "plan": ("update_plan", {"plan": [{"step": subject, "status": "in_progress"}]}),
+        "plan": ("update_plan", {"plan": [{"use": subject, "status": "in_progress"}]}),
         "delegate": ("spawn_agent", {"task_name": subject, "message": subject}),
     }
-    name, arguments = tools[step.kind]
+    name, arguments = tools[use.kind]
     return {"type": "function_call", "name": name, "arguments": compact_json(arguments)}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from agentloft.core.files import write_json
-from agentloft.sources.imitation import Imitation, Step, Tokens, compact_json
+from agentloft.sources.imitation import Imitation, Tokens, ToolUse, compact_json
 from agentloft.sources.openclaw.database import DATABASE
 from agentloft.sources.openclaw.presence import FINISHED_STAY
 from agentloft.sources.openclaw.source import lock_folder
@@ -90,7 +90,7 @@ class OpenClawImitation(Imitation):
         needs_approval = self.turn == "blocked" and not self._is_asking()
         if needs_approval or self._approval:
             self._approval = self._approval or str(uuid.uuid4())
-            shown = compact_json({"kind": "exec", "commandText": self._last_step.subject if self._last_step else ""})
+            shown = compact_json({"kind": "exec", "commandText": self._last_use.subject if self._last_use else ""})
             row = self._approval, "pending" if needs_approval else "allowed", shown, self.key, self._milliseconds()
             with closing(_connect(self._state, STATE_TABLES)) as state:
                 state.execute("REPLACE INTO operator_approvals VALUES (?, ?, ?, ?, ?)", row)
@@ -106,9 +106,9 @@ class OpenClawImitation(Imitation):
             self._write({"type": "session", "version": 4, "id": self.session_id, "cwd": self.folder})
         self._write_message({"role": "user", "content": text})
 
-    def _write_call(self, step: Step, tokens: Tokens) -> None:
-        name, arguments = _tool(step)
-        self._write_response([{"type": "toolCall", "id": step.id, "name": name, "arguments": arguments}], tokens)
+    def _write_call(self, use: ToolUse, tokens: Tokens) -> None:
+        name, arguments = _tool(use)
+        self._write_response([{"type": "toolCall", "id": use.id, "name": name, "arguments": arguments}], tokens)
 
     def _write_result(self, tool_id: str, text: str, failed: bool, details: Record | None = None) -> None:
         result = {"role": "toolResult", "toolCallId": tool_id, "content": [{"type": "text", "text": text}]}
@@ -170,11 +170,11 @@ def _connect(path: Path, tables: str) -> sqlite3.Connection:
     return connection
 
 
-def _tool(step: Step) -> tuple[str, Record]:
-    subject = step.subject
+def _tool(use: ToolUse) -> tuple[str, Record]:
+    subject = use.subject
     tools: dict[str, tuple[str, Record]] = {
         "read": ("read", {"path": subject}),
-        "edit": ("edit", {"path": subject, "edits": [{"oldText": step.before, "newText": step.after}]}),
+        "edit": ("edit", {"path": subject, "edits": [{"oldText": use.before, "newText": use.after}]}),
         "run": ("exec", {"command": subject}),
         "search": ("memory_search", {"query": subject}),
         "web": ("web_fetch", {"url": subject}),
@@ -182,4 +182,4 @@ def _tool(step: Step) -> tuple[str, Record]:
         "plan": ("write", {"path": "PLAN.md", "content": subject}),
         "delegate": ("tool_call", {"id": "sessions_spawn", "args": {"task": subject, "label": subject}}),
     }
-    return tools[step.kind]
+    return tools[use.kind]

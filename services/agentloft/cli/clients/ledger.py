@@ -1,0 +1,68 @@
+"""The ledger for a command, caught up with the logs. No service needs to run, and any may."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator
+from typing import cast
+
+from agentloft.cli.output.terminal import warn
+from agentloft.core.config import load_config
+from agentloft.core.paths import Paths
+from agentloft.core.text import counted
+from agentloft.ingest.catch_up import Progress, catch_up, find_logs, is_bulk, unread
+from agentloft.ledger.automatic_backups import back_up_if_due
+from agentloft.ledger.cursors import broken_lines
+from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.sources.registry import load_sources
+from agentloft.sources.stores import BROKEN_LINE_CAUSES
+
+MOST_PROBLEMS_SHOWN = 5
+
+
+@contextlib.contextmanager
+def fresh_ledger() -> Iterator[Ledger]:
+    paths, sources = Paths.from_environment(), load_sources()
+    config = load_config(paths)
+    with open_ledger(paths, config.settings) as ledger:
+        logs, problems = find_logs(sources.values())
+        jobs = unread(ledger, logs)
+        broken_before = broken_lines(ledger.database) if jobs else {}
+        with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
+            problems += sorted(set(catch_up(ledger, sources, jobs, progress).values()))
+        # Said once, since a torn line stays in its log for good.
+        for location, count in broken_lines(ledger.database).items() if jobs else ():
+            if (new := count - broken_before.get(location, 0)) > 0:
+                problems.append(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES}).")
+        for message in (*config.warnings, *problems[:MOST_PROBLEMS_SHOWN]):
+            warn(message)
+        if problems:
+            more = len(problems) - MOST_PROBLEMS_SHOWN
+            warn(
+                f"{f'{more:,} more logs have such trouble. ' if more > 0 else ''}Calls may be missing from the totals."
+            )
+        # The command may go on for long, as `tail` does.
+        ledger.database.checkpoint()
+        yield ledger
+        if problem := back_up_if_due(cast(SqliteDatabase, ledger.database), time.time()):
+            warn(problem)
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.TextColumn("Reading logs"), progress.BarColumn(), progress.DownloadColumn()
+    # Reading forks, so the bar must not have a thread to redraw it.
+    with progress.Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+        task, drawn = bar.add_task("", total=None), -1
+
+        def advance(done: int, total: int) -> None:
+            nonlocal drawn
+            if (percent := done * 100 // total) != drawn:
+                drawn = percent
+                bar.update(task, completed=done, total=total, refresh=True)
+
+        yield advance

@@ -1,0 +1,157 @@
+"""`agentloft agents`: who is running on this machine, and who needs you."""
+
+import contextlib
+import itertools
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from agentloft.cli.clients.parser import live_view
+from agentloft.cli.output.tables import lined_up
+from agentloft.cli.output.terminal import dollars, print_json
+from agentloft.core.config import load_config
+from agentloft.core.model import Agent
+from agentloft.core.paths import Paths
+from agentloft.core.text import joined_lines, printable
+from agentloft.core.topics import AGENTS
+from agentloft.ledger.sessions import short_id
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+# The most urgent first.
+STATUS_STYLES = {"blocked": "yellow", "error": "red", "working": "green", "waiting": "", "rate_limited": "magenta"}
+WORDS = {
+    "permission": "needs approval",
+    "question": "has a question",
+    "dialog": "at a dialog",
+    "error": "failed",
+    "rate_limited": "rate limited",
+}
+HEADINGS = ("Session", "Agent", "Source", "Project", "Status", "For", "Cost")
+INDENT = " " * 10
+
+
+def command(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON; with --watch, a line for each change.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Stay up to date until Ctrl-C.")] = False,
+) -> None:
+    """List the agents that run on this machine, those that need you first."""
+    from rich.console import Console
+
+    paths = Paths.from_environment()
+    console = Console(soft_wrap=True)
+    with contextlib.closing(live_view(paths, AGENTS, lambda: _work_out(paths))) as snapshots:
+        if not watch:
+            agents = next(snapshots)
+            print_json({"agents": agents}) if as_json else console.print(_overview(console, agents))
+            return
+        with contextlib.suppress(KeyboardInterrupt):
+            if as_json:
+                for agents in _changes(snapshots):
+                    print(msgspec.json.encode({"agents": agents}).decode(), flush=True)
+            elif sys.stdout.isatty():
+                _redraw(console, snapshots)
+            else:
+                for agents in _changes(snapshots):
+                    console.print(_overview(console, agents), end="\n\n")
+
+
+def _work_out(paths: Paths) -> list[Agent]:
+    from agentloft.live.one_look import agents_now
+
+    return agents_now(paths, load_config(paths).settings)
+
+
+def _changes(snapshots: Iterable[list[Agent]]) -> Iterator[list[Agent]]:
+    return (agents for agents, _ in itertools.groupby(snapshots))
+
+
+def _redraw(console: "Console", snapshots: Iterable[list[Agent]]) -> None:
+    from rich.live import Live
+
+    # Reading a long history forks, so there must be no thread that redraws.
+    with Live(console=console, auto_refresh=False) as screen:
+        for agents in snapshots:
+            screen.update(_overview(console, agents), refresh=True)
+
+
+def _overview(console: "Console", agents: list[Agent]) -> "Text":
+    """What an agent is doing gets a line of its own, since a column would leave no room for a command."""
+    from rich.text import Text
+
+    if not agents:
+        return Text("No agent is running.")
+    ordered = sorted(agents, key=_urgency)
+    rows = [row for agent in ordered for row in _rows(agent)]
+    lines = iter(lined_up(console, HEADINGS, rows, numbers={"For", "Cost"}, elastic=("Project", "Agent")))
+    shown = [next(lines)]
+    for agent in ordered:
+        shown.append(Text(style=STATUS_STYLES[agent.status]) + next(lines))
+        shown += _doing(console, agent)
+        shown += itertools.islice(lines, len(agent.subagents))
+    return Text("\n").join(shown)
+
+
+def _urgency(agent: Agent) -> tuple[int, float]:
+    waiting_since = agent.since.timestamp() if agent.since and agent.status == "blocked" else 0
+    return list(STATUS_STYLES).index(agent.status), waiting_since
+
+
+def _rows(agent: Agent) -> Iterator[list[str]]:
+    status = WORDS.get(agent.reason or agent.status, agent.status)
+    yield [
+        short_id(agent.session_id or ""),
+        agent.label,
+        agent.source or "",
+        agent.project or "",
+        f"{status} (inferred)" if agent.inferred else status,
+        _age(agent.since),
+        _cost(agent),
+    ]
+    for each in agent.subagents:
+        yield [short_id((each.id or "").partition(":")[2]), f"└ {each.label}", "", "", "working", _age(each.since), ""]
+
+
+def _doing(console: "Console", agent: Agent) -> list["Text"]:
+    """A blocked agent's command or question is wrapped, and its terminal is named."""
+    from rich.text import Text
+
+    words = f"Back at {agent.resets_at.astimezone():%a %H:%M}" if agent.resets_at else agent.detail
+    parts = [joined_lines(words or agent.current_tool or "")]
+    if agent.status == "blocked":
+        parts += [(agent.tty or "").removeprefix("/dev/"), f"tmux {agent.tmux_pane}" if agent.tmux_pane else ""]
+    text = Text(printable(" · ".join(filter(None, parts))))
+    room = max(console.width - len(INDENT), len(INDENT))
+    if console.is_terminal and agent.status != "blocked":
+        text.truncate(room, overflow="ellipsis")
+    lines = text.wrap(console, room) if console.is_terminal else [text]
+    return [Text(INDENT) + line for line in lines if line]
+
+
+def _cost(agent: Agent) -> str:
+    usage = agent.usage
+    return cost_text(usage.total_cost, usage.unpriced_tokens, bool(agent.output_is_floor)) if usage else ""
+
+
+def cost_text(cost: float, unpriced_tokens: int, is_floor: bool = False) -> str:
+    if unpriced_tokens and not cost:
+        return "unpriced"
+    text = dollars(cost)
+    return f"≥{text}" if (unpriced_tokens or is_floor) and text.startswith("$") else text
+
+
+def _age(since: datetime | None) -> str:
+    if since is None:
+        return ""
+    seconds = time.time() - since.timestamp()
+    for unit, length in ("d", 86_400), ("h", 3600), ("m", 60):
+        if seconds >= length:
+            return f"{seconds // length:.0f}{unit}"
+    return f"{max(0, int(seconds))}s"

@@ -1,0 +1,161 @@
+"""`agentloft budget`: limits on spending, and how each stands."""
+
+import re
+import time
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from agentloft.cli.clients.hub import Team, open_hub
+from agentloft.cli.clients.ledger import fresh_ledger
+from agentloft.cli.output.spending import window_name
+from agentloft.cli.output.terminal import dollars, print_json, print_table, warn
+from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.plan_limits import known_limits
+from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits, Report
+from agentloft.core.text import encodable, one_line
+from agentloft.cost_api.shapes import Budgets, Removed
+from agentloft.ledger.budgets import budget_statuses, remove_budget, set_budget, status_of
+from agentloft.ledger.periods import Span
+from agentloft.ledger.reports import unpriced_models
+from agentloft.ledger.scope import Scope, check_names, listing
+from agentloft.ledger.sessions import short_id
+from agentloft.sources.registry import load_sources
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# The budgets, the plan limits, and the models that the budgets cannot count.
+Standing = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
+# A comma is taken only between thousands, so that 2,50 is refused and not read as 250.
+AMOUNT = re.compile(r"\$?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)")
+
+LONGEST_PERIOD = 31 * 86400
+
+command = typer.Typer()
+
+
+@command.callback(invoke_without_command=True)
+def alone(context: typer.Context, team: Team = False, as_json: AsJson = False) -> None:
+    """Set, list and remove budgets. They warn, and stop nothing."""
+    if not context.invoked_subcommand:
+        list_(team, as_json)
+    elif team:
+        raise InputError(f"Put --team after `{context.invoked_subcommand}`.")
+
+
+@command.command("set", context_settings={"ignore_unknown_options": True})  # so that -5 is explained as an amount
+def set_(
+    amount: Annotated[str, typer.Argument(help="The limit, in US dollars.")],
+    per: Annotated[BudgetPeriod, typer.Option(help="A week starts on Monday.", case_sensitive=False)] = "day",
+    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: dev-1, or dev-1/codex.")] = "",
+    project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
+    team: Team = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set a budget. It replaces the one with the same period and scope."""
+    if not (match := AMOUNT.fullmatch(amount.strip())):
+        raise InputError(f"{one_line(amount, 60)!r} is not an amount. Write dollars as 20, 7.50 or 1,200.")
+    budget = Budget(per, float(match[1].replace(",", "")), encodable(agent) or None, encodable(project) or None)
+    if team:
+        with open_hub() as hub:
+            status = hub.ask("PUT", "/api/budgets", BudgetStatus, budget)
+    else:
+        with fresh_ledger() as ledger:
+            kept = set_budget(ledger.database, budget, load_sources())
+            for doubt in check_names(ledger.database, kept.scope):
+                warn(doubt)
+            status = status_of(ledger.database, kept, time.time())
+    if as_json:
+        print_json(status)
+    else:
+        _print_budgets([status])
+
+
+@command.command("list")
+def list_(team: Team = False, as_json: AsJson = False) -> None:
+    """Show how each budget stands, and the plan limits that the vendors last reported."""
+    now = time.time()
+    statuses, limits, unpriced = _of_the_team() if team else _of_this_machine(now)
+    if as_json:
+        print_json({"budgets": statuses, "limits": limits})
+        return
+    if statuses:
+        _print_budgets(statuses)
+    else:
+        print(f"There are no budgets. Set one with `agentloft budget set 20 --per day{' --team' * team}`.")
+    if unpriced:
+        print(f"\nNot counted, for want of a price: {one_line(', '.join(unpriced))}. See `agentloft prices`.")
+    if rows := [row for each in limits for row in _limit_rows(each, now)]:
+        print()
+        print_table(["Plan limit", "Used", "Resets", "Reported"], rows, numbers=["Used"])
+
+
+@command.command()
+def remove(
+    budget_id: Annotated[str, typer.Argument(metavar="ID", help="As `budget list` shows it.")], team: Team = False
+) -> None:
+    """Remove a budget."""
+    if team:
+        removed = _remove_from_hub(budget_id)
+    else:
+        with fresh_ledger() as ledger:
+            removed = remove_budget(ledger.database, budget_id).budget
+    print(f"Removed the budget of {_named(removed)}.")
+
+
+def _of_this_machine(now: float) -> Standing:
+    with fresh_ledger() as ledger:
+        statuses, lately = budget_statuses(ledger.database, now), Scope(span=Span(now - LONGEST_PERIOD))
+        return statuses, known_limits(ledger.paths), [*unpriced_models(ledger.database, lately)] if statuses else []
+
+
+def _of_the_team() -> Standing:
+    with open_hub() as hub:
+        lately = hub.get("/api/stats/report", Report, by="model", period=f"{LONGEST_PERIOD // 86400}d")
+        statuses = hub.get("/api/budgets", Budgets).budgets
+    return statuses, [], lately.unpriced_models if statuses else []
+
+
+def _remove_from_hub(budget_id: str) -> Budget:
+    with open_hub() as hub:
+        by_id = {each.id: each for each in hub.get("/api/budgets", Budgets).budgets}
+        if budget_id not in by_id:
+            raise NotFoundError(f"The hub has no budget {one_line(budget_id, 60)!r}. Known ones: {listing([*by_id])}.")
+        hub.ask("DELETE", f"/api/budgets/{budget_id}", Removed)
+    return by_id[budget_id]
+
+
+def _print_budgets(statuses: list[BudgetStatus]) -> None:
+    for status in statuses:
+        print(f"{one_line(status.id)}  {_named(status)}")
+        session = f" by session {one_line(short_id(status.session))}" if status.session else ""
+        over = round(status.used - status.limit, 9)
+        left = f"{dollars(over)} over" if over > 0 else f"{dollars(status.remaining)} left"
+        print(f"  {dollars(status.used)} used{session} ({int(status.percentage_used)}%), {left}")
+        outlook = [f"{dollars(status.burn_rate)} an hour"]
+        outlook += [f"runs out {_when(status.runs_out_at)}"] if status.runs_out_at else []
+        outlook += [f"resets {_when(status.resets_at)}"] if status.resets_at else []
+        print(f"  {', '.join(outlook)}")
+
+
+def _named(budget: Budget) -> str:
+    scope = " and ".join(filter(None, (budget.agent_id, budget.project and f"project {budget.project}")))
+    return one_line(f"{dollars(budget.limit)} a {budget.period} for {scope or 'everything'}", 400)
+
+
+def _limit_rows(limits: PlanLimits, now: float) -> list[list[str]]:
+    """A window that has reset since says nothing about today."""
+    return [
+        [
+            f"{limits.source} {window_name(each)}",
+            f"{each.used_percent:.0f}%",
+            _when(each.resets_at),
+            _when(limits.read_at),
+        ]
+        for each in limits.windows
+        if not each.resets_at or each.resets_at.timestamp() > now
+    ]
+
+
+def _when(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else ""

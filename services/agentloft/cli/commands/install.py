@@ -1,0 +1,87 @@
+"""`agentloft install`: register the MCP server with an agent."""
+
+import os
+import shutil
+import stat
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentloft.cli.agent_config import AgentName, DryRun, carry_out, find_agent
+from agentloft.cli.output.terminal import print_json, warn
+from agentloft.core.config import load_config
+from agentloft.core.errors import InputError
+from agentloft.core.paths import Paths
+from agentloft.mcp.connection import CannotAnswerError, Connection
+
+
+def command(
+    agent: AgentName = "",
+    dry_run: DryRun = False,
+    endpoint: Annotated[str, typer.Option(metavar="URL", help="Ask this cost API, not the local one.")] = "",
+    token: Annotated[str, typer.Option(help="That API's token.")] = "",
+    agent_id: Annotated[str, typer.Option(metavar="ID", help="Whose costs to report. MACHINE/AGENT by default.")] = "",
+    statusline: Annotated[
+        bool, typer.Option("--statusline", help="Also add our status line to Claude Code, around any that it has.")
+    ] = False,
+    print_only: Annotated[bool, typer.Option("--print", help="Print the entry for any other MCP host.")] = False,
+) -> None:
+    """Let an agent ask what it has spent: add our MCP server to its config file."""
+    from agentloft.sources.claude.registration import install_status_line
+    from agentloft.sources.registration import ENTRY_NAME, Launch, registration_of
+
+    if print_only and (agent or statusline):
+        raise InputError("--print is for other hosts, and takes no agent. To see an agent's change, use --dry-run.")
+    if statusline and agent != "claude":
+        raise InputError("Only Claude Code has a status line. Use `agentloft install claude --statusline`.")
+    machine = load_config(Paths.from_environment()).settings.machine_name
+    program, folders = _program(), _folder_variables()
+    if print_only:
+        launch = Launch(program, _connection_variables(endpoint, token, agent_id or machine) | folders)
+        print_json({"mcpServers": {ENTRY_NAME: launch.server_entry()}})
+        return
+
+    source = find_agent(agent)
+    variables = _connection_variables(endpoint, token, agent_id or f"{machine}/{source.name}") | folders
+    # Everything is planned before anything is written, so one unreadable file stops it all.
+    planned = [registration_of(source.name).install(Launch(program, variables))]
+    if statusline:
+        planned.append(install_status_line(Launch(program, folders)))
+    changes = [change for change in planned if change.is_needed]
+    if not changes:
+        print(f"{source.title} already has agentloft, in {planned[0].path}.")
+        return
+    carry_out(changes, dry_run=dry_run)
+    if not dry_run:
+        needs = "" if "AGENTLOFT_ENDPOINT" in variables else " The answers come from `agentloft up`."
+        print(f"Restart {source.title}, then ask it what it has spent.{needs}")
+        if "AGENTLOFT_TOKEN" in variables and planned[0].path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+            warn(f"Other users can read the token in {planned[0].path}. `chmod 600` that file to stop them.")
+
+
+def _program() -> list[str]:
+    """Absolute, since a host's PATH is seldom the shell's."""
+    script = shutil.which("agentloft", path=Path(sys.executable).parent)
+    return [script] if script else [sys.executable, "-P", "-m", "agentloft.cli"]
+
+
+def _connection_variables(endpoint: str, token: str, agent_id: str) -> dict[str, str]:
+    if not endpoint:
+        # Only then: the shell's AGENTLOFT_TOKEN goes with the shell's endpoint, or else with the local API.
+        endpoint, token = os.environ.get("AGENTLOFT_ENDPOINT", ""), token or os.environ.get("AGENTLOFT_TOKEN", "")
+    if endpoint and not token.strip():
+        raise InputError("A remote API needs --token: the file member-token in that server's agentloft data folder.")
+    given = {"AGENTLOFT_AGENT_ID": agent_id, "AGENTLOFT_ENDPOINT": endpoint.rstrip("/"), "AGENTLOFT_TOKEN": token}
+    try:
+        Connection.from_environment(environment=given)
+    except CannotAnswerError as error:
+        raise InputError(str(error)) from None
+    return {name: value.strip() for name, value in given.items() if value}
+
+
+def _folder_variables() -> dict[str, str]:
+    """Whatever moves our own files. Codex and OpenClaw start a server with next to no environment."""
+    names = ["AGENTLOFT_HOME"] if os.environ.get("AGENTLOFT_HOME") else ["XDG_CONFIG_HOME", "XDG_DATA_HOME"]
+    return {name: str(Path(os.environ[name]).expanduser().absolute()) for name in names if os.environ.get(name)}

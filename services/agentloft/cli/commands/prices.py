@@ -1,0 +1,125 @@
+"""`agentloft prices`: the rates in use, and where each comes from."""
+
+import time
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+from msgspec.structs import astuple
+
+from agentloft.cli.clients.ledger import fresh_ledger
+from agentloft.cli.output.terminal import dollars, print_json, print_table
+from agentloft.core.config import load_config
+from agentloft.core.errors import NotFoundError
+from agentloft.core.paths import Paths
+from agentloft.core.text import counted, encodable, one_line
+from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.prices.listing import ListedModel, ListedRates, listed_model
+from agentloft.ledger.prices.rates import STANDARD, ModelPrices
+from agentloft.ledger.reports import total, unpriced_models
+from agentloft.ledger.scope import Scope
+
+RATES = ["Input", "Output", "Read", "Write", "Write 1h"]
+LEGEND = "USD per million tokens. Read and Write are of the cache."
+
+command = typer.Typer()
+
+
+@command.callback(invoke_without_command=True)
+def show(
+    context: typer.Context,
+    model: Annotated[str, typer.Option(metavar="NAME", help="All rates of one model, used here or not.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show the rates of the models that you use, and where each comes from."""
+    if context.invoked_subcommand:
+        return
+    with fresh_ledger() as ledger:
+        used = (name for (name,) in ledger.database.execute("SELECT DISTINCT model FROM rollup"))
+        names = [encodable(model)] if model else sorted({*used, *ledger.prices.overrides})
+        found = {name: ledger.prices.find(name) for name in names}
+        unpriced = unpriced_models(ledger.database, Scope())
+    if model and not any(found.values()):
+        raise NotFoundError(f"There is no price for the model {one_line(model, 100)!r}. {HOW_TO_PRICE}")
+    if as_json:
+        print_json({"models": [listed_model(name, prices) for name, prices in found.items()]})
+    elif model:
+        _print_in_full(listed_model(*found.popitem()))
+    elif found:
+        _print_current(found, unpriced)
+    else:
+        print("No model has been used yet. `agentloft prices --model NAME` shows any model's rates.")
+
+
+@command.command()
+def update(
+    url: Annotated[str, typer.Option(metavar="URL", help="A mirror of the genai-prices list.")] = "",
+) -> None:
+    """Fetch the newest price list, and price the history again."""
+    from agentloft.ledger.prices.conversion import fetch_prices
+
+    paths = Paths.from_environment()
+    settings = load_config(paths).settings
+    with open_ledger(paths, settings) as ledger:
+        before = total(ledger.database, Scope()).dollars
+        catalog = fetch_prices(paths, url)
+        ledger.apply(settings)
+        after, unpriced = total(ledger.database, Scope()).dollars, unpriced_models(ledger.database, Scope())
+    change = "is unchanged" if before == after else f"went from {dollars(before)} to {dollars(after)}"
+    print(f"Fetched the prices of {counted(len(catalog.models), 'model')}. The cost of your history {change}.")
+    if unpriced:
+        print(f"Still unpriced: {one_line(', '.join(unpriced), 1000)}. Add your own rates to {paths.config}.")
+
+
+def _print_current(found: dict[str, ModelPrices | None], unpriced: dict[str, int]) -> None:
+    now = round(time.time() * 1000)
+    by_origin: dict[str, list[list[str]]] = {}
+    for name, prices in found.items():
+        if prices and (rates := prices.rates(STANDARD, now)):
+            by_origin.setdefault(prices.origin, []).append([name, *map(_rate, astuple(rates)[1:6])])
+    for origin, rows in by_origin.items():
+        print(f"From {origin}:")
+        print_table(["Model", *RATES], rows, numbers=RATES)
+        print()
+    if by_origin:
+        print(f"{LEGEND}\nThese are today's standard rates. `agentloft prices --model NAME` shows them all.")
+    for name, prices in found.items():
+        if name in unpriced:
+            cause = "no rate for its speed tier; set fast_multiplier" if prices else "unpriced"
+            print(f"{one_line(name)}: {cause} ({counted(unpriced[name], 'token')}).")
+        elif not prices:
+            print(f"{one_line(name)}: no list price, so the cost that the agent logged is used.")
+    if unpriced:
+        print(HOW_TO_PRICE)
+
+
+def _print_in_full(model: ListedModel) -> None:
+    window = f" Context window: {counted(model.context_window, 'token')}." if model.context_window else ""
+    print(f"From {model.origin}.{window}")
+    rows = [
+        [
+            ", ".join(_conditions(each)),
+            *map(_rate, (each.input, each.output, each.cache_read, each.cache_write, each.cache_write_1h)),
+        ]
+        for each in model.rates
+    ]
+    print_table([one_line(model.model, 60), *RATES], rows, numbers=RATES)
+    print(LEGEND)
+    if fee := max(each.per_thousand_searches for each in model.rates):
+        print(f"Web searches cost {dollars(fee)} per thousand.")
+
+
+def _conditions(rates: ListedRates) -> Iterator[str]:
+    yield rates.tier
+    if rates.since:
+        yield f"from {rates.since}"
+    if rates.hours:
+        yield f"{rates.hours} UTC"
+    if rates.above_tokens:
+        yield f"over {rates.above_tokens:,}"
+
+
+def _rate(rate: float) -> str:
+    whole, _, fraction = f"{rate:.5f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0'):0<2}"

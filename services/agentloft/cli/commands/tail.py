@@ -1,0 +1,131 @@
+"""`agentloft tail`: a session's last words, and each new one as it is written."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from agentloft.cli.clients.parser import REFRESH_SECONDS, live_view
+from agentloft.cli.output.terminal import warn
+from agentloft.cli.output.transcript import TranscriptPrinter
+from agentloft.core.config import load_config
+from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.model import Follow
+from agentloft.core.paths import Paths
+from agentloft.core.text import one_line
+from agentloft.core.topics import FOLLOW
+from agentloft.ingest.catch_up import find_logs
+from agentloft.live.following import session_to_follow
+from agentloft.live.liveness import live_sessions
+from agentloft.live.log_index import LogIndex
+from agentloft.live.observations import Observations
+from agentloft.sources.logs import Log
+from agentloft.sources.processes import ProcessTable
+from agentloft.sources.registry import load_sources
+from agentloft.sources.signals import read_signals
+from agentloft.transcripts.transcript import Transcript
+
+MOST_CANDIDATES_NAMED = 5
+ENTRIES_PER_READ = 500
+
+
+def command(
+    session: Annotated[
+        str | None, typer.Argument(help="An id, or any part that tells it apart. By default, the running agent's.")
+    ] = None,
+    entries: Annotated[int, typer.Option("--entries", "-n", min=0, help="How many earlier entries to show.")] = 20,
+    follow: Annotated[bool, typer.Option(help="Go on printing until Ctrl-C.")] = True,
+) -> None:
+    """Print the end of a transcript, and follow it as it grows."""
+    index = LogIndex(load_sources())
+    _list_logs(index)
+    logs = _followed(index, follow) if session is None else _chosen(index, session)
+    reader: Reader | None = None
+    with contextlib.suppress(KeyboardInterrupt):
+        for log in logs if follow else itertools.islice(logs, 1):
+            if log and (reader is None or reader.log.id != log.id):
+                reader = Reader(index, log, entries)
+            elif reader and not reader.read_on():
+                if session is not None:
+                    raise NotFoundError("The session's log has been deleted.")
+                reader = None
+
+
+class Reader:
+    """Prints one log, from its last few entries on."""
+
+    def __init__(self, index: LogIndex, log: Log, entries: int) -> None:
+        self.log, self._index, self._entries = log, index, entries
+        self._printer = TranscriptPrinter()
+        self._printer.heading(log.id)
+        with Transcript(index.sources[log.source], log) as transcript:
+            self._begin(transcript)
+
+    def read_on(self) -> bool:
+        """False once the log is gone."""
+        self._index.look(self.log.source, self.log.path)
+        if self.log.id not in self._index.logs:
+            _list_logs(self._index)  # it may only have moved, as when it is archived
+        log = self._index.logs.get(self.log.id)
+        if log and log != self.log:
+            self.log = log
+            with Transcript(self._index.sources[log.source], log) as transcript:
+                if self._end > transcript.end() or transcript.store.mark(self._end) != self._mark:
+                    warn("The log was rewritten.")
+                    self._begin(transcript)
+                self._print_rest(transcript)
+        return log is not None
+
+    def _begin(self, transcript: Transcript) -> None:
+        self._end = transcript.start_of_last(self._entries)
+        self._print_rest(transcript)
+
+    def _print_rest(self, transcript: Transcript) -> None:
+        while (stretch := transcript.after(self._end, ENTRIES_PER_READ)).end > self._end:
+            self._printer.items(stretch.items)
+            self._end = stretch.end
+        self._mark = transcript.store.mark(self._end)
+
+
+def _chosen(index: LogIndex, wanted: str) -> Iterator[Log]:
+    holding = [log for log in index.logs.values() if wanted and wanted in log.id]
+    matches = [log for log in holding if wanted in (log.id, log.name)] or holding
+    if not matches:
+        raise NotFoundError(
+            f"No session with a log matches {one_line(wanted, 100)!r}. `agentloft sessions` lists them."
+        )
+    if len(matches) > 1:
+        named = ", ".join(sorted(log.id for log in matches)[:MOST_CANDIDATES_NAMED])
+        raise InputError(f"{len(matches):,} sessions match, such as {named}. Give more of the id.")
+    while True:
+        yield matches[0]
+        time.sleep(REFRESH_SECONDS)
+
+
+def _followed(index: LogIndex, waits: bool) -> Iterator[Log | None]:
+    paths, said = Paths.from_environment(), None
+    for follow in live_view(paths, FOLLOW, lambda: _work_out(paths, index)):
+        if follow.id and follow.file and follow.id not in index.logs:
+            index.look(follow.id.partition(":")[0], follow.file)
+        log = index.logs.get(follow.id or "")
+        if log is None and not waits:
+            raise NotFoundError(f"{follow.reason} Name a session; `agentloft sessions` lists them.")
+        if log is None and follow.reason != said:
+            warn(f"{follow.reason} Waiting; Ctrl-C stops.")
+        said = follow.reason
+        yield log
+
+
+def _work_out(paths: Paths, index: LogIndex) -> Follow:
+    settings, now = load_config(paths).settings, time.time()
+    _list_logs(index)
+    index.drop_unused()
+    signals = read_signals(index.sources, settings, ProcessTable())
+    return session_to_follow(index, signals, live_sessions(index, signals, Observations(now), now), settings)
+
+
+def _list_logs(index: LogIndex) -> None:
+    index.take_listing(find_logs(index.sources.values())[0])

@@ -1,0 +1,160 @@
+"""Who is in the demo, and what each of them does."""
+
+from agentloft.cli.demo.scheduler import DemoSession
+from agentloft.cli.demo.steps import (
+    OPENING,
+    approval,
+    delegate,
+    edit,
+    failure,
+    finish,
+    hold,
+    plan_use,
+    prompt,
+    rate_limit,
+    say,
+    use,
+)
+from agentloft.sources.claude.imitation import ClaudeImitation
+from agentloft.sources.codex.imitation import CodexImitation
+from agentloft.sources.openclaw.imitation import OpenClawImitation
+
+OPUS, SONNET, HAIKU = "claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-4-5"
+ASTRA, SOL = "gpt-6.3-astra", "gpt-6.2-sol"
+
+CART = [
+    prompt("Carts with three discounted items are off by a cent. Find out why and fix it."),
+    use("search", "round\\(", "shop/cart.py:41\nshop/tax.py:18"),
+    use("read", "shop/cart.py", "def total(lines):\n    return sum(round(line.price, 2) for line in lines)"),
+    say("Each line is rounded before the sum, so the errors add up. I'll round once, at the end."),
+    use("run", "pytest tests/test_cart.py", "assert 26.98 == 26.97\n1 failed, 23 passed", 12, failed=True),
+    edit("shop/cart.py", "sum(round(line.price, 2) for line in lines)", "to_cents(sum(line.price for line in lines))"),
+    OPENING,
+    hold(14),
+    edit(
+        "tests/test_cart.py", "assert total(two) == 17.98", "assert total(two) == 17.98\nassert total(three) == 26.97"
+    ),
+    use("run", "pytest", "212 passed in 9.4s", 12),
+    approval("git push origin fix/cart-rounding", "fix/cart-rounding -> fix/cart-rounding", 25),
+    finish("Fixed and pushed. `total()` now rounds **once**, after summing, and a test covers three items.", 40),
+]
+
+SEARCH = [
+    prompt("Product search takes two seconds. Get it under 200 ms."),
+    use("run", "python -m bench.search", "median 1,940 ms"),
+    use("read", "shop/search.py", "for product in matches:\n    product.stock = stock_of(product.id)"),
+    say("There are two suspects, so I'll look into both at once."),
+    delegate(
+        "Profile the search query",
+        [
+            use("read", "shop/queries/search.sql", "SELECT * FROM products WHERE name ILIKE $1", 16),
+            use("run", "psql -f explain.sql", "Seq Scan on products (rows=480000)", 20),
+            use("search", "CREATE INDEX", "migrations/0007_products.sql:3", 14),
+        ],
+        "The query scans all 480,000 products. A trigram index would cover it.",
+        SONNET,
+    ),
+    delegate(
+        "Find repeated stock lookups",
+        [
+            use("search", "stock_of", "shop/search.py:58\nshop/listing.py:31", 12),
+            use("read", "shop/listing.py", "rows = [row(product, stock_of(product.id)) for product in page]", 22),
+        ],
+        "Two loops ask for the stock of one product at a time.",
+        HAIKU,
+    ),
+    use("plan", "Add the index, then batch the lookups", "Noted", 2),
+    OPENING,
+    use("read", "shop/stock.py", "def stock_of(product_id): ...", 46),
+    edit("shop/search.py", "product.stock = stock_of(product.id)", "product.stock = stocks[product.id]"),
+    use("run", "python -m bench.search", "median 85 ms"),
+    finish(
+        "Search now takes **85 ms**.\n\n| Change | Saved |\n|---|---|\n"
+        "| A trigram index on `name` | 1,400 ms |\n| One stock query a page | 455 ms |",
+        15,
+    ),
+]
+
+CHECKOUT = [
+    plan_use(64, 38),
+    prompt("checkout.spec.ts fails about one run in ten. Make it reliable."),
+    use("read", "e2e/checkout.spec.ts", "await page.click('#pay');\nawait sleep(500);"),
+    say("The test sleeps for half a second instead of waiting for the receipt."),
+    edit("e2e/checkout.spec.ts", "await sleep(500);", "await expect(receipt).toBeVisible();"),
+    use("run", "playwright test --repeat-each 50", "50 passed (1.2m)", 20),
+    OPENING,
+    hold(50),
+    finish("It now waits for the receipt, and passed 50 runs in a row.", 30),
+]
+
+MIGRATION = [
+    prompt("Give orders UUID keys, without downtime."),
+    use("read", "payments/models.py", "class Order(Base):\n    id = Column(Integer, primary_key=True)"),
+    use("search", "order_id", "14 matches in 6 files"),
+    edit("payments/models.py", "id = Column(Integer, primary_key=True)", "id = Column(Uuid, primary_key=True)"),
+    use("run", "pytest tests/migrations", "9 passed in 3.1s"),
+    approval("alembic upgrade head", "Running upgrade 41c2 -> 9be0, uuid order keys", 130),
+    OPENING,
+    hold(75),
+    use("run", "pytest", "148 passed in 6.8s", 14),
+    use("ask", "Drop the old integer column now, or in the next release?", "In the next release", 35),
+    edit("CHANGELOG.md", "## Next", "## Next\n- Orders have UUID keys."),
+    finish("Orders have UUID keys. The old column stays until the next release.", 30),
+]
+
+REFUNDS = [
+    prompt("Send a webhook when a refund settles."),
+    use("read", "payments/webhooks.py", "EVENTS = ['charge.paid', 'charge.failed']"),
+    edit("payments/webhooks.py", "'charge.failed']", "'charge.failed', 'refund.settled']"),
+    use("run", "pytest tests/test_webhooks.py", "17 passed in 1.9s"),
+    rate_limit(resets_in=1500, seconds=240),
+    OPENING,
+    hold(1270),
+    prompt("Carry on."),
+    edit("docs/webhooks.md", "- charge.failed", "- charge.failed\n- refund.settled"),
+    finish("`refund.settled` is sent, retried like the others, and documented.", 60),
+]
+
+GUIDE = [
+    plan_use(64, 38),
+    prompt("Write the guide for upgrading from version 2 to 3."),
+    use("run", "git log --oneline v2.9..v3.0", "9be0f1a Rename client.pay to client.charge"),
+    edit("guides/upgrading.md", "# Upgrading", "# Upgrading\n\nReplace `client.pay` with `client.charge`."),
+    use("run", "npm run build", "42 pages, no broken links"),
+    finish("The guide is in `guides/upgrading.md`. It covers:\n\n1. The renamed calls\n2. The new key format", 50),
+    OPENING,
+    hold(90),
+]
+
+TRIAGE = [
+    prompt("Label the reports that came in overnight."),
+    use("web", "https://tracker.example/docs-site/new", "7 new reports", 10),
+    use("read", "tags.md", "bug, question, typo, duplicate", 6),
+    OPENING,
+    hold(20),
+    use("search", "dead link in the quick start", "2 earlier reports", 12),
+    edit("triage.md", "## Today", "## Today\n- 3 typos, 2 duplicates, 2 questions", 14),
+    use("web", "https://tracker.example/docs-site/labels", "Saved", 12),
+    failure("The model is overloaded. Try again in a moment.", 25),
+    prompt("Try again."),
+    finish("All 7 are labelled: 3 typos, 2 duplicates and 2 questions.", 30),
+]
+
+BUMP = [
+    prompt("Bump the patch versions of our dependencies."),
+    use("read", "package.json", '"markdown-it": "14.1.0"'),
+    edit("package.json", '"markdown-it": "14.1.0"', '"markdown-it": "14.1.1"'),
+    use("run", "npm test", "64 passed", 14),
+    finish("One package had a patch release, and the tests pass with it.", 12),
+]
+
+SESSIONS = (
+    DemoSession(ClaudeImitation, OPUS, "storefront", "fix/cart-rounding", "Round cart totals", 84_000, CART),
+    DemoSession(ClaudeImitation, OPUS, "storefront", "perf/search", "Speed up search", 128_000, SEARCH),
+    DemoSession(CodexImitation, ASTRA, "storefront", "test/checkout", "Fix the flaky test", 61_000, CHECKOUT),
+    DemoSession(ClaudeImitation, OPUS, "payments-api", "uuid-keys", "Migrate orders", 152_000, MIGRATION),
+    DemoSession(ClaudeImitation, SONNET, "payments-api", "refund-hooks", "Refund webhooks", 47_000, REFUNDS),
+    DemoSession(CodexImitation, SOL, "docs-site", "main", "Upgrade guide", 33_000, GUIDE),
+    DemoSession(OpenClawImitation, SONNET, "docs-site", "main", "Triage reports", 22_000, TRIAGE),
+    DemoSession(ClaudeImitation, HAIKU, "docs-site", "chore/bump", "Bump dependencies", 15_000, BUMP, away=20),
+)

@@ -1,0 +1,135 @@
+"""The words that the demo's scripts are written in. A step is one thing that an agent does, and how long it lasts."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from agentloft.sources.codex.imitation import CodexImitation
+from agentloft.sources.imitation import Imitation, ToolKind
+
+# Yields the seconds until it goes on.
+Routine = Iterator[float]
+
+FULL_CONTEXT = 190_000
+COMPACTED_CONTEXT = 40_000
+
+
+class Step(NamedTuple):
+    act: Callable[["ScriptedAgent"], object]
+    seconds: float
+
+
+@dataclass
+class ScriptedAgent:
+    """An imitation, with a context that grows and a tool call that is answered when its step is over."""
+
+    agent: Imitation
+    context: int
+    # Plays a subagent's routine beside this one.
+    start: Callable[[Routine], object]
+    random_source: random.Random
+    _answer: Callable[[], object] | None = None
+
+    def run(self, steps: Sequence[Step]) -> Routine:
+        for step in steps:
+            if step.act is not _go_on and self._answer:
+                self._answer()
+                self._answer = None
+            step.act(self)
+            yield step.seconds
+
+    def call(self, kind: ToolKind, subject: str, result: str, *, failed: bool = False, **edit: Any) -> None:
+        if kind in ("read", "edit"):
+            subject = f"{self.agent.folder}/{subject}"
+        call = self.agent.tool(kind, subject, **edit, **self.tokens())
+        self._answer = lambda: self.agent.result(call, result, failed=failed)
+
+    def tokens(self) -> dict[str, Any]:
+        cached = self.context if self.agent.spent.request_count else 0
+        self.context += self.random_source.randint(600, 3000)
+        if self.context > FULL_CONTEXT:
+            cached, self.context = 0, COMPACTED_CONTEXT
+        fresh, output = self.context - cached, self.random_source.randint(150, 1400)
+        if isinstance(self.agent, CodexImitation):  # OpenAI has no charge for filling the cache
+            return {"input": fresh, "output": output, "cache_read": cached, "cache_write": 0}
+        return {
+            "input": self.random_source.randint(3, 40),
+            "output": output,
+            "cache_read": cached,
+            "cache_write": fresh,
+        }
+
+
+def _go_on(_: ScriptedAgent) -> None:
+    pass
+
+
+def hold(seconds: float) -> Step:
+    """The step before it goes on."""
+    return Step(_go_on, seconds)
+
+
+# Where a script stands when the demo opens. What comes before it is written as the past.
+OPENING = hold(0)
+
+
+def prompt(text: str, seconds: float = 4) -> Step:
+    return Step(lambda scripted: scripted.agent.prompt(text), seconds)
+
+
+def use(kind: ToolKind, subject: str, result: str, seconds: float = 7, *, failed: bool = False) -> Step:
+    return Step(lambda scripted: scripted.call(kind, subject, result, failed=failed), seconds)
+
+
+def edit(path: str, before: str, after: str, seconds: float = 9) -> Step:
+    return Step(lambda scripted: scripted.call("edit", path, f"Updated {path}", before=before, after=after), seconds)
+
+
+def approval(command: str, result: str, seconds: float) -> Step:
+    def act(scripted: ScriptedAgent) -> None:
+        scripted.call("run", command, result)
+        scripted.agent.ask_permission()
+
+    return Step(act, seconds)
+
+
+def say(text: str, seconds: float = 3) -> Step:
+    return Step(lambda scripted: scripted.agent.reply(text, last=False, **scripted.tokens()), seconds)
+
+
+def finish(text: str, seconds: float) -> Step:
+    return Step(lambda scripted: scripted.agent.reply(text, **scripted.tokens()), seconds)
+
+
+def delegate(task: str, steps: Sequence[Step], finding: str, model: str | None = None) -> Step:
+    def routine(scripted: ScriptedAgent, child: Imitation) -> Routine:
+        yield from ScriptedAgent(child, 12_000, scripted.start, scripted.random_source).run(
+            [hold(2), *steps, finish(finding, 0)]
+        )
+        scripted.agent.finish(child, finding)
+
+    return Step(
+        lambda scripted: scripted.start(
+            routine(scripted, scripted.agent.launch(task, model=model, **scripted.tokens()))
+        ),
+        3,
+    )
+
+
+def plan_use(five_hour: float, week: float) -> Step:
+    """What Codex says of its plan from here on."""
+
+    def act(scripted: ScriptedAgent) -> None:
+        assert isinstance(scripted.agent, CodexImitation)
+        scripted.agent.report_limits(five_hour, week)
+
+    return Step(act, 0)
+
+
+def rate_limit(resets_in: float, seconds: float) -> Step:
+    return Step(lambda scripted: scripted.agent.hit_limit(scripted.agent.clock() + resets_in), seconds)
+
+
+def failure(text: str, seconds: float) -> Step:
+    return Step(lambda scripted: scripted.agent.fail(text), seconds)

@@ -1,0 +1,121 @@
+"""Checks of the agents' side: their folders, their formats, their live signals and our place in their settings."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentloft.cli.doctor.finding import Finding
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+from agentloft.core.text import counted
+from agentloft.ingest.catch_up import find_logs
+from agentloft.sources.inspection import read_log
+from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.processes import ProcessTable
+from agentloft.sources.registration import registration_of
+from agentloft.sources.registry import load_sources
+from agentloft.sources.signals import read_signals
+from agentloft.sources.source import Source
+
+# A format changes with an upgrade, so it shows first in the newest logs.
+SAMPLED_LOGS = 10
+SAMPLED_LINES = 2000
+# A log that was only just opened has a few lines that say nothing.
+LINES_BEFORE_SENSE = 10
+WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+GENEROUS_WATCH_LIMIT = 524288
+
+
+def check_folders(_: Paths, __: Settings) -> Iterator[Finding]:
+    for source in load_sources().values():
+        roots = ", ".join(map(str, source.roots()))
+        if not _is_installed(source):
+            fix = "If it keeps its files elsewhere, give agentloft the same variable that tells it so."
+            yield Finding("folders", "note", f"{source.title} has no {roots}.", fix)
+            continue
+        logs, problems = find_logs([source])
+        for problem in problems:
+            yield Finding("folders", "problem", problem, "Check its permissions, or run agentloft as its owner.")
+        if not problems:
+            yield Finding("folders", "ok", f"{source.title} has {counted(len(logs), 'log')} in {roots}.")
+
+
+def check_formats(_: Paths, __: Settings) -> Iterator[Finding]:
+    for source in _installed():
+        newest = sorted(find_logs([source])[0], key=lambda log: -log.modified)[:SAMPLED_LOGS]
+        doubts = [doubt for log in newest if (doubt := _doubt(source, log))]
+        yield from doubts
+        if newest and not doubts:
+            yield Finding("formats", "ok", f"{source.title}: read the newest {counted(len(newest), 'log')}.")
+
+
+def check_signals(_: Paths, settings: Settings) -> Iterator[Finding]:
+    if not settings.process_signals:
+        fix = "`agentloft config unset process_signals` asks the agents' processes again."
+        yield Finding("signals", "note", "Status is inferred from the logs alone.", fix)
+        return
+    sources = {source.name: source for source in _installed()}
+    for presence in read_signals(sources, settings, ProcessTable()):
+        source = sources[presence.source]
+        if presence.note:
+            fix = f"For exact status, upgrade {source.title} and agentloft, and run both as one user on one machine."
+            yield Finding("signals", "note", f"{source.title}: {presence.note}", fix)
+        else:
+            yield Finding("signals", "ok", f"{source.title} has {counted(len(presence.claims), 'live session')}.")
+
+
+def check_watch_limit(_: Paths, settings: Settings) -> Iterator[Finding]:
+    if not settings.file_events:
+        fix = "`agentloft config unset file_events` turns them on."
+        yield Finding("watching", "note", "File events are off, so logs are polled.", fix)
+    elif WATCH_LIMIT.exists():
+        roots = [folder for source in _installed() for folder in source.log_folders()]
+        yield watch_finding(sum(1 for root in roots for _ in os.walk(root)), int(WATCH_LIMIT.read_text()))
+
+
+def watch_finding(folders: int, limit: int) -> Finding:
+    text = f"The logs lie in {counted(folders, 'folder')}, and all your programs together may watch {limit:,}."
+    # Editors and build tools draw on the same allowance.
+    if folders <= limit / 2:
+        return Finding("watching", "ok", text)
+    fix = f"Raise the limit: sudo sysctl fs.inotify.max_user_watches={max(GENEROUS_WATCH_LIMIT, folders * 4)}"
+    return Finding("watching", "problem" if folders > limit else "note", text, fix)
+
+
+def check_registrations(_: Paths, settings: Settings) -> Iterator[Finding]:
+    for source in _installed():
+        standing = registration_of(source.name).standing(settings.machine_name)
+        if standing.state == "registered":
+            yield Finding("mcp", "ok", f"{source.title} has our MCP server, in {standing.file}.")
+        elif standing.state == "absent":
+            fix = f"`agentloft install {source.name}` adds our MCP server to {standing.file}."
+            yield Finding("mcp", "note", f"{source.title} cannot ask what it has spent.", fix)
+        else:
+            yield Finding.of_error("mcp", standing.problem)
+
+
+def _doubt(source: Source, log: Log) -> Finding | None:
+    try:
+        read = read_log(source, log, SAMPLED_LINES)
+    except UnreadableLogError as error:
+        return Finding("formats", "problem", str(error), "Check its permissions, and that it is whole.")
+    look = f"`agentloft debug parser {log.path}` shows what is understood."
+    if read.lines > LINES_BEFORE_SENSE and not read.events:
+        text = f"{log.location} is in a format that we do not know."
+    elif read.replies > 1 and not read.calls:
+        text = f"{log.location} has replies but no token counts that we know."
+    elif read.broken_lines:
+        return Finding(
+            "formats", "note", f"Skipped {counted(read.broken_lines, 'broken line')} in {log.location}.", look
+        )
+    else:
+        return None
+    return Finding("formats", "problem", text, f"Upgrade agentloft. {look}")
+
+
+def _installed() -> list[Source]:
+    return list(filter(_is_installed, load_sources().values()))
+
+
+def _is_installed(source: Source) -> bool:
+    return any(root.exists() for root in source.roots())

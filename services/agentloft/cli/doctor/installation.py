@@ -1,0 +1,75 @@
+"""Checks of what is our own: settings, data, services, the ledger and its prices."""
+
+import difflib
+import os
+import tempfile
+from collections.abc import Iterator
+
+from agentloft.cli.commands.status import service_states
+from agentloft.cli.doctor.finding import Finding
+from agentloft.core.config import VARIABLE_PREFIX, load_config
+from agentloft.core.paths import Paths
+from agentloft.core.service_table import SERVICES
+from agentloft.core.setting_names import LIKENESS, may_concern_privacy
+from agentloft.core.settings import SETTINGS, Settings
+from agentloft.core.text import counted
+from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.masks import explain_unmatched, unmatched
+from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.reports import total, unpriced_models
+from agentloft.ledger.scope import Scope, listing
+
+
+def check_settings(paths: Paths, _: Settings) -> Iterator[Finding]:
+    config = load_config(paths)
+    mistakes = [*config.warnings, *_misspelt_variables()]
+    yield from (Finding.of_error("settings", mistake) for mistake in mistakes)
+    if not mistakes:
+        yield Finding("settings", "ok", f"All are valid. Their file is {paths.config}.")
+
+
+def check_data_folder(paths: Paths, _: Settings) -> Iterator[Finding]:
+    paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=paths.data, buffering=0) as probe:
+        probe.write(bytes(4096))
+    yield Finding("data", "ok", f"{paths.data} can be written.")
+
+
+def check_services(paths: Paths, _: Settings) -> Iterator[Finding]:
+    states = service_states(paths, [entry.name for entry in SERVICES])
+    if all(each.state == "stopped" for each in states):
+        yield Finding("services", "note", "agentloft is not running.", "Start it with `agentloft up`.")
+    elif all(each.state == "running" for each in states):
+        yield Finding("services", "ok", f"All {len(states)} are running.")
+    else:
+        for each in states:
+            if each.state == "stopped":
+                fix = f"`agentloft run {each.name} --verbose` shows why."
+                yield Finding("services", "problem", f"{each.name} does not answer.", fix)
+            yield from (Finding.of_error("services", f"{each.name}: {problem}") for problem in each.problems)
+
+
+def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
+    if not paths.ledger.exists():
+        text = "There is no ledger yet, and so no prices to check."
+        yield Finding("ledger", "note", text, "`agentloft up` or `agentloft usage` makes it.")
+        return
+    with open_ledger(paths, settings, verify=True) as ledger:
+        calls = total(ledger.database, Scope()).requests
+        yield Finding("ledger", "ok", f"{paths.ledger} is sound, and holds {counted(calls, 'call')}.")
+        for entry in unmatched(ledger.database, settings.hidden_projects):
+            yield Finding("settings", "note", explain_unmatched(entry), "`agentloft usage --by project` lists them.")
+        if unpriced := unpriced_models(ledger.database, Scope()):
+            text = f"Costs leave out {counted(sum(unpriced.values()), 'token')} of {listing(list(unpriced))}."
+            yield Finding("prices", "problem", text, HOW_TO_PRICE)
+        else:
+            yield Finding("prices", "ok", "Every call has a price.")
+
+
+def _misspelt_variables() -> Iterator[str]:
+    """Not every variable of ours is a setting. Those that may concern privacy are among the config's warnings."""
+    for variable in sorted(os.environ):
+        name = variable.removeprefix(VARIABLE_PREFIX).lower()
+        if variable.startswith(VARIABLE_PREFIX) and name not in SETTINGS and not may_concern_privacy(name):
+            for nearest in difflib.get_close_matches(name, SETTINGS, n=1, cutoff=LIKENESS):
+                yield f"The variable {variable} sets nothing. Did you mean {SETTINGS[nearest].variable}?"

@@ -1,0 +1,45 @@
+"""Checks of the ports, and of the way to the LAN. Nothing is sent."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from agentloft.cli.commands.peers import firewall_hint
+from agentloft.cli.commands.status import is_started
+from agentloft.cli.doctor.finding import Finding
+from agentloft.core.addresses import HttpService, listen, local_url
+from agentloft.core.bus import read_snapshot
+from agentloft.core.errors import UnavailableError
+from agentloft.core.paths import Paths
+from agentloft.core.settings import Settings
+from agentloft.core.text import counted
+from agentloft.core.topics import PEERS
+from agentloft.peer_broadcast.network import listed, no_network, ways_out
+from agentloft.peer_discovery.port import open_port
+
+
+def check_ports(paths: Paths, settings: Settings) -> Iterator[Finding]:
+    for service in get_args(HttpService):
+        if is_started(paths, service):
+            yield Finding("ports", "ok", f"{service} listens on {local_url(service, paths, settings)}.")
+            continue
+        try:
+            with listen(service, settings) as probe:
+                yield Finding("ports", "ok", f"Port {probe.getsockname()[1]} is free for {service}.")
+        except UnavailableError as error:
+            yield Finding.of_error("ports", error)
+    open_port(settings.udp_port).close()
+    yield Finding("ports", "ok", f"UDP port {settings.udp_port} can be listened on.")
+
+
+def check_lan(paths: Paths, settings: Settings) -> Iterator[Finding]:
+    if not settings.broadcast_enabled:
+        yield Finding("lan", "note", "Sharing is off.", "`agentloft config set broadcast_enabled true` turns it on.")
+    elif ways := ways_out(settings):
+        yield Finding("lan", "ok", f"Heartbeats go to {settings.broadcast_address} from {listed(ways)}.")
+    else:
+        yield Finding.of_error("lan", no_network(settings))
+    peers = read_snapshot(paths, PEERS) if is_started(paths, "peer-discovery") else None
+    if peers:
+        yield Finding("lan", "ok", f"{counted(len(peers), 'peer')} heard.")
+    else:
+        yield Finding("lan", "note", "No other machine has been heard.", firewall_hint(settings.udp_port))

@@ -1,0 +1,1 @@
+"""Starting the services: under our own supervisor, or under systemd."""

@@ -1,0 +1,159 @@
+"""Keeps every service running, and takes them all along when it ends.
+
+On Linux the services are forks of this process, which lets them share the memory of what they import. So it must
+never have a thread or a ZeroMQ context of its own.
+"""
+
+import contextlib
+import gc
+import importlib
+import logging
+import os
+import select
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from agentloft.cli.commands.run import run_service
+from agentloft.cli.output.terminal import warn
+from agentloft.core.errors import AgentloftError
+from agentloft.core.paths import Paths
+from agentloft.core.service_table import SERVICES, ServiceEntry
+
+CAN_FORK = sys.platform == "linux"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# A service that ran for this long was not in a crash loop.
+STEADY_SECONDS = 10.0
+LONGEST_PAUSE = 30.0
+# Being killed says nothing about the service's health, so it comes back quickly however often that happens.
+LONGEST_PAUSE_AFTER_KILL = 0.5
+STOP_PATIENCE = 5.0
+
+
+def pause_before_restart(failures: int, *, killed: bool) -> float:
+    """`failures` counts the earlier ones in a row."""
+    pause = 0.1 * 2.0 ** min(failures, 16) if failures else 0.0
+    return min(pause, LONGEST_PAUSE_AFTER_KILL if killed else LONGEST_PAUSE)
+
+
+@dataclass
+class _Child:
+    entry: ServiceEntry
+    pid: int | None = None
+    started_at: float = 0.0
+    due_at: float = 0.0
+    failures: int = 0
+
+
+class Supervisor:
+    def __init__(self, paths: Paths, lock: BinaryIO) -> None:
+        self._paths = paths
+        self._lock = lock
+        self._children = [_Child(entry) for entry in SERVICES]
+        self._stopping = False
+        self._lifeline, self._lifeline_holder = os.pipe()
+        self._alarm, self._alarm_button = os.pipe()
+
+    def run(self, starting: Callable[[], bool]) -> None:
+        """`starting` is called every moment until it returns False."""
+        os.set_blocking(self._alarm_button, False)
+        signal.set_wakeup_fd(self._alarm_button, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        for number in STOP_SIGNALS:
+            # Under nohup, a hangup is to be ignored.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._stop)
+        if CAN_FORK:
+            gc.disable()  # importing only builds objects, and someone is waiting
+            for entry in SERVICES:
+                importlib.import_module(entry.module)
+            gc.freeze()  # or the collector would copy every shared page into each child
+            gc.enable()
+        try:
+            self._supervise(starting)
+        finally:
+            self._stop_children()
+
+    def _supervise(self, starting: Callable[[], bool]) -> None:
+        is_starting = True
+        while not self._stopping:
+            now = time.monotonic()
+            for child in self._children:
+                if child.pid is None and child.due_at <= now:
+                    child.pid, child.started_at = self._start(child.entry), now
+            is_starting = is_starting and starting()
+            waits = [child.due_at - now for child in self._children if child.pid is None]
+            self._sleep(0.05 if is_starting else min(waits, default=None))
+            for child, code in self._reap():
+                self._plan_restart(child, code)
+
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
+
+    def _sleep(self, seconds: float | None) -> None:
+        if select.select([self._alarm], [], [], seconds)[0]:
+            os.read(self._alarm, 4096)
+
+    def _reap(self) -> list[tuple[_Child, int]]:
+        ended = []
+        for child in self._children:
+            if child.pid and (result := os.waitpid(child.pid, os.WNOHANG))[0]:
+                child.pid = None
+                ended.append((child, os.waitstatus_to_exitcode(result[1])))
+        return ended
+
+    def _plan_restart(self, child: _Child, code: int) -> None:
+        now = time.monotonic()
+        if now - child.started_at > STEADY_SECONDS:
+            child.failures = 0
+        pause = pause_before_restart(child.failures, killed=code == -signal.SIGKILL)
+        child.due_at, child.failures = now + pause, child.failures + 1
+        if not self._stopping:
+            how = f"was ended by signal {-code}" if code < 0 else f"ended with status {code}"
+            with contextlib.suppress(OSError):  # the output may be a file on a full disk
+                warn(f"The {child.entry.name} service {how}. Starting it again{f' in {pause:g} s' if pause else ''}.")
+
+    def _stop_children(self) -> None:
+        os.close(self._lifeline_holder)
+        deadline = time.monotonic() + STOP_PATIENCE
+        while any(child.pid for child in self._children) and (left := deadline - time.monotonic()) > 0:
+            if not self._reap():
+                self._sleep(left)
+        for child in self._children:
+            if child.pid:
+                os.kill(child.pid, signal.SIGKILL)
+                os.waitpid(child.pid, 0)
+
+    def _start(self, entry: ServiceEntry) -> int:
+        if not CAN_FORK:
+            # Without -P, a `queue.py` in the current folder would be imported in place of Python's own.
+            arguments = [sys.executable, "-P", "-m", "agentloft.cli", "run", entry.name, "--supervised"]
+            as_input = (os.POSIX_SPAWN_DUP2, self._lifeline, 0)
+            return os.posix_spawn(sys.executable, arguments, os.environ, file_actions=[as_input])
+        if pid := os.fork():
+            return pid
+        code = 1
+        try:
+            self._become_child()
+            run_service(entry, self._paths, logging.WARNING, supervised=True)
+            code = 0
+        except (AgentloftError, OSError) as error:
+            warn(f"{entry.name}: {error}")
+        except Exception:  # noqa: BLE001 - it must not unwind into the supervisor's own code
+            traceback.print_exc()
+        finally:
+            os._exit(code)
+
+    def _become_child(self) -> None:
+        signal.set_wakeup_fd(-1)
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGCHLD:
+            signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        os.dup2(self._lifeline, 0)
+        for descriptor in self._lifeline, self._lifeline_holder, self._alarm, self._alarm_button:
+            os.close(descriptor)
+        self._lock.close()

@@ -1,0 +1,111 @@
+"""A usage report as a table for a terminal, or as CSV for a spreadsheet."""
+
+import csv
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+from rich.cells import cell_len, set_cell_size
+
+from agentloft.cli.output.spending import cost_of
+from agentloft.cli.output.terminal import dollars
+from agentloft.core.model import Usage
+from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
+from agentloft.core.text import counted, one_line
+from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.sessions import short_id
+
+CSV_FIELDS = (*Usage.__struct_encode_fields__, "subagentCost", "outputIsFloor")
+FORMULA_STARTS = ("=", "+", "-", "@")
+UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
+NARROWEST_NAME = 12
+# The first that leaves room for the names is used.
+LAYOUTS = ("Input", "Output", "Cache read", "Cache write"), ("Input", "Output", "Cache"), ("Tokens",)
+FIGURES: dict[str, Callable[[ReportRow], str]] = {
+    "Calls": lambda row: f"{row.request_count:,}",
+    "Input": lambda row: _abbreviated(row.input_tokens),
+    "Output": lambda row: _abbreviated(row.output_tokens, row.output_is_floor),
+    "Cache read": lambda row: _abbreviated(row.cache_read_tokens),
+    "Cache write": lambda row: _abbreviated(row.cache_write_tokens),
+    "Cache": lambda row: _abbreviated(row.cache_read_tokens + row.cache_write_tokens),
+    "Tokens": lambda row: _abbreviated(
+        row.input_tokens + row.output_tokens + row.cache_read_tokens + row.cache_write_tokens, row.output_is_floor
+    ),
+    "Subagents": lambda row: dollars(row.subagent_cost) if row.subagent_cost else "",
+    "Cost": cost_of,
+}
+
+
+def print_csv(report: Report, by: Grouping) -> None:
+    """With no row of totals, which a spreadsheet would add to the others."""
+    texts = ["key", "label"] if by == "session" else ["key"]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow([by, *texts[1:], *CSV_FIELDS])
+    for row in msgspec.to_builtins(report.rows):
+        writer.writerow(
+            [*(_as_text(row[name] or "") for name in texts), *(_as_value(row[name]) for name in CSV_FIELDS)]
+        )
+
+
+def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
+    """Laid out here, because Rich takes seconds over a few thousand sessions."""
+    shares = sum(row.subagent_cost for row in report.rows)
+    total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares, output_is_floor=report.output_is_floor)
+    rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
+    names = [by.capitalize(), *(_name(row, by) for row in rows), "Total"]
+    width, longest = shutil.get_terminal_size().columns, max(map(cell_len, names))
+    for layout in LAYOUTS:
+        headings = ["Calls", *layout, *(["Subagents"] if by == "session" and shares else []), "Cost"]
+        figures = _aligned([headings, *([FIGURES[each](row) for each in headings] for row in (*rows, total))])
+        if longest + len(figures[0]) <= width:
+            break
+    room = min(longest, max(NARROWEST_NAME, width - len(figures[0])))
+    heading, *lines, last = (_fitted(name, room) + each for name, each in zip(names, figures, strict=True))
+    rule = "─" * len(heading)
+    notes = (textwrap.fill(note, width, break_on_hyphens=False) for note in _notes(report, total, unpriced))
+    print(heading, rule, *lines, rule, last, "", *notes, sep="\n")
+
+
+def _name(row: ReportRow, by: Grouping) -> str:
+    return one_line(f"{short_id(row.key)} {row.label or ''}" if by == "session" else row.key)
+
+
+def _fitted(name: str, room: int) -> str:
+    return set_cell_size(name, room) if cell_len(name) <= room else set_cell_size(name, room - 1) + "…"
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    return ["".join(map(str.rjust, row, widths)) for row in rows]
+
+
+def _abbreviated(tokens: int, is_floor: bool = False) -> str:
+    units = (f"{tokens / size:.1f}{unit}" for unit, size in UNITS if tokens >= size * 0.99995)
+    return ("≥" if is_floor else "") + next(units, str(tokens))
+
+
+def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterator[str]:
+    yield LIST_PRICE_NOTE + (f" Subagents spent {dollars(total.subagent_cost)}." if total.subagent_cost else "")
+    if report.output_is_floor:
+        yield "≥ marks a floor: some responses never logged their final output count."
+    if report.uncertain_calls:
+        yield f"Known only from a fork's replay, and dated by the fork: {counted(report.uncertain_calls, 'call')}."
+    if unpriced:
+        models = ", ".join(f"{one_line(model, 80)} ({counted(tokens, 'token')})" for model, tokens in unpriced.items())
+        yield f"Unpriced, so not in the cost: {models}."
+        yield HOW_TO_PRICE
+
+
+def _as_text(text: str) -> str:
+    text = one_line(text, 1000)
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
+def _as_value(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.9f}".rstrip("0").removesuffix(".")
+    return str(value).lower()

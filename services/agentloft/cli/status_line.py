@@ -1,0 +1,98 @@
+"""Claude Code's status line. It runs after every response, so it never waits long, and never fails."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from agentloft.cli.output.spending import cost_of, window_name
+from agentloft.cli.output.terminal import dollars
+from agentloft.core.config import load_config
+from agentloft.core.errors import AgentloftError
+from agentloft.core.files import take_lock
+from agentloft.core.paths import Paths
+from agentloft.core.plan_limits import remember_limits
+from agentloft.core.text import one_line
+from agentloft.ingest.catch_up import catch_up, find_logs, is_bulk, unread
+from agentloft.ledger.budgets import tightest_budget
+from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.ledger.periods import span_of_period
+from agentloft.ledger.reports import total
+from agentloft.ledger.scope import Scope
+from agentloft.sources.claude.statusline import Handed, read_handed
+from agentloft.sources.registry import load_sources
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+LOCK_PATIENCE_MILLISECONDS = 300
+LARGEST_INPUT = 1024 * 1024
+
+
+def print_cost_line(wrap: str = "") -> None:
+    payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(LARGEST_INPUT)
+    # The user's own command runs meanwhile.
+    theirs = _start(wrap, payload) if wrap else None
+    ours = " · ".join(_parts(read_handed(payload, time.time()), time.time()))
+    sys.stdout.buffer.write(b"".join(line + b"\n" for line in (theirs and theirs(), ours.encode()) if line))
+
+
+def _start(command: str, payload: bytes) -> "Callable[[], bytes]":
+    import subprocess
+    import tempfile
+
+    # A file, because a pipe would block on a command that does not read it.
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(payload)
+        stdin.seek(0)
+        process = subprocess.Popen(command, shell=True, stdin=stdin, stdout=subprocess.PIPE)
+    return lambda: process.communicate()[0].rstrip(b"\r\n")
+
+
+def _parts(handed: Handed, now: float) -> Iterator[str]:
+    try:
+        paths = Paths.from_environment()
+        if handed.limits:
+            remember_limits(paths, handed.limits)
+        with open_ledger(paths, load_config(paths).settings) as ledger:
+            is_whole = _catch_up_briefly(ledger)
+            yield from _costs(ledger, handed, now)
+        if not is_whole:
+            yield "still reading logs"
+    except (AgentloftError, OSError) as error:
+        yield f"agentloft: {one_line(str(error), 160)}"
+    for window in handed.limits.windows if handed.limits else ():
+        yield f"{window_name(window)} limit {window.used_percent:.0f}%"
+
+
+def _costs(ledger: Ledger, handed: Handed, now: float) -> Iterator[str]:
+    database = ledger.database
+    if handed.session:
+        yield f"Session {cost_of(total(database, Scope(session=handed.session)).row(''))}"
+    yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).row(''))}"
+    if budget := tightest_budget(database, Scope(ledger.machine, "claude", "", handed.project, handed.session), now):
+        yield f"Budget {int(budget.percentage_used)}% of {dollars(budget.limit)}/{budget.period}"
+
+
+def _catch_up_briefly(ledger: Ledger) -> bool:
+    """False if there is more to read than a status line can wait for."""
+    sources = load_sources()
+    jobs = unread(ledger, find_logs(sources.values())[0])
+    if is_bulk(jobs):
+        _catch_up_in_background(ledger.paths)
+        return False
+    ledger.database.execute(f"PRAGMA busy_timeout = {LOCK_PATIENCE_MILLISECONDS}")
+    with contextlib.suppress(AgentloftError):  # another writer has the ledger, which can still be read
+        catch_up(ledger, sources, jobs)
+        return True
+    return False
+
+
+def _catch_up_in_background(paths: Paths) -> None:
+    from subprocess import DEVNULL, Popen
+
+    if lock := take_lock(paths.runtime / "statusline.lock"):
+        with lock:  # the child keeps it until it ends
+            command = [sys.executable, "-P", "-m", "agentloft.cli", "usage", "--json", "--since", "today"]
+            Popen(command, stdin=lock, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
