@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 
-from agentloft.core.identity import version
+from agentloft.core.installation import version
 from tests.cost.books import DATA
 from tests.support.loft import Loft
 

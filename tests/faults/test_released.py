@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from agentloft.core.identity import version
+from agentloft.core.installation import version
 from tests.faults.release import RELEASED, answers, copy_logs
 
 

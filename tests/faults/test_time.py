@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from agentloft.gateway.picture import SILENT_SECONDS
+from agentloft.gateway.snapshots import SILENT_SECONDS
 from tests.faults.checks import pids, wait_until_well
 
 HOUR = 3600

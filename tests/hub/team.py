@@ -7,8 +7,8 @@ import time
 from unittest import mock
 
 from agentloft.core.config import change_settings, load_config
-from agentloft.cost_api.pushing import own_outbox, push_all
-from agentloft.cost_api.upstream import Upstream
+from agentloft.cost_api.team.push_client import own_outbox, push_all
+from agentloft.cost_api.team.upstream import Upstream
 from tests.cost.books import NOON, Books, response
 from tests.support.loft import API_TOKEN, Loft
 from tests.support.waiting import eventually

@@ -13,7 +13,7 @@ from agentloft.cli.main import build_app
 from agentloft.config_edit import json5
 from agentloft.config_edit.config_file import ConfigFileError, backup_of
 from agentloft.core.errors import InputError
-from agentloft.sources.registration import Launch, registration_of
+from agentloft.sources.registration import ServerCommand, registration_of
 from tests.mcp.hosts import hosting
 from tests.support.loft import AGENTLOFT, API_TOKEN
 
@@ -149,7 +149,7 @@ def test_a_file_that_is_not_understood_is_left_alone(home, agent, content, reaso
 
 def test_a_change_by_the_agent_itself_is_not_overwritten(home):
     file = write(home / FILES["claude"], "{}")
-    change = registration_of("claude").install(Launch([AGENTLOFT], {}))
+    change = registration_of("claude").install(ServerCommand([AGENTLOFT], {}))
     file.write_text('{"numStartups": 2}')
     with pytest.raises(ConfigFileError, match="Run this again"):
         change.make()
@@ -210,14 +210,14 @@ def test_the_entry_works_with_no_other_environment(machine):
 
 def test_the_standing_of_an_entry(home):
     registration = registration_of("codex")
-    assert registration.standing("dev-1").state == "absent"
+    assert registration.check("dev-1").state == "absent"
     run("install", "codex")
-    assert registration.standing("dev-1").state == "registered"
-    assert "asks about dev-1, but this machine is renamed" in registration.standing("renamed").problem
-    registration.install(Launch([str(home / "gone")], {})).make()
-    assert "which is not there" in registration.standing("dev-1").problem
+    assert registration.check("dev-1").state == "registered"
+    assert "asks about dev-1, but this machine is renamed" in registration.check("renamed").problem
+    registration.install(ServerCommand([str(home / "gone")], {})).make()
+    assert "which is not there" in registration.check("dev-1").problem
     write(home / FILES["codex"], "[")
-    assert registration.standing("dev-1").state == "broken"
+    assert registration.check("dev-1").state == "broken"
 
 
 @pytest.mark.parametrize(

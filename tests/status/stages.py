@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 from agentloft.sources.codex.imitation import Daemon
 from agentloft.sources.codex.source import thread_of
+from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.openclaw.source import lock_folder
-from agentloft.sources.stand_in import StandIn
 
 
 class Stage:
@@ -23,7 +23,7 @@ class Stage:
 
     def process(self, key, *command):
         if key not in self.processes:
-            self.processes[key] = StandIn(self.home, "/home/dev/shop", *command)
+            self.processes[key] = FakeProcess(self.home, "/home/dev/shop", *command)
         return self.processes[key]
 
     def keep_only(self, keys):

@@ -27,7 +27,7 @@ def build_app(only: str | None = None) -> "typer.Typer":
 
     def show_version(wanted: bool) -> None:
         if wanted:
-            from agentloft.core.identity import version
+            from agentloft.core.installation import version
 
             print(f"agentloft {version()}")
             raise typer.Exit

@@ -20,7 +20,7 @@ from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
-from agentloft.sources.claude.statusline import Handed, read_handed
+from agentloft.sources.claude.statusline import StatusLineInput, read_input
 from agentloft.sources.registry import load_sources
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def print_cost_line(wrap: str = "") -> None:
     payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(LARGEST_INPUT)
     # The user's own command runs meanwhile.
     theirs = _start(wrap, payload) if wrap else None
-    ours = " · ".join(_parts(read_handed(payload, time.time()), time.time()))
+    ours = " · ".join(_parts(read_input(payload, time.time()), time.time()))
     sys.stdout.buffer.write(b"".join(line + b"\n" for line in (theirs and theirs(), ours.encode()) if line))
 
 
@@ -50,28 +50,28 @@ def _start(command: str, payload: bytes) -> "Callable[[], bytes]":
     return lambda: process.communicate()[0].rstrip(b"\r\n")
 
 
-def _parts(handed: Handed, now: float) -> Iterator[str]:
+def _parts(given: StatusLineInput, now: float) -> Iterator[str]:
     try:
         paths = Paths.from_environment()
-        if handed.limits:
-            remember_limits(paths, handed.limits)
+        if given.limits:
+            remember_limits(paths, given.limits)
         with open_ledger(paths, load_config(paths).settings) as ledger:
             is_whole = _catch_up_briefly(ledger)
-            yield from _costs(ledger, handed, now)
+            yield from _costs(ledger, given, now)
         if not is_whole:
             yield "still reading logs"
     except (AgentloftError, OSError) as error:
         yield f"agentloft: {one_line(str(error), 160)}"
-    for window in handed.limits.windows if handed.limits else ():
+    for window in given.limits.windows if given.limits else ():
         yield f"{window_name(window)} limit {window.used_percent:.0f}%"
 
 
-def _costs(ledger: Ledger, handed: Handed, now: float) -> Iterator[str]:
+def _costs(ledger: Ledger, given: StatusLineInput, now: float) -> Iterator[str]:
     database = ledger.database
-    if handed.session:
-        yield f"Session {cost_of(total(database, Scope(session=handed.session)).row(''))}"
+    if given.session:
+        yield f"Session {cost_of(total(database, Scope(session=given.session)).row(''))}"
     yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).row(''))}"
-    if budget := tightest_budget(database, Scope(ledger.machine, "claude", "", handed.project, handed.session), now):
+    if budget := tightest_budget(database, Scope(ledger.machine, "claude", "", given.project, given.session), now):
         yield f"Budget {int(budget.percentage_used)}% of {dollars(budget.limit)}/{budget.period}"
 
 

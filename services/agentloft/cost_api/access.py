@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import ForbiddenError, SettingError
 from agentloft.core.hidden_projects import HIDDEN_NAME
-from agentloft.core.identity import LOCAL_KEY_HEADER, local_key
+from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
 from agentloft.core.spending import Budget
 from agentloft.core.web import same_token
 from agentloft.cost_api.shapes import MEMBERS_CANNOT

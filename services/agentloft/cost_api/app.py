@@ -6,16 +6,17 @@ from typing import Protocol
 
 from fastapi import Depends, FastAPI, Response
 
-from agentloft.core.identity import version
+from agentloft.core.installation import version
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.spending import LIST_PRICE_NOTE
 from agentloft.core.web import JsonResponse, new_app
-from agentloft.cost_api import budgets, hub, stats
+from agentloft.cost_api import budgets, stats
 from agentloft.cost_api.access import Granted, Tokens, require_token
-from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.cost_api.openapi import add_shapes, described
 from agentloft.cost_api.shapes import Health
+from agentloft.cost_api.team import hub
 
 
 class Host(Protocol):
@@ -25,10 +26,10 @@ class Host(Protocol):
     settings: Settings
 
 
-def build_app(service: Host, keeper: LedgerKeeper, tokens: Tokens, on_change: Callable[[], object]) -> FastAPI:
+def build_app(service: Host, handle: LedgerHandle, tokens: Tokens, on_change: Callable[[], object]) -> FastAPI:
     """`on_change` is called, in any thread, after a request has changed the ledger."""
     app = new_app("agentloft cost API", version(), LIST_PRICE_NOTE)
-    app.state.service, app.state.keeper, app.state.on_change = service, keeper, on_change
+    app.state.service, app.state.handle, app.state.on_change = service, handle, on_change
     app.state.tokens = tokens
     started = time.monotonic()
 
@@ -44,7 +45,7 @@ def build_app(service: Host, keeper: LedgerKeeper, tokens: Tokens, on_change: Ca
     def metrics(access: Granted) -> Response:
         from agentloft.cost_api.metrics import metrics_page  # most machines are never scraped
 
-        ledger = keeper.ledger()
+        ledger = handle.ledger()
         return metrics_page(ledger.database, access.mask(ledger))
 
     for router in stats.router, budgets.router, hub.router:

@@ -10,10 +10,10 @@ from msgspec.structs import asdict
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.cost_api.access import Granted, masked, refuse_members
-from agentloft.cost_api.hub import tightest_of_team
 from agentloft.cost_api.openapi import described
-from agentloft.cost_api.question import SOURCES, Asked, OpenLedger
+from agentloft.cost_api.parameters import SOURCES, Asked, OpenLedger
 from agentloft.cost_api.shapes import Budgets, NewBudget, NoLimit, Removed, TightestBudget
+from agentloft.cost_api.team.hub import tightest_of_team
 from agentloft.ledger import budgets, reports
 
 router = APIRouter(prefix="/api")

@@ -16,7 +16,7 @@ from agentloft.core.text import one_line
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.cost_api.access import Granted
 from agentloft.cost_api.openapi import described
-from agentloft.cost_api.question import Asked, OpenLedger, Period, Question
+from agentloft.cost_api.parameters import Asked, OpenLedger, Period, Question
 from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelCost, PlannedCall, Tokens
 from agentloft.ledger import reports
 from agentloft.ledger.periods import period_before, span_of_dates

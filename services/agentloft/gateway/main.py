@@ -10,25 +10,25 @@ from agentloft.core.addresses import sign_in_link
 from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
 from agentloft.core.files import file_stamp
-from agentloft.core.identity import ui_token, version
+from agentloft.core.installation import ui_token, version
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.web import new_app, serve
 from agentloft.gateway.assets import Assets
-from agentloft.gateway.feed import Feed
+from agentloft.gateway.event_stream import EventStream
 from agentloft.gateway.forwarding import cost_routes
 from agentloft.gateway.guard import Guard
 from agentloft.gateway.notify import Notifier
-from agentloft.gateway.picture import Picture
 from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
 from agentloft.gateway.sign_in import sign_in_routes
+from agentloft.gateway.snapshots import Snapshots
 
 FIRST_SNAPSHOT_PATIENCE = 2.0
 
 
 def wire(service: Service) -> None:
-    feed = Feed()
-    picture = Picture(feed)
+    stream = EventStream()
+    snapshots = Snapshots(stream)
     notifier = Notifier(service)
 
     shown_stamp: object = ()
@@ -41,38 +41,38 @@ def wire(service: Service) -> None:
         service.reload_settings()
         with contextlib.suppress(SettingError):  # the service's health tells of it
             config = load_config(service.paths)
-            feed.show("settings", config.views())
+            stream.show("settings", config.views())
             # `up` has said it in the terminal.
             service.report("unknown settings", next(iter(config.warnings), None), logging.INFO)
 
-    service.on(topics.AGENTS, picture.hear_agents)
-    service.on(topics.PEERS, picture.hear_peers)
-    service.on(topics.FOLLOW, picture.hear_follow)
-    service.on(topics.INGEST, picture.hear_ingest)
-    service.on(topics.HEALTH, picture.hear_health)
+    service.on(topics.AGENTS, snapshots.hear_agents)
+    service.on(topics.PEERS, snapshots.hear_peers)
+    service.on(topics.FOLLOW, snapshots.hear_follow)
+    service.on(topics.INGEST, snapshots.hear_ingest)
+    service.on(topics.HEALTH, snapshots.hear_health)
     for snapshot in topics.SPEND, topics.SHARING:
-        service.on(topics.TOPICS[snapshot.name], partial(feed.show, snapshot.name))
+        service.on(topics.TOPICS[snapshot.name], partial(stream.show, snapshot.name))
     for hint in topics.SESSION_APPENDED, topics.LEDGER_CHANGED, topics.BUDGET_CROSSED:
-        service.on(topics.TOPICS[hint.name], partial(feed.hint, hint.name))
+        service.on(topics.TOPICS[hint.name], partial(stream.hint, hint.name))
     service.on(topics.AGENTS, notifier.hear_agents)
     service.on(topics.PEERS, notifier.hear_peers)
     service.on(topics.BUDGET_CROSSED, notifier.hear_budget)
     service.on_settings(show_settings)
     service.every(SNAPSHOT_INTERVAL, show_settings)
-    service.later(FIRST_SNAPSHOT_PATIENCE, picture.stop_waiting)
-    service.every(SNAPSHOT_INTERVAL, picture.show_status)
+    service.later(FIRST_SNAPSHOT_PATIENCE, snapshots.stop_waiting)
+    service.every(SNAPSHOT_INTERVAL, snapshots.show_status)
 
     app, token = new_app("agentloft gateway", version()), ui_token(service.paths)
     app.include_router(sign_in_routes(token))
     app.router.add_route("/ui/{name:path}", Assets().answer, ["GET"], include_in_schema=False)
-    app.include_router(agent_routes(service, picture))
+    app.include_router(agent_routes(service, snapshots))
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
     app.include_router(session_routes(service.paths))
     app.include_router(cost_routes(service))
     app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
-    app.router.add_route("/api/events", feed, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
+    app.router.add_route("/api/events", stream, ["GET"], include_in_schema=False)  # type: ignore[arg-type]
     serve(service, "gateway", Guard(app, token, lambda: service.settings))
-    service.on_stop(feed.close)
-    service.on_stop(picture.is_whole.set)
+    service.on_stop(stream.close)
+    service.on_stop(snapshots.is_whole.set)
     if os.environ.get("AGENTLOFT_SHOW_LINK") == "1":
         service.log.warning("Sign in at %s", sign_in_link(service.paths, service.settings))

@@ -17,7 +17,7 @@ from agentloft.core.service import Service
 from agentloft.core.text import one_line
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.gateway.assets import UI_FOLDER
-from agentloft.gateway.picture import Picture
+from agentloft.gateway.snapshots import Snapshots
 from agentloft.gateway.tmux import focus_pane
 
 
@@ -25,17 +25,17 @@ class NewName(Shape):
     name: str
 
 
-def agent_routes(service: Service, picture: Picture) -> APIRouter:
+def agent_routes(service: Service, snapshots: Snapshots) -> APIRouter:
     router = APIRouter()
 
     def set_following(following: bool) -> Follow:
         # The same comes over the bus, but perhaps after the caller's next request.
-        picture.follow = msgspec.convert(ask_parser(service.paths, SetFollowing(following)), Follow)
-        return picture.follow
+        snapshots.follow = msgspec.convert(ask_parser(service.paths, SetFollowing(following)), Follow)
+        return snapshots.follow
 
     @router.get("/", include_in_schema=False)
     def page(request: Request) -> Response:
-        if request.state.has_token and picture.follow.paused and service.settings.auto_start:
+        if request.state.has_token and snapshots.follow.paused and service.settings.auto_start:
             with contextlib.suppress(UnavailableError):
                 set_following(True)
         return FileResponse(UI_FOLDER / "index.html")
@@ -46,12 +46,12 @@ def agent_routes(service: Service, picture: Picture) -> APIRouter:
 
     @router.get("/api/status")
     async def status() -> Response:
-        return JsonResponse(picture.status())
+        return JsonResponse(snapshots.status())
 
     @router.get("/api/agent-activity")
     def activity() -> Response:
-        picture.is_whole.wait()
-        return JsonResponse({"agents": picture.agents, "peers": picture.peers})
+        snapshots.is_whole.wait()
+        return JsonResponse({"agents": snapshots.agents, "peers": snapshots.peers})
 
     @router.post("/api/control/start")
     def start() -> Response:
@@ -68,7 +68,7 @@ def agent_routes(service: Service, picture: Picture) -> APIRouter:
 
     @router.post("/api/agents/{agent_id:path}/focus")
     def focus(agent_id: str) -> Response:
-        agent = next((agent for agent in picture.agents if agent.id == agent_id), None)
+        agent = next((agent for agent in snapshots.agents if agent.id == agent_id), None)
         if agent is None:
             raise NotFoundError(f"No agent {one_line(agent_id, 80)!r} runs on this machine.")
         focus_pane(agent)

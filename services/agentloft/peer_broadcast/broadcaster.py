@@ -9,7 +9,7 @@ from agentloft.core.model import Agent, Peer
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.topics import SHARING, Sharing
-from agentloft.lan.identity import ourselves, sharing_in_words
+from agentloft.lan.own_peer import ourselves, sharing_in_words
 from agentloft.lan.privacy import SharedAgent, shared_agents
 from agentloft.lan.team_key import REPLAY_WINDOW
 from agentloft.lan.writing import write_goodbye, write_heartbeat

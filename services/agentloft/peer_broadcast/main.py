@@ -2,7 +2,7 @@
 
 from agentloft.core.service import Service
 from agentloft.core.topics import AGENTS, PEERS
-from agentloft.lan.identity import join_launch
+from agentloft.lan.own_peer import join_launch
 from agentloft.peer_broadcast.broadcaster import Broadcaster
 
 NETWORK_CHECK_INTERVAL = 3.0

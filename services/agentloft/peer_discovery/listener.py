@@ -1,4 +1,4 @@
-"""Feeds the roster from the UDP port, and publishes it no faster than the page can take."""
+"""Feeds the table from the UDP port, and publishes it no faster than the page can take."""
 
 import socket
 import time
@@ -7,11 +7,11 @@ from agentloft.core.errors import UnavailableError
 from agentloft.core.model import Peer
 from agentloft.core.service import Service
 from agentloft.core.topics import PEERS
-from agentloft.lan.identity import ourselves
+from agentloft.lan.own_peer import ourselves
 from agentloft.lan.reading import Drop, DroppedError
-from agentloft.peer_discovery.memory import Memory
+from agentloft.peer_discovery.peer_table import Arrival, PeerTable, figures
 from agentloft.peer_discovery.port import open_port, receive
-from agentloft.peer_discovery.roster import Arrival, Roster, figures
+from agentloft.peer_discovery.saved_heartbeats import SavedHeartbeats
 
 # A flood must not keep the run loop from its timers.
 LARGEST_BURST = 200
@@ -24,8 +24,8 @@ CLOCK_PROBLEM_LASTS = 100
 class Listener:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._memory = Memory(service.paths.runtime / "launch" / "peers")
-        self._roster = Roster(ourselves(service.paths, service.settings), self._memory.recall())
+        self._saved = SavedHeartbeats(service.paths.runtime / "launch" / "peers")
+        self._table = PeerTable(ourselves(service.paths, service.settings), self._saved.recall())
         self._port = service.settings.udp_port
         self._socket: socket.socket | None = None
         self._published: list[Peer] | None = None
@@ -36,7 +36,7 @@ class Listener:
     def check(self) -> None:
         if self._socket is None:
             self._open()
-        if self._roster.expire(time.time()) or self._published is None:
+        if self._table.expire(time.time()) or self._published is None:
             self._publish_soon()
         if time.monotonic() > self._clock_problem_until:
             self._service.report("clock", None)
@@ -44,11 +44,11 @@ class Listener:
     def apply_settings(self) -> None:
         settings = self._service.settings
         # Read again, what was heard is judged by the new team key.
-        heard = list(self._roster.arrivals().values())
+        heard = list(self._table.arrivals().values())
         if settings.udp_port != self._port:
             self._port, heard = settings.udp_port, []
             self._close()
-        self._roster = Roster(ourselves(self._service.paths, settings), heard)
+        self._table = PeerTable(ourselves(self._service.paths, settings), heard)
         self.check()
         self._publish_soon()
 
@@ -76,12 +76,12 @@ class Listener:
             except BlockingIOError:
                 return
             try:
-                heartbeat = self._roster.hear(arrival)
+                heartbeat = self._table.hear(arrival)
             except DroppedError as error:
                 self._service.log.debug("Dropped a datagram from %s, because %s", arrival.address, error)
                 self._note_drop(error.reason, arrival)
             else:
-                if not self._roster.is_ours(heartbeat):
+                if not self._table.is_ours(heartbeat):
                     self._service.log.debug("Heard %s at %s", heartbeat.name, arrival.address)
                     self._publish_soon()
 
@@ -105,7 +105,7 @@ class Listener:
     def _publish(self) -> None:
         self._publish_due = False
         self._remember()
-        peers = self._roster.peers()
+        peers = self._table.peers()
         if peers != self._published:
             self._published = peers
             self._service.publish(PEERS, peers)
@@ -113,7 +113,7 @@ class Listener:
 
     def _remember(self) -> None:
         try:
-            self._memory.keep(self._roster.arrivals())
+            self._saved.keep(self._table.arrivals())
         except OSError as error:
             problem = f"Cannot keep the list of peers in {self._service.paths.runtime} ({error.strerror})."
             self._service.report("memory", f"{problem} Check its permissions and free space.")

@@ -1,7 +1,7 @@
 """peer-discovery: heartbeats in, the list of peers out."""
 
 from agentloft.core.service import Service
-from agentloft.lan.identity import join_launch
+from agentloft.lan.own_peer import join_launch
 from agentloft.peer_discovery.listener import Listener
 
 CHECK_INTERVAL = 1.0

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from agentloft.core.errors import UnavailableError
 from agentloft.lan.protocol import LARGEST_RECEIVED
-from agentloft.peer_discovery.roster import Arrival
+from agentloft.peer_discovery.peer_table import Arrival
 
 # Every peer answers a newcomer at about the same moment.
 RECEIVE_BUFFER = 2 * 1024 * 1024

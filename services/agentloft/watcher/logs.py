@@ -26,7 +26,7 @@ COMMIT_SECONDS = 0.1
 MOST_PATHS = 500
 
 
-class LogWatch:
+class LogWatcher:
     """Listing a large history takes a while, so that is done in a thread of its own, and events overtake it."""
 
     def __init__(self, service: Service, sources: Mapping[str, Source], signal_changed: Callable[[], object]) -> None:

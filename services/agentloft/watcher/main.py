@@ -2,13 +2,13 @@
 
 from agentloft.core.service import Service
 from agentloft.sources.registry import load_sources
-from agentloft.watcher.logs import LogWatch
-from agentloft.watcher.lookout import Lookout
+from agentloft.watcher.logs import LogWatcher
+from agentloft.watcher.presence import PresenceWatcher
 
 
 def wire(service: Service) -> None:
     sources = load_sources()
-    lookout = Lookout(service, sources)
-    service.on_settings(lookout.nudge)
-    service.in_background(lookout.run)
-    service.in_background(LogWatch(service, sources, lookout.nudge).run)
+    presence = PresenceWatcher(service, sources)
+    service.on_settings(presence.nudge)
+    service.in_background(presence.run)
+    service.in_background(LogWatcher(service, sources, presence.nudge).run)

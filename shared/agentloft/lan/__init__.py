@@ -1,4 +1,4 @@
-"""The LAN heartbeat: how it is written, read and signed. Only `identity` does I/O, and the clock is an argument."""
+"""The LAN heartbeat: how it is written, read and signed. Only `own_peer` does I/O, and the clock is an argument."""
 
 from agentloft.lan.writing import heartbeat_datagram
 

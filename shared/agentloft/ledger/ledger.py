@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from agentloft.core.identity import machine_id
+from agentloft.core.installation import machine_id
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.ledger.database import Database

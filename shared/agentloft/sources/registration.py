@@ -15,7 +15,7 @@ ENTRY_NAME = "agentloft"
 OUR_VARIABLES = ("AGENTLOFT_ENDPOINT", "AGENTLOFT_TOKEN", "AGENTLOFT_AGENT_ID", "AGENTLOFT_HOME")
 
 
-class Launch(NamedTuple):
+class ServerCommand(NamedTuple):
     """How to start us."""
 
     program: Sequence[str]
@@ -25,7 +25,7 @@ class Launch(NamedTuple):
         return {"command": self.program[0], "args": [*self.program[1:], "mcp"], "env": dict(self.variables)}
 
 
-class Standing(NamedTuple):
+class RegistrationState(NamedTuple):
     """`broken` comes with a `problem`, which says what to do."""
 
     state: Literal["registered", "absent", "broken"]
@@ -40,10 +40,10 @@ class Registration:
     # What this agent wants in an entry besides the command and its variables.
     extras: Mapping[str, str] = field(default_factory=dict)
 
-    def install(self, launch: Launch) -> FileChange:
+    def install(self, server: ServerCommand) -> FileChange:
         def revised(present: Any) -> Table:
             theirs = {name: value for name, value in _variables(present).items() if name not in OUR_VARIABLES}
-            entry = launch.server_entry() | {"env": theirs | dict(launch.variables)}
+            entry = server.server_entry() | {"env": theirs | dict(server.variables)}
             return {**_table(present), **self.extras, **entry}
 
         return self.entry.plan(revised)
@@ -51,23 +51,25 @@ class Registration:
     def uninstall(self) -> FileChange:
         return self.entry.plan(lambda _: None)
 
-    def standing(self, machine_name: str) -> Standing:
+    def check(self, machine_name: str) -> RegistrationState:
         """Whether the agent would find us, and find its own costs."""
         file, again = self.entry.path, f"Run `agentloft install {self.source}` again."
         try:
             entry = self.entry.read()
         except ConfigFileError as error:
-            return Standing("broken", file, str(error))
+            return RegistrationState("broken", file, str(error))
         if entry is None:
-            return Standing("absent", file)
+            return RegistrationState("absent", file)
         command, variables = str(_table(entry).get("command")), _variables(entry)
         if not shutil.which(command):
-            return Standing("broken", file, f"The entry in {file} starts {command}, which is not there. {again}")
+            return RegistrationState(
+                "broken", file, f"The entry in {file} starts {command}, which is not there. {again}"
+            )
         machine = str(variables.get("AGENTLOFT_AGENT_ID", machine_name)).partition("/")[0]
         if machine != machine_name and "AGENTLOFT_ENDPOINT" not in variables:
             problem = f"The entry in {file} asks about {machine}, but this machine is {machine_name}. {again}"
-            return Standing("broken", file, problem)
-        return Standing("registered", file)
+            return RegistrationState("broken", file, problem)
+        return RegistrationState("registered", file)
 
 
 def registration_of(source: str) -> Registration:

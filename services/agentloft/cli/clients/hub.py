@@ -8,13 +8,13 @@ from agentloft.core.config import load_config
 from agentloft.core.paths import Paths
 
 if TYPE_CHECKING:
-    from agentloft.cost_api.upstream import Upstream
+    from agentloft.cost_api.team.upstream import Upstream
 
 Team = Annotated[bool, typer.Option("--team", help="Ask the team's hub instead of this machine's ledger.")]
 
 
 def open_hub() -> "Upstream":
-    from agentloft.cost_api.upstream import Upstream  # its HTTP client would slow every command's start
+    from agentloft.cost_api.team.upstream import Upstream  # its HTTP client would slow every command's start
 
     paths = Paths.from_environment()
     return Upstream(paths, load_config(paths).settings)

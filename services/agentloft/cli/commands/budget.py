@@ -25,7 +25,7 @@ from agentloft.sources.registry import load_sources
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 # The budgets, the plan limits, and the models that the budgets cannot count.
-Standing = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
+RegistrationState = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
 # A comma is taken only between thousands, so that 2,50 is refused and not read as 250.
 AMOUNT = re.compile(r"\$?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)")
 
@@ -103,13 +103,13 @@ def remove(
     print(f"Removed the budget of {_named(removed)}.")
 
 
-def _of_this_machine(now: float) -> Standing:
+def _of_this_machine(now: float) -> RegistrationState:
     with fresh_ledger() as ledger:
         statuses, lately = budget_statuses(ledger.database, now), Scope(span=Span(now - LONGEST_PERIOD))
         return statuses, known_limits(ledger.paths), [*unpriced_models(ledger.database, lately)] if statuses else []
 
 
-def _of_the_team() -> Standing:
+def _of_the_team() -> RegistrationState:
     with open_hub() as hub:
         lately = hub.get("/api/stats/report", Report, by="model", period=f"{LONGEST_PERIOD // 86400}d")
         statuses = hub.get("/api/budgets", Budgets).budgets

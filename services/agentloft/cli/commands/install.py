@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Let an agent ask what it has spent: add our MCP server to its config file."""
     from agentloft.sources.claude.registration import install_status_line
-    from agentloft.sources.registration import ENTRY_NAME, Launch, registration_of
+    from agentloft.sources.registration import ENTRY_NAME, ServerCommand, registration_of
 
     if print_only and (agent or statusline):
         raise InputError("--print is for other hosts, and takes no agent. To see an agent's change, use --dry-run.")
@@ -39,16 +39,16 @@ def command(
     machine = load_config(Paths.from_environment()).settings.machine_name
     program, folders = _program(), _folder_variables()
     if print_only:
-        launch = Launch(program, _connection_variables(endpoint, token, agent_id or machine) | folders)
-        print_json({"mcpServers": {ENTRY_NAME: launch.server_entry()}})
+        server = ServerCommand(program, _connection_variables(endpoint, token, agent_id or machine) | folders)
+        print_json({"mcpServers": {ENTRY_NAME: server.server_entry()}})
         return
 
     source = find_agent(agent)
     variables = _connection_variables(endpoint, token, agent_id or f"{machine}/{source.name}") | folders
     # Everything is planned before anything is written, so one unreadable file stops it all.
-    planned = [registration_of(source.name).install(Launch(program, variables))]
+    planned = [registration_of(source.name).install(ServerCommand(program, variables))]
     if statusline:
-        planned.append(install_status_line(Launch(program, folders)))
+        planned.append(install_status_line(ServerCommand(program, folders)))
     changes = [change for change in planned if change.is_needed]
     if not changes:
         print(f"{source.title} already has agentloft, in {planned[0].path}.")

@@ -45,7 +45,7 @@ def call_tool(paths: Paths, name: str, arguments: Mapping[str, object]) -> CallT
 def own_connection(paths: Paths) -> Connection:
     from agentloft.core.addresses import local_url
     from agentloft.core.config import load_config
-    from agentloft.core.identity import LOCAL_KEY_HEADER, api_token, local_key
+    from agentloft.core.installation import LOCAL_KEY_HEADER, api_token, local_key
 
     try:
         settings = load_config(paths).settings
@@ -58,7 +58,7 @@ def own_connection(paths: Paths) -> Connection:
 def _server(paths: Paths, *, as_service: bool = True) -> MCPServer:
     from concurrent.futures import ThreadPoolExecutor
 
-    from agentloft.core.identity import version
+    from agentloft.core.installation import version
     from agentloft.mcp.server import build_server
 
     # In a thread, so that no answer waits for the bus.

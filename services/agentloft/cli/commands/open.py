@@ -13,7 +13,7 @@ import typer
 from agentloft.core.addresses import local_url, sign_in_link
 from agentloft.core.config import load_config
 from agentloft.core.errors import UnavailableError
-from agentloft.core.identity import ui_token
+from agentloft.core.installation import ui_token
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 

@@ -14,9 +14,9 @@ from agentloft.core.errors import ForbiddenError, NotFoundError
 from agentloft.core.paths import Paths
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.text import counted
-from agentloft.cost_api.pushing import own_outbox, push_all
 from agentloft.cost_api.shapes import Budgets
-from agentloft.cost_api.upstream import Upstream
+from agentloft.cost_api.team.push_client import own_outbox, push_all
+from agentloft.cost_api.team.upstream import Upstream
 from agentloft.ledger.backups import open_backup
 from agentloft.ledger.budgets import kept_budgets
 from agentloft.ledger.database import Database
@@ -52,12 +52,12 @@ def _push(outbox: Outbox, hub: Upstream, paths: Paths) -> None:
 
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Pushing", total=latest_revision(outbox.database))
-        tally = push_all(outbox, hub, paths, lambda revision: bar.update(task, completed=revision))
-    if tally.fresh_starts:
+        count = push_all(outbox, hub, paths, lambda revision: bar.update(task, completed=revision))
+    if count.fresh_starts:
         print("The hub lacked calls that had been pushed before, so they were sent again.")
-    if tally.sent:
-        known = f" It already had {tally.sent - tally.recorded:,} of them." if tally.recorded < tally.sent else ""
-        print(f"Pushed {counted(tally.sent, 'call')} to {hub.url}.{known}")
+    if count.sent:
+        known = f" It already had {count.sent - count.recorded:,} of them." if count.recorded < count.sent else ""
+        print(f"Pushed {counted(count.sent, 'call')} to {hub.url}.{known}")
     else:
         print(f"The hub at {hub.url} is up to date.")
 

@@ -9,12 +9,12 @@ import httpx
 
 from agentloft.cli.output.terminal import print_json
 from agentloft.core.errors import AgentloftError, InputError
-from agentloft.core.identity import LOCAL_KEY_HEADER, local_key
+from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.cost_api.access import Tokens
 from agentloft.cost_api.app import build_app
-from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.cost_api.ledger_handle import LedgerHandle
 
 
 @dataclass
@@ -38,9 +38,9 @@ def show_answer(route: str, paths: Paths, settings: Settings) -> None:
 
 async def _ask(route: str, host: _Host) -> httpx.Response:
     token = secrets.token_hex()
-    with contextlib.closing(LedgerKeeper(host.paths, lambda: host.settings, host.settings.database_url)) as keeper:
+    with contextlib.closing(LedgerHandle(host.paths, lambda: host.settings, host.settings.database_url)) as handle:
         transport = httpx.ASGITransport(
-            build_app(host, keeper, Tokens(token, secrets.token_hex()), on_change=lambda: None)
+            build_app(host, handle, Tokens(token, secrets.token_hex()), on_change=lambda: None)
         )
         headers = {"x-api-key": token, LOCAL_KEY_HEADER: local_key(host.paths)}
         async with httpx.AsyncClient(transport=transport, headers=headers) as client:

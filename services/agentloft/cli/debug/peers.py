@@ -8,15 +8,15 @@ from agentloft.cli.output.terminal import warn
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.text import counted, one_line
-from agentloft.lan.identity import ourselves
+from agentloft.lan.own_peer import ourselves
 from agentloft.lan.privacy import shared_agents
 from agentloft.lan.protocol import LARGEST_SENT
 from agentloft.lan.reading import DroppedError
 from agentloft.lan.writing import write_heartbeat
 from agentloft.peer_broadcast.network import listed, no_network, ways_out
 from agentloft.peer_broadcast.numbers import Numbers
+from agentloft.peer_discovery.peer_table import Arrival, PeerTable
 from agentloft.peer_discovery.port import open_port, receive
-from agentloft.peer_discovery.roster import Arrival, Roster
 
 
 def show_outgoing(paths: Paths, settings: Settings) -> None:
@@ -35,25 +35,25 @@ def show_outgoing(paths: Paths, settings: Settings) -> None:
 
 
 def show_incoming(paths: Paths, settings: Settings, seconds: float) -> None:
-    roster, heard = Roster(ourselves(paths, settings)), 0
+    table, heard = PeerTable(ourselves(paths, settings)), 0
     with open_port(settings.udp_port) as listener:
         warn(f"Listening on UDP port {settings.udp_port} for {seconds:g} s. Ctrl-C stops.")
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0 and select.select([listener], [], [], left)[0]:
             arrival = receive(listener)
             heard += 1
-            print(f"{time.strftime('%T')} {arrival.address}: {_verdict(roster, arrival)}")
+            print(f"{time.strftime('%T')} {arrival.address}: {_verdict(table, arrival)}")
             print(f"  {one_line(arrival.datagram.decode(errors='replace'), LARGEST_SENT)}", flush=True)
-    advice = "" if roster.arrivals() else f" No other machine was accepted. {firewall_hint(settings.udp_port)}"
+    advice = "" if table.arrivals() else f" No other machine was accepted. {firewall_hint(settings.udp_port)}"
     warn(f"Heard {counted(heard, 'datagram')}.{advice}")
 
 
-def _verdict(roster: Roster, arrival: Arrival) -> str:
+def _verdict(table: PeerTable, arrival: Arrival) -> str:
     try:
-        heartbeat = roster.hear(arrival)
+        heartbeat = table.hear(arrival)
     except DroppedError as error:
         return f"dropped, because {error}"
-    if roster.is_ours(heartbeat):
+    if table.is_ours(heartbeat):
         return "our own"
     if heartbeat.goodbye:
         return f"{heartbeat.name} says goodbye"

@@ -13,7 +13,7 @@ from agentloft.cli.demo.scheduler import Scheduler
 from agentloft.cli.demo.scripts import SESSIONS
 from agentloft.core.clock import moment
 from agentloft.core.config import load_config
-from agentloft.core.identity import is_demo
+from agentloft.core.installation import is_demo
 from agentloft.core.lifeline import end_with_parent
 from agentloft.core.paths import Paths
 from agentloft.core.plan_limits import remember_limits

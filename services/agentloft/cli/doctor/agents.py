@@ -84,14 +84,14 @@ def watch_finding(folders: int, limit: int) -> Finding:
 
 def check_registrations(_: Paths, settings: Settings) -> Iterator[Finding]:
     for source in _installed():
-        standing = registration_of(source.name).standing(settings.machine_name)
-        if standing.state == "registered":
-            yield Finding("mcp", "ok", f"{source.title} has our MCP server, in {standing.file}.")
-        elif standing.state == "absent":
-            fix = f"`agentloft install {source.name}` adds our MCP server to {standing.file}."
+        check = registration_of(source.name).check(settings.machine_name)
+        if check.state == "registered":
+            yield Finding("mcp", "ok", f"{source.title} has our MCP server, in {check.file}.")
+        elif check.state == "absent":
+            fix = f"`agentloft install {source.name}` adds our MCP server to {check.file}."
             yield Finding("mcp", "note", f"{source.title} cannot ask what it has spent.", fix)
         else:
-            yield Finding.of_error("mcp", standing.problem)
+            yield Finding.of_error("mcp", check.problem)
 
 
 def _doubt(source: Source, log: Log) -> Finding | None:

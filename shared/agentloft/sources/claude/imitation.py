@@ -7,9 +7,9 @@ from typing import Self
 
 from agentloft.core.files import write_json
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
+from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.imitation import Imitation, Tokens, ToolUse
 from agentloft.sources.records import Record
-from agentloft.sources.stand_in import StandIn
 
 VERSION = "2.1.358"
 SUBAGENT_TYPE = "general-purpose"
@@ -22,12 +22,12 @@ class ClaudeImitation(Imitation):
     def _prepare(self) -> None:
         project = re.sub(r"[^A-Za-z0-9]", "-", self.folder)[-200:]
         self.path = self.home / ".claude" / "projects" / project / f"{self.session_id}.jsonl"
-        self.process: StandIn | None = None
+        self.process: FakeProcess | None = None
         self._entry: Record = {}
         self._last_row: str | None = None
 
     def appear(self, tmux_pane: str | None = None) -> Self:
-        self.process = StandIn(self.home, self.folder, "claude")
+        self.process = FakeProcess(self.home, self.folder, "claude")
         self._entry = {
             "pid": self.process.pid,
             "procStart": self.process.ticks,

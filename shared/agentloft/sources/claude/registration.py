@@ -9,7 +9,7 @@ from agentloft.config_edit import json5
 from agentloft.config_edit.config_file import ConfigEntry, FileChange
 from agentloft.config_edit.syntax import Table
 from agentloft.sources.claude.source import Claude
-from agentloft.sources.registration import ENTRY_NAME, Launch, Registration
+from agentloft.sources.registration import ENTRY_NAME, Registration, ServerCommand
 from agentloft.sources.source import folder_from_environment
 
 _VARIABLE = re.compile(r"\w+=")
@@ -23,16 +23,16 @@ def registration() -> Registration:
     return Registration(Claude.name, ConfigEntry(file, json5, ("mcpServers", ENTRY_NAME)), {"type": "stdio"})
 
 
-def install_status_line(launch: Launch) -> FileChange:
+def install_status_line(server: ServerCommand) -> FileChange:
     """The user's own command becomes the argument of `--wrap`, and so is never lost."""
 
     def revised(present: Any) -> Table:
         line = _without_ours(present) or {"type": "command"}
         if not isinstance(line, dict) or line.get("type") != "command" or not isinstance(line.get("command", ""), str):
             raise ValueError("its statusLine is not a command, so we cannot wrap it")
-        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in launch.variables.items())
+        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in server.variables.items())
         wrapping = ["--wrap", line["command"]] if line.get("command") else []
-        return line | {"command": variables + shlex.join([*launch.program, "statusline", *wrapping])}
+        return line | {"command": variables + shlex.join([*server.program, "statusline", *wrapping])}
 
     return _status_line().plan(revised)
 

@@ -12,13 +12,13 @@ from agentloft.sources.records import Record, child, parse_record, text
 WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
-class Handed(NamedTuple):
+class StatusLineInput(NamedTuple):
     session: str
     project: str
     limits: PlanLimits | None
 
 
-def read_handed(payload: bytes, now: float) -> Handed:
+def read_input(payload: bytes, now: float) -> StatusLineInput:
     record = parse_record(payload) or {}
     folder = text(child(record, "workspace"), "project_dir") or text(record, "cwd")
     windows = []
@@ -28,7 +28,7 @@ def read_handed(payload: bytes, now: float) -> Handed:
         if isinstance(used, int | float) and 0 <= used <= 1000:
             windows.append(LimitWindow(minutes, float(used), moment_or_none(parse_time(window.get("resets_at")))))
     limits = PlanLimits("claude", moment(min(now, _last_heard(record) or now)), windows) if windows else None
-    return Handed(one_line(text(record, "session_id")), folder and project_of(folder), limits)
+    return StatusLineInput(one_line(text(record, "session_id")), folder and project_of(folder), limits)
 
 
 def _last_heard(record: Record) -> float | None:

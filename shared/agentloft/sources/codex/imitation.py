@@ -14,9 +14,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection, unix_serve
 
 from agentloft.core.clock import moment
+from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.imitation import Imitation, Tokens, ToolUse, compact_json
 from agentloft.sources.records import Record
-from agentloft.sources.stand_in import StandIn
 
 VERSION = "0.177.3"
 CONTEXT_WINDOW = 258_400
@@ -34,7 +34,7 @@ class CodexImitation(Imitation):
         name = f"rollout-{started:%Y-%m-%dT%H-%M-%S}-{self.session_id}.jsonl"
         self._root = self.home / ".codex"
         self.path = self._root / "sessions" / f"{started:%Y/%m/%d}" / name
-        self.process: StandIn | None = None
+        self.process: FakeProcess | None = None
         self._daemon: Daemon | None = None
         self._ordinal = 0
         self._turn_id = ""
@@ -43,7 +43,7 @@ class CodexImitation(Imitation):
 
     def appear(self, daemon: bool = False) -> Self:
         """As `codex --no-daemon`, or as a thread of the shared daemon."""
-        former, self.process = self.process, StandIn(self.home, self.folder, "codex", *["app-server"] * daemon)
+        former, self.process = self.process, FakeProcess(self.home, self.folder, "codex", *["app-server"] * daemon)
         self._daemon = Daemon.serving(self._root, self) if daemon else None
         for thread in self, *self.children:
             self._hold(thread)

@@ -16,7 +16,7 @@ PROGRAMS = ("codex", "codex-tui", "codex-exec", "codex-app-server")
 WAITS: dict[str, Reason] = {"waitingOnApproval": "permission", "waitingOnUserInput": "question"}
 
 
-class Holders:
+class OpenThreads:
     def __init__(self, source: str, root: Path, thread_of: Callable[[str], str | None]) -> None:
         self._source = source
         self._root = root

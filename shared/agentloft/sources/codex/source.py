@@ -19,7 +19,7 @@ from agentloft.sources.usage import LONGEST_TITLE
 
 if TYPE_CHECKING:
     from agentloft.core.presence import Presence
-    from agentloft.sources.codex.presence import Holders
+    from agentloft.sources.codex.presence import OpenThreads
     from agentloft.sources.processes import ProcessTable
 
 ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
@@ -35,7 +35,7 @@ class Codex(Source):
     title = "Codex"
 
     def __init__(self) -> None:
-        self._holders: Holders | None = None
+        self._threads: OpenThreads | None = None
         self._titles: tuple[object, dict[str, str]] = None, {}
 
     def roots(self) -> list[Path]:
@@ -60,10 +60,10 @@ class Codex(Source):
         return CodexEvents(log)
 
     def presence(self, processes: ProcessTable, now: float) -> Presence:
-        from agentloft.sources.codex.presence import Holders
+        from agentloft.sources.codex.presence import OpenThreads
 
-        self._holders = self._holders or Holders(self.name, self.roots()[0], thread_of)
-        return self._holders.presence(processes)
+        self._threads = self._threads or OpenThreads(self.name, self.roots()[0], thread_of)
+        return self._threads.presence(processes)
 
     def is_subagent(self, log: Log) -> bool:
         with contextlib.suppress(UnreadableLogError), self.open(log) as store:

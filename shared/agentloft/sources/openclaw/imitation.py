@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from agentloft.core.files import write_json
+from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.imitation import Imitation, Tokens, ToolUse, compact_json
 from agentloft.sources.openclaw.database import DATABASE
 from agentloft.sources.openclaw.presence import FINISHED_STAY
 from agentloft.sources.openclaw.source import lock_folder
 from agentloft.sources.records import Record
-from agentloft.sources.stand_in import StandIn
 
 SESSION_TABLES = """
     CREATE TABLE session_nodes (session_key TEXT PRIMARY KEY, current_session_id TEXT, status TEXT, spawned_by TEXT,
@@ -32,7 +32,7 @@ class OpenClawImitation(Imitation):
     source = "openclaw"
     default_model = "claude-opus-5"
     # One gateway runs all the sessions in a home folder.
-    _gateways: ClassVar[dict[Path, tuple[StandIn, set[str]]]] = {}
+    _gateways: ClassVar[dict[Path, tuple[FakeProcess, set[str]]]] = {}
     # As long as a connection is open the write-ahead log stays, as it does beside a running gateway.
     _connections: ClassVar[dict[Path, sqlite3.Connection]] = {}
 
@@ -41,7 +41,7 @@ class OpenClawImitation(Imitation):
         self._lock = lock_folder(self._root) / "gateway.state.lock"
         self._state = self._root / "state" / "openclaw.sqlite"
         self.path = Path(f"{self._root}/agents/main{DATABASE}")
-        self.process: StandIn | None = None
+        self.process: FakeProcess | None = None
         self._created = self._milliseconds()
         self._seq = 0
         self._last_event: str | None = None
@@ -54,7 +54,7 @@ class OpenClawImitation(Imitation):
     def appear(self) -> Self:
         self._signal()
         if self.home not in self._gateways:
-            gateway = StandIn(self.home, str(self.home), "openclaw-gateway")
+            gateway = FakeProcess(self.home, str(self.home), "openclaw-gateway")
             self._gateways[self.home] = gateway, set()
             self._connections[self.home] = _connect(self.path, SESSION_TABLES)
             self._state.parent.mkdir(exist_ok=True)

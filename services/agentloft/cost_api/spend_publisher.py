@@ -7,7 +7,7 @@ from agentloft.core.plan_limits import known_limits
 from agentloft.core.service import Service
 from agentloft.core.spending import Spend
 from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
-from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.budgets import budget_statuses, claim_crossings, kept_budgets
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.periods import span_of_period
@@ -19,16 +19,16 @@ from agentloft.ledger.scope import Scope
 SETTLING_SECONDS = 3.0
 
 
-class Announcer:
-    def __init__(self, service: Service, keeper: LedgerKeeper) -> None:
+class SpendPublisher:
+    def __init__(self, service: Service, handle: LedgerHandle) -> None:
         self._service = service
-        self._keeper = keeper
+        self._handle = handle
         self._settled_at = time.monotonic() + SETTLING_SECONDS
         self._announced: object = None
 
     def check(self, *, checkpoint: bool = False) -> None:
         try:
-            ledger = self._keeper.ledger()
+            ledger = self._handle.ledger()
             self._announce(ledger, time.time())
             if checkpoint:
                 ledger.database.checkpoint()

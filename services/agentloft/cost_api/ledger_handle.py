@@ -1,4 +1,4 @@
-"""The service's hold on the ledger."""
+"""The service's open ledger."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.shared_ledger import open_shared_ledger
 
 
-class LedgerKeeper:
+class LedgerHandle:
     """Opens the ledger when it is needed, so that a refused one is explained and its replacement is picked up."""
 
     def __init__(self, paths: Paths, settings: Callable[[], Settings], database_url: str = "") -> None:

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_or_create, take_lock
-from agentloft.core.identity import machine_id
+from agentloft.core.installation import machine_id
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.lan.protocol import LONGEST_INTERVAL

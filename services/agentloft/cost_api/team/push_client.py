@@ -8,7 +8,7 @@ from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import take_lock
 from agentloft.core.paths import Paths
-from agentloft.cost_api.upstream import TooLargeError, Upstream
+from agentloft.cost_api.team.upstream import TooLargeError, Upstream
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox
 from agentloft.ledger.push_format import MOST_CALLS, Receipt
@@ -18,7 +18,7 @@ TURN_PATIENCE = 600.0
 
 
 @dataclass
-class Tally:
+class PushCount:
     sent: int = 0
     # New to the hub, or corrections.
     recorded: int = 0
@@ -36,9 +36,11 @@ def own_outbox(ledger: Ledger) -> Iterator[Outbox]:
         yield MachineOutbox(ledger.database, ledger.machine)
 
 
-def push_all(outbox: Outbox, hub: Upstream, paths: Paths, on_progress: Callable[[int], object] | None = None) -> Tally:
+def push_all(
+    outbox: Outbox, hub: Upstream, paths: Paths, on_progress: Callable[[int], object] | None = None
+) -> PushCount:
     """Speaks at least once, which is how a hub's reset shows. Safe to interrupt at any moment."""
-    tally, size = Tally(), MOST_CALLS
+    count, size = PushCount(), MOST_CALLS
     while True:
         # A long history takes a while, and a project may be hidden meanwhile.
         push = outbox.next_push(size, settings_for_sending(paths).hidden_projects)
@@ -51,14 +53,14 @@ def push_all(outbox: Outbox, hub: Upstream, paths: Paths, on_progress: Callable[
             continue
         outbox.move_to(min(receipt.revision, push.through))
         if receipt.revision >= push.through:
-            tally.sent += push.size
-            tally.recorded += receipt.recorded
+            count.sent += push.size
+            count.recorded += receipt.recorded
             if on_progress:
                 on_progress(push.through)
             if push.size < size:
-                return tally
-        elif tally.fresh_starts < MOST_FRESH_STARTS:
-            tally.fresh_starts += 1
+                return count
+        elif count.fresh_starts < MOST_FRESH_STARTS:
+            count.fresh_starts += 1
         else:
             raise UnavailableError(
                 f"The hub at {hub.url} keeps forgetting what it was sent. If several processes answer there, give them"

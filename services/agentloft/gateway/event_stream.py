@@ -31,7 +31,7 @@ class _Reader:
             self._loop.call_soon_threadsafe(self.news.set)
 
 
-class Feed:
+class EventStream:
     """Written from the service's thread and read from the server's."""
 
     def __init__(self) -> None:

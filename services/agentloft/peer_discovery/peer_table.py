@@ -1,4 +1,4 @@
-"""Who is out there. No I/O, and the clock is an argument.
+"""The peers that have been heard. No I/O, and the clock is an argument.
 
 A peer is kept by its `peerId` and listed until it says goodbye, misses three heartbeats, or is succeeded by a new
 `peerId` from the same installation. One that speaks again is listed again, so a wrong guess heals itself.
@@ -55,7 +55,7 @@ class Entry:
         return self.peer
 
 
-class Roster:
+class PeerTable:
     def __init__(self, us: Sender, earlier: Iterable[Arrival] = ()) -> None:
         self._us = us
         self._entries: dict[str, Entry] = {}
@@ -115,7 +115,7 @@ class Roster:
         return sorted(peers, key=lambda peer: (peer.name.casefold(), peer.peer_id))
 
     def arrivals(self) -> dict[str, Arrival]:
-        """The last word of each peer, from which a roster can be made again."""
+        """The last word of each peer, from which a table can be made again."""
         return {peer_id: entry.arrival for peer_id, entry in self._entries.items()}
 
     def _make_room(self, newcomer: Entry) -> None:

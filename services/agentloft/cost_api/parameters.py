@@ -22,7 +22,7 @@ Period = Annotated[str, Query(description=f"One of {KNOWN_PERIODS}.")]
 
 
 def _ledger(request: Request) -> Ledger:
-    ledger: Ledger = request.app.state.keeper.ledger()
+    ledger: Ledger = request.app.state.handle.ledger()
     return ledger
 
 

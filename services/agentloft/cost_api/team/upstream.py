@@ -8,7 +8,7 @@ import msgspec
 
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
-from agentloft.core.identity import api_token
+from agentloft.core.installation import api_token
 from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.text import encodable, one_line

@@ -14,7 +14,7 @@ from agentloft.sources.source import Source
 LEAST_PAUSE = 0.05
 
 
-class Lookout:
+class PresenceWatcher:
     def __init__(self, service: Service, sources: Mapping[str, Source]) -> None:
         self._service, self._sources = service, sources
         self._nudged = threading.Event()

@@ -17,9 +17,9 @@ for line in sys.stdin.buffer:
 """
 
 
-class StandIn:
+class FakeProcess:
     def __init__(self, home: Path, folder: str, program: str, *arguments: str) -> None:
-        script = home / ".stand-ins" / program
+        script = home / ".fake-processes" / program
         write_atomically(script, SCRIPT, durable=False)
         self._process = subprocess.Popen(
             [sys.executable, "-I", "-S", script, *arguments],

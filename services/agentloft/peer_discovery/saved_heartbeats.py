@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from agentloft.peer_discovery.roster import Arrival
+from agentloft.peer_discovery.peer_table import Arrival
 
 
-class Memory:
+class SavedHeartbeats:
     """A file for each peer, neither synced nor atomic: it is rewritten often, and a torn one is merely skipped."""
 
     def __init__(self, folder: Path) -> None:

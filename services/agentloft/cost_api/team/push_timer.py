@@ -6,7 +6,7 @@ import time
 from agentloft.core.errors import AgentloftError
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
-from agentloft.cost_api.keeper import LedgerKeeper
+from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.recording import latest_revision
 
 LOOK_INTERVAL = 2.0
@@ -15,8 +15,8 @@ GREETING_INTERVAL = 60.0
 LONGEST_PAUSE = 30.0
 
 
-class Pusher:
-    def __init__(self, service: Service, own: LedgerKeeper) -> None:
+class PushTimer:
+    def __init__(self, service: Service, own: LedgerHandle) -> None:
         self._service = service
         self._own = own
         self._thread: threading.Thread | None = None
@@ -45,8 +45,8 @@ class Pusher:
 
     def _push_if_due(self, settings: Settings) -> None:
         # Imported here, so that a machine without a hub never loads an HTTP client.
-        from agentloft.cost_api.pushing import own_outbox, push_all
-        from agentloft.cost_api.upstream import Upstream
+        from agentloft.cost_api.team.push_client import own_outbox, push_all
+        from agentloft.cost_api.team.upstream import Upstream
 
         # A process that only serves PostgreSQL has no logs, and is not one of the team's machines.
         if not settings.upstream_url and not (settings.database_url and self._service.paths.ledger.exists()):
@@ -55,9 +55,9 @@ class Pusher:
         revision = latest_revision(ledger.database)
         if revision != self._pushed or time.monotonic() >= self._greet_at:
             with Upstream(self._service.paths, settings) as hub, own_outbox(ledger) as outbox:
-                tally = push_all(outbox, hub, self._service.paths)
+                count = push_all(outbox, hub, self._service.paths)
             self._pushed, self._greet_at = revision, time.monotonic() + GREETING_INTERVAL
-            if tally.fresh_starts:
+            if count.fresh_starts:
                 self._service.log.warning("The hub had lost calls, and was sent them again.")
 
 

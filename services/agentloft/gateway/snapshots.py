@@ -3,12 +3,12 @@
 import threading
 import time
 
-from agentloft.core.identity import is_demo, version
+from agentloft.core.installation import is_demo, version
 from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
 from agentloft.core.service import SNAPSHOT_INTERVAL
 from agentloft.core.service_table import SERVICES
 from agentloft.core.topics import Health, Ingest
-from agentloft.gateway.feed import Feed
+from agentloft.gateway.event_stream import EventStream
 
 SILENT_SECONDS = 2.5 * SNAPSHOT_INTERVAL
 
@@ -29,15 +29,15 @@ class Status(Shape):
     demo: bool
 
 
-class Picture:
-    def __init__(self, feed: Feed) -> None:
+class Snapshots:
+    def __init__(self, stream: EventStream) -> None:
         self.agents: list[Agent] = []
         self.peers: list[Peer] = []
         self.follow = Follow("idle", "The parser has not reported yet.", "no_agent")
         # Just after a start, an empty list would be a lie.
         self.is_whole = threading.Event()
         self._unheard = {"agents", "peers"}
-        self._feed = feed
+        self._stream = stream
         self._sources: list[SourceSummary] = []
         self._health: dict[str, tuple[Health, float]] = {}
         self._version = version()
@@ -65,7 +65,7 @@ class Picture:
 
     def hear_ingest(self, ingest: Ingest) -> None:
         self._sources = ingest.sources
-        self._feed.show("ingest", ingest)
+        self._stream.show("ingest", ingest)
         self.show_status()
 
     def hear_health(self, health: Health) -> None:
@@ -73,10 +73,10 @@ class Picture:
         self.show_status()
 
     def show_status(self) -> None:
-        self._feed.show("status", self.status())
+        self._stream.show("status", self.status())
 
     def _show_list(self, name: str, items: object) -> None:
-        self._feed.show(name, items)
+        self._stream.show(name, items)
         self._unheard.discard(name)
         if not self._unheard:
             self.is_whole.set()

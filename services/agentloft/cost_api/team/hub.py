@@ -15,7 +15,7 @@ from agentloft.core.service import Service
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.cost_api.access import own_mask, refuse_members
-from agentloft.cost_api.question import OpenLedger
+from agentloft.cost_api.parameters import OpenLedger
 from agentloft.ledger.inbox import receive
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.push_format import LARGEST_PUSH, Push
@@ -50,7 +50,7 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
     body = await read_body(request, msgspec.Raw) if request.method == "PUT" else None
 
     def ask() -> msgspec.Raw:
-        from agentloft.cost_api.upstream import Upstream
+        from agentloft.cost_api.team.upstream import Upstream
 
         with Upstream(service.paths, service.settings, FORWARDING_PATIENCE) as hub:
             return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params)
@@ -63,7 +63,7 @@ def tightest_of_team(request: Request, ledger: Ledger) -> BudgetStatus | None:
     service: Service = request.app.state.service
     if not service.settings.upstream_url or request.headers.get("max-forwards") == "0":
         return None
-    from agentloft.cost_api.upstream import Upstream
+    from agentloft.cost_api.team.upstream import Upstream
 
     question = dict(request.query_params)
     if own_mask(ledger).hides(question.get("project")):

@@ -1,0 +1,1 @@
+"""A team's costs: being its hub, pushing calls to a hub, and asking one."""
