@@ -18,7 +18,7 @@ SECONDS_BETWEEN_LOOKS = 2.0
 
 
 def live_view(paths: Paths, topic: Topic[M], work_out: Callable[[], M]) -> Generator[M, None, None]:
-    """The topic's latest value, on each change and at least every `REFRESH_SECONDS`. The parser may come and go meanwhile."""
+    """The topic's latest value, on each change and at least every `REFRESH_SECONDS`. The parser may come and go."""
     with Bus(paths) as bus:
         bus.subscribe(topic)
         latest: M | None = None

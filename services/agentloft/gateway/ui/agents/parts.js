@@ -7,7 +7,7 @@ import { icon } from "../core/icons.js";
 import { href, navigate } from "../core/router.js";
 import { toastError } from "../core/toast.js";
 import { iconButton, meter } from "../core/widgets.js";
-import { portrait } from "../office/portrait.js";
+import { avatarCanvas } from "../office/avatar.js";
 import { t } from "./messages.js";
 import { details, detailText, fromPeer, statusText, subagentName } from "./words.js";
 
@@ -25,7 +25,7 @@ export function avatar(key, scale = 2) {
     key: `avatar ${key}`,
     "data-scale": scale,
     "aria-hidden": true,
-    mounted: (/** @type {HTMLElement} */ frame) => frame.append(portrait(key, scale)),
+    mounted: (/** @type {HTMLElement} */ frame) => frame.append(avatarCanvas(key, scale)),
   });
 }
 

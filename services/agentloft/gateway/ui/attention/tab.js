@@ -1,8 +1,8 @@
 // The count in the tab's title and icon, which must stay right while the tab is hidden.
 
 import { pixelPath } from "../core/icons.js";
+import { HOUSE, WINDOWS } from "../core/logo.js";
 import { state, watch } from "../core/store.js";
-import { HOUSE, WINDOWS } from "../shell/logo.js";
 import { t } from "./messages.js";
 import { currentNeeds } from "./needs.js";
 

@@ -1,8 +1,8 @@
 /** Paints all that lies behind the furniture and never moves. */
 
-import { hash, pick } from "./chance.js";
 import { WALL_HEIGHT } from "./fit.js";
 import { blank, darker, fill, lighter } from "./pixels.js";
+import { hash, pick } from "./stable-random.js";
 import { paintWall } from "./wall.js";
 
 /** @import { Decor } from "./decor.js" */

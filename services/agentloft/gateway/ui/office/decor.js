@@ -1,8 +1,8 @@
 /** Everything that makes the plan a loft: the kitchen, the door, the windows, and whatever fits on the free floor. */
 
-import { CLOCK, KITCHEN_SHELF, NEON, RADIATOR, ROCKET_PRINT, SUNSET_PRINT, WHITEBOARD } from "./art/hangings.js";
+import * as props from "./art/furniture.js";
 import { KITCHEN } from "./art/lounge.js";
-import * as props from "./art/props.js";
+import { CLOCK, KITCHEN_SHELF, NEON, RADIATOR, ROCKET_PRINT, SUNSET_PRINT, WHITEBOARD } from "./art/wall-items.js";
 import { WALL_HEIGHT } from "./fit.js";
 import { sizeOf } from "./pixels.js";
 import { standing } from "./plan.js";

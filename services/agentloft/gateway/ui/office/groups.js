@@ -2,12 +2,12 @@
 
 /** @import { Agent, Peer } from "../core/types.js" */
 /** @import { Group } from "./seating.js" */
-/** @typedef {{agents: Agent[], peers: Peer[]}} Picture */
+/** @typedef {{agents: Agent[], peers: Peer[]}} Snapshot */
 
 /** A crowded LAN must not crowd out this machine, or stall the page. */
 const MOST_REMOTE_SEATS = 100;
 
-/** @param {Picture} picture @returns {{groups: Group[], peersLeftOut: number}} */
+/** @param {Snapshot} snapshot @returns {{groups: Group[], peersLeftOut: number}} */
 export function groupsOf({ agents, peers }) {
   /** @type {Map<string, Group>} */
   const projects = new Map();

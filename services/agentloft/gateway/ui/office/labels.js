@@ -6,7 +6,7 @@ import { icon } from "../core/icons.js";
 import { t } from "./messages.js";
 
 /** @import { Agent, Subagent } from "../core/types.js" */
-/** @import { Actor } from "./actor.js" */
+/** @import { Character } from "./character.js" */
 /** @import { Rect } from "./pixels.js" */
 /** @import { Area, Place } from "./plan.js" */
 /** @import { Group } from "./seating.js" */
@@ -46,9 +46,9 @@ export function sign({ zone, sign: rect }, { name, isPeer, agents }) {
 
 /**
  * It stays at the seat, as a place card does, also while its character is on the way there.
- * @param {Actor} actor @param {Host} host
+ * @param {Character} character @param {Host} host
  */
-export function actorElement({ key, role, place, act }, host) {
+export function characterElement({ key, role, place, act }, host) {
   const { agent, subagent, peerName } = role;
   const { label, y, kind } = /** @type {Place} */ (place);
   const details = host.details(agent, subagent, peerName).join(". ");
@@ -57,7 +57,7 @@ export function actorElement({ key, role, place, act }, host) {
       ? { type: "button", "aria-description": details, onclick: () => host.open(subagent?.id ?? agent.id) }
       : { role: "img", "aria-label": details, tabindex: 0, "data-remote": true };
   return h(
-    `${peerName === null ? "button" : "div"}.office-actor`,
+    `${peerName === null ? "button" : "div"}.office-character`,
     {
       key,
       ...access,

@@ -1,8 +1,8 @@
 /** The night: a map of the light that reaches each pixel, by which the finished frame is multiplied. */
 
 import { SCREEN } from "./art/desks.js";
-import { NEON } from "./art/hangings.js";
-import { AQUARIUM, ARCADE, FLOOR_LAMP } from "./art/props.js";
+import { AQUARIUM, ARCADE, FLOOR_LAMP } from "./art/furniture.js";
+import { NEON } from "./art/wall-items.js";
 import { blank, fill } from "./pixels.js";
 import { bulbs, glass } from "./wall.js";
 

@@ -3,8 +3,8 @@
 import { TORSOS } from "./art/bodies.js";
 import { BACK_OF_HEAD, BEARD, FACES, GLASSES, HAIR_STYLES, HEAD, HEADPHONES } from "./art/heads.js";
 import { HAIRS, SKINS, TOPS, TROUSERS } from "./art/palette.js";
-import { pick } from "./chance.js";
 import { darker, differ, lighter, mix, moved, sprite } from "./pixels.js";
+import { pick } from "./stable-random.js";
 
 /** @typedef {import("./art/bodies.js").Frame} Frame */
 

@@ -1,13 +1,13 @@
 /** The office: takes the agents, and draws only when there is something new to see and someone to see it. */
 
 import { state } from "../core/store.js";
-import { Cast } from "./cast.js";
+import { Characters } from "./characters.js";
+import { OfficeElements } from "./elements.js";
 import { groupsOf } from "./groups.js";
 import { Room } from "./room.js";
 import { Seating } from "./seating.js";
-import { Stage } from "./stage.js";
 
-/** @import { Picture } from "./groups.js" */
+/** @import { Snapshot } from "./groups.js" */
 
 const BEAT_MS = 150;
 /** Seats are cleared away and times change with no news from outside. */
@@ -20,10 +20,10 @@ const LONGEST_STEP_MS = 250;
 export function createOffice(container, host) {
   const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   const seating = new Seating();
-  const cast = new Cast();
-  const stage = new Stage(container, cast, host);
-  /** @type {Picture | null} */
-  let picture = null;
+  const characters = new Characters();
+  const elements = new OfficeElements(container, characters, host);
+  /** @type {Snapshot | null} */
+  let snapshot = null;
   /** @type {Room | null} */
   let room = null;
   let isShown = false;
@@ -31,7 +31,7 @@ export function createOffice(container, host) {
   let wasWatched = false;
   let [openedAt, reviewAt, drawnAt, timer, request] = [0, 0, 0, 0, 0];
 
-  /** @param {Picture} shown @param {number} now */
+  /** @param {Snapshot} shown @param {number} now */
   function review(shown, now) {
     const viewport = { width: container.clientWidth, height: container.clientHeight, pixelRatio: devicePixelRatio };
     if (!viewport.width || !viewport.height) return;
@@ -41,26 +41,31 @@ export function createOffice(container, host) {
     seating.assign(groups, now);
     if (!room?.suits(seating, viewport, isWatched)) {
       room = new Room(seating, viewport);
-      stage.setRoom(room, isAnimated);
+      elements.setRoom(room, isAnimated);
     }
-    cast.follow(groups, seating, room, isAnimated);
-    stage.label(room, groups, peersLeftOut);
+    characters.follow(groups, seating, room, isAnimated);
+    elements.label(room, groups, peersLeftOut);
     reviewAt = now + REVIEW_MS;
     wasWatched = true;
   }
 
   function frame() {
     rest();
-    if (!isShown || document.hidden || !picture) return;
+    if (!isShown || document.hidden || !snapshot) return;
     const now = performance.now();
-    cast.advance(Math.min(now - drawnAt, LONGEST_STEP_MS));
+    characters.advance(Math.min(now - drawnAt, LONGEST_STEP_MS));
     drawnAt = now;
-    if (now >= reviewAt) review(picture, now);
+    if (now >= reviewAt) review(snapshot, now);
     if (!room) return;
-    room.draw(stage.pen, cast, reducedMotion.matches ? null : Math.floor(now / BEAT_MS), state.theme === "dark");
-    stage.tooltip.refresh();
-    const { isMoving } = cast;
-    stage.markMoving(isMoving);
+    room.draw(
+      elements.pen,
+      characters,
+      reducedMotion.matches ? null : Math.floor(now / BEAT_MS),
+      state.theme === "dark",
+    );
+    elements.tooltip.refresh();
+    const { isMoving } = characters;
+    elements.markMoving(isMoving);
     if (isMoving) requestFrame();
     else timer = setTimeout(requestFrame, reducedMotion.matches ? REVIEW_MS : BEAT_MS - (now % BEAT_MS));
   }
@@ -83,7 +88,7 @@ export function createOffice(container, host) {
   /** At once, so that nobody who has left is seen even for a frame. */
   function catchUp() {
     [wasWatched, reviewAt] = [false, 0];
-    stage.tooltip.show(null);
+    elements.tooltip.show(null);
     frame();
   }
 
@@ -92,10 +97,10 @@ export function createOffice(container, host) {
   document.addEventListener("visibilitychange", catchUp);
 
   return {
-    /** @param {Picture} latest */
+    /** @param {Snapshot} latest */
     update(latest) {
-      if (!picture) openedAt = performance.now();
-      picture = latest;
+      if (!snapshot) openedAt = performance.now();
+      snapshot = latest;
       refresh();
     },
     /** @param {boolean} shown */

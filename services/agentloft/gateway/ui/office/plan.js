@@ -1,8 +1,8 @@
 /** The floor plan: where every rug, desk, seat and label goes. Labels cannot overlap, as each has its own patch. */
 
 import { CHAIR, desk, POUFS, TRINKETS } from "./art/desks.js";
+import { SNAKE_PLANT } from "./art/furniture.js";
 import { COFFEE_TABLE, SOFA_SEAT, SOFAS } from "./art/lounge.js";
-import { SNAKE_PLANT } from "./art/props.js";
 import { fit, LOUNGE_WIDTH, RUG_MARGIN, WALL_HEIGHT } from "./fit.js";
 import { sizeOf } from "./pixels.js";
 

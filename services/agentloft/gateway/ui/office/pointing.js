@@ -7,7 +7,7 @@ const MARGIN = 8;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const actorAt = (/** @type {EventTarget | null} */ target) =>
-  target instanceof Element ? /** @type {HTMLElement | null} */ (target.closest(".office-actor")) : null;
+  target instanceof Element ? /** @type {HTMLElement | null} */ (target.closest(".office-character")) : null;
 
 export class Tooltip {
   element = build(h("div.office-tooltip", { role: "tooltip", hidden: true }));
@@ -44,12 +44,12 @@ export class Tooltip {
       this.element,
       lines.map((line) => h("p", null, line)),
     );
-    const [frame, actor, own] = [this.#frame, target, this.element].map((each) => each.getBoundingClientRect());
+    const [frame, character, own] = [this.#frame, target, this.element].map((each) => each.getBoundingClientRect());
     const within = (/** @type {number} */ at, /** @type {number} */ room) =>
       Math.round(Math.max(MARGIN, Math.min(at, room - MARGIN)));
-    const above = actor.top - frame.top - own.height - MARGIN;
-    const top = above >= MARGIN ? above : actor.bottom - frame.top + MARGIN;
-    const left = actor.left - frame.left + (actor.width - own.width) / 2;
+    const above = character.top - frame.top - own.height - MARGIN;
+    const top = above >= MARGIN ? above : character.bottom - frame.top + MARGIN;
+    const left = character.left - frame.left + (character.width - own.width) / 2;
     this.element.style.translate = `${within(left, frame.width - own.width)}px ${within(top, frame.height - own.height)}px`;
   }
 }
@@ -59,7 +59,7 @@ export function stepByArrow(event) {
   const [from, arrow] = [actorAt(event.target), ARROWS[event.key]];
   if (!from?.parentElement || !arrow || event.altKey || event.metaKey) return;
   const here = from.getBoundingClientRect();
-  const ahead = [...from.parentElement.querySelectorAll(".office-actor")].flatMap((element) => {
+  const ahead = [...from.parentElement.querySelectorAll(".office-character")].flatMap((element) => {
     const there = element.getBoundingClientRect();
     const [across, down] = [(there.left + there.right - here.left - here.right) / 2, there.bottom - here.bottom];
     const along = across * arrow[0] + down * arrow[1];

@@ -1,15 +1,15 @@
 /** A furnished room for one seating and one window, and the drawing of a frame in it. */
 
-import { FEET } from "./actor.js";
 import { POSES } from "./art/bodies.js";
 import { SCREEN } from "./art/desks.js";
-import { CLOCK, clockHands, DOOR_OPEN, DOOR_SHUT, NEON } from "./art/hangings.js";
 import { CAT, STEAM } from "./art/lounge.js";
 import { BUBBLES, FOOT_SHADOW, PUFF } from "./art/marks.js";
 import { RUGS } from "./art/palette.js";
 import { SCREENS } from "./art/screens.js";
+import { CLOCK, clockHands, DOOR_OPEN, DOOR_SHUT, NEON } from "./art/wall-items.js";
 import { paintBackdrop } from "./backdrop.js";
-import { PUFF_MS } from "./cast.js";
+import { FEET } from "./character.js";
+import { PUFF_MS } from "./characters.js";
 import { Compositor } from "./compositor.js";
 import { Decor } from "./decor.js";
 import { paintNight } from "./lighting.js";
@@ -17,8 +17,8 @@ import { Floor } from "./paths.js";
 import { sprite, spriteOf } from "./pixels.js";
 import { Plan } from "./plan.js";
 
-/** @import { Actor } from "./actor.js" */
-/** @import { Cast } from "./cast.js" */
+/** @import { Character } from "./character.js" */
+/** @import { Characters } from "./characters.js" */
 /** @import { Figure } from "./compositor.js" */
 /** @import { Viewport } from "./fit.js" */
 /** @import { Pen } from "./pixels.js" */
@@ -57,19 +57,19 @@ export class Room {
     return fitsHeight && width === planned.width && pixelRatio === planned.pixelRatio && seating.shape === this.#shape;
   }
 
-  /** @param {Pen} pen @param {Cast} cast @param {number | null} beat Null for a still picture. @param {boolean} isNight */
-  draw(pen, cast, beat, isNight) {
+  /** @param {Pen} pen @param {Characters} characters @param {number | null} beat Null for a still picture. @param {boolean} isNight */
+  draw(pen, characters, beat, isNight) {
     /** @type {Animate} */
     const now = (frames, phase = 0) => frames[beat === null ? 0 : (beat + phase) % frames.length];
-    const everyone = [...cast.actors.values(), ...cast.leavers];
-    const walkers = everyone.filter((actor) => actor.isWalking);
+    const everyone = [...characters.byKey.values(), ...characters.leavers];
+    const walkers = everyone.filter((character) => character.isWalking);
     const figures = [
       ...this.#scenery(walkers, now),
-      ...this.#screens(cast, now),
-      ...walkers.map((actor) => ({ sprite: spriteOf(FOOT_SHADOW, false), ...originOf(actor), depth: 0 })),
-      ...everyone.map((actor) => figureOf(actor, now(POSES[actor.pose], actor.phase))),
+      ...this.#screens(characters, now),
+      ...walkers.map((character) => ({ sprite: spriteOf(FOOT_SHADOW, false), ...originOf(character), depth: 0 })),
+      ...everyone.map((character) => figureOf(character, now(POSES[character.pose], character.phase))),
     ];
-    pen.putImageData(this.#compositorFor(isNight).compose(figures, marksOf(cast, now)), 0, 0);
+    pen.putImageData(this.#compositorFor(isNight).compose(figures, marksOf(characters, now)), 0, 0);
   }
 
   /** @param {boolean} isNight */
@@ -87,7 +87,7 @@ export class Room {
     return this.#painted.compositor;
   }
 
-  /** @param {Actor[]} walkers @param {Animate} now @returns {Figure[]} */
+  /** @param {Character[]} walkers @param {Animate} now @returns {Figure[]} */
   #scenery(walkers, now) {
     const { door, doorstep, kitchen, cat, hangings } = this.decor;
     const isOpen = walkers.some(({ feet }) => Math.hypot(feet.x - doorstep.x, feet.y - doorstep.y) < DOOR_REACH);
@@ -100,9 +100,9 @@ export class Room {
     ];
   }
 
-  /** @param {Cast} cast @param {Animate} now @returns {Figure[]} */
-  #screens(cast, now) {
-    const userOf = new Map([...cast.actors.values()].map((actor) => [actor.desk, actor]));
+  /** @param {Characters} characters @param {Animate} now @returns {Figure[]} */
+  #screens(characters, now) {
+    const userOf = new Map([...characters.byKey.values()].map((character) => [character.desk, character]));
     return this.plan.desks.map(({ x, y, place }) => {
       const user = userOf.get(place);
       const picture = now(SCREENS[user?.act.screen ?? "off"], user?.phase);
@@ -111,11 +111,13 @@ export class Room {
   }
 }
 
-/** Bubbles and puffs. @param {Cast} cast @param {Animate} now @returns {Figure[]} */
-function marksOf({ actors, puffs }, now) {
-  const bubbles = [...actors.values()].flatMap((actor) => {
-    const { bubble } = actor.act;
-    return bubble ? { sprite: spriteOf(now(BUBBLES[bubble], actor.phase)), ...originOf(actor), depth: Infinity } : [];
+/** Bubbles and puffs. @param {Characters} characters @param {Animate} now @returns {Figure[]} */
+function marksOf({ byKey, puffs }, now) {
+  const bubbles = [...byKey.values()].flatMap((character) => {
+    const { bubble } = character.act;
+    return bubble
+      ? { sprite: spriteOf(now(BUBBLES[bubble], character.phase)), ...originOf(character), depth: Infinity }
+      : [];
   });
   const smoke = puffs.map(({ x, y, age }) => {
     return { sprite: spriteOf(PUFF[Math.floor((age / PUFF_MS) * PUFF.length)], false), x, y, depth: Infinity };
@@ -123,16 +125,16 @@ function marksOf({ actors, puffs }, now) {
   return [...bubbles, ...smoke];
 }
 
-/** @param {Actor} actor */
+/** @param {Character} character */
 function originOf({ feet }) {
   return { x: Math.round(feet.x - FEET.x), y: Math.round(feet.y - FEET.y) };
 }
 
-/** @param {Actor} actor @param {import("./art/bodies.js").Frame} frame @returns {Figure} */
-function figureOf(actor, frame) {
-  const { look, feet, place, isWalking } = actor;
+/** @param {Character} character @param {import("./art/bodies.js").Frame} frame @returns {Figure} */
+function figureOf(character, frame) {
+  const { look, feet, place, isWalking } = character;
   // The last step to a sofa is taken in front of it.
   const isAtSofa = place?.kind === "sofa" && Math.abs(feet.x - place.approach.x) < 1 && feet.y > place.y + 20;
   const depth = place && (!isWalking || isAtSofa) ? Math.max(place.depth, feet.y) : feet.y;
-  return { sprite: look.sprite(frame), ...originOf(actor), depth };
+  return { sprite: look.sprite(frame), ...originOf(character), depth };
 }

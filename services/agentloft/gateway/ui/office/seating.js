@@ -4,7 +4,7 @@
  */
 
 import { RUGS } from "./art/palette.js";
-import { hash } from "./chance.js";
+import { hash } from "./stable-random.js";
 
 /** @import { Agent } from "../core/types.js" */
 /** @typedef {{key: string, name: string | null, isPeer: boolean, agents: Agent[]}} Group A project, or a peer. */

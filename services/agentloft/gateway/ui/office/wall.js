@@ -1,8 +1,8 @@
 /** Paints the back wall: bricks, windows on the city, and a string of lights. */
 
-import { hash, pick } from "./chance.js";
 import { WALL_HEIGHT } from "./fit.js";
 import { darker, fill, grid, lighter, oval } from "./pixels.js";
+import { hash, pick } from "./stable-random.js";
 
 /** @import { Decor } from "./decor.js" */
 /** @import { Pen, Point, Rect } from "./pixels.js" */

@@ -2,7 +2,7 @@
 
 import { ApiError, get } from "../core/api.js";
 import { onHint, watch } from "../core/store.js";
-import { Chore } from "./chore.js";
+import { RepeatedRequest } from "./repeated-request.js";
 
 /** @import { Detail, Filter, Session, SessionList } from "./types.js" */
 
@@ -18,8 +18,8 @@ export function sessionPath(id) {
 export class History {
   /** @type {SessionList | null} */
   list = null;
-  #newest = new Chore(() => this.#loadNewest(), 2 * REST_MS);
-  #older = new Chore(() => this.#loadOlder());
+  #newest = new RepeatedRequest(() => this.#loadNewest(), 2 * REST_MS);
+  #older = new RepeatedRequest(() => this.#loadOlder());
 
   /** @param {Filter} filter */
   constructor(filter) {
@@ -74,7 +74,7 @@ export class Catalog {
   history = new History({ source: "", project: "" });
   /** @type {SessionList | null} Keeps the filters' choices in place while a new list loads. */
   choices = null;
-  /** @type {Map<string, { detail: Detail | null, chore: Chore }>} */
+  /** @type {Map<string, { detail: Detail | null, request: RepeatedRequest }>} */
   #details = new Map();
 
   constructor() {
@@ -101,13 +101,13 @@ export class Catalog {
    */
   detail(id) {
     const slot = this.#details.get(id) ?? this.#newSlot(id);
-    slot.chore.runIfStale();
+    slot.request.runIfStale();
     return slot.detail;
   }
 
   /** @param {string} id */
   markStale(id) {
-    this.#details.get(id)?.chore.markStale();
+    this.#details.get(id)?.request.markStale();
   }
 
   /** @param {string} id */
@@ -115,15 +115,15 @@ export class Catalog {
     const load = async () => {
       slot.detail = await get(sessionPath(id)).catch(nullIfUnknown);
     };
-    /** @type {{ detail: Detail | null, chore: Chore }} */
-    const slot = { detail: null, chore: new Chore(load, REST_MS) };
+    /** @type {{ detail: Detail | null, request: RepeatedRequest }} */
+    const slot = { detail: null, request: new RepeatedRequest(load, REST_MS) };
     this.#details.set(id, slot);
     return slot;
   }
 
   #markStale() {
     this.history.markStale();
-    for (const { chore } of this.#details.values()) chore.markStale();
+    for (const { request } of this.#details.values()) request.markStale();
   }
 }
 

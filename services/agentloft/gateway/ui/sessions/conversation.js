@@ -12,20 +12,20 @@ import { joined } from "./words.js";
 /** @import { Child } from "../core/dom.js" */
 /** @import { Agent } from "../core/types.js" */
 /** @import { Folds } from "./folds.js" */
-/** @import { Reading } from "./reading.js" */
+/** @import { LoadedTranscript } from "./loaded-transcript.js" */
 /** @import { Row, Turn } from "./rows.js" */
 /** @import { Entry, Page, TurnCost } from "./types.js" */
 
 const SLOW_CALL_MS = 2000;
 
 /**
- * @param {Reading} reading
+ * @param {LoadedTranscript} transcript
  * @param {Page} page
  * @param {Agent | undefined} agent
  * @param {string | null} folder
  */
-export function conversation(reading, page, agent, folder) {
-  const { folds, costs, rows, target } = reading;
+export function conversation(transcript, page, agent, folder) {
+  const { folds, costs, rows, target } = transcript;
   // The log names a subagent only when it ends, but the live picture knows it from its launch.
   const running = new Map(agent?.subagents.map(({ toolId, id }) => [toolId, id ?? undefined]));
 

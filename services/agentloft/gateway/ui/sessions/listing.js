@@ -7,7 +7,7 @@ import { clockTime, dateText, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
-import { Keeper } from "./keeper.js";
+import { ElementCache } from "./element-cache.js";
 import { t } from "./messages.js";
 import { costText, dayText, joined, sessionOf, titleText } from "./words.js";
 
@@ -20,7 +20,7 @@ import { costText, dayText, joined, sessionOf, titleText } from "./words.js";
 const DEEPEST_NESTING = 6;
 
 export class Listing {
-  #kept = new Keeper();
+  #kept = new ElementCache();
   /** @type {Map<string, boolean>} Whose subagents the reader has shown or hidden. */
   #unfolded = new Map();
   /** @type {string[]} The session that is shown, and then its ancestors. */

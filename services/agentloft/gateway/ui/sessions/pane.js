@@ -11,7 +11,7 @@ import { t } from "./messages.js";
 import { costText, joined, reasonText } from "./words.js";
 
 /** @import { Agent } from "../core/types.js" */
-/** @import { Reading } from "./reading.js" */
+/** @import { LoadedTranscript } from "./loaded-transcript.js" */
 /** @import { Session } from "./types.js" */
 
 export function nothingShown() {
@@ -21,19 +21,19 @@ export function nothingShown() {
 }
 
 /**
- * @param {Reading} reading
+ * @param {LoadedTranscript} transcript
  * @param {Session | undefined} session
  * @param {Agent | undefined} agent
  */
-export function transcript(reading, session, agent) {
-  const { page, condition, error } = reading;
+export function transcriptPane(transcript, session, agent) {
+  const { page, condition, error } = transcript;
   const isBlank = condition === "unknown" ? !!agent : page && !page.entries.length && !page.start && !page.more;
   return [
     condition === "deleted" && placard(t("deleted.title"), session && t("deleted.cost", { cost: costText(session) })),
     condition === "unknown" && !agent && placard(t("unknown.title"), t("unknown.help")),
     isBlank && placard(t("blank.title"), agent && t("blank.help")),
     !!page?.start && h("p.divider.loading", null, t("loading")),
-    page && conversation(reading, page, agent, session?.folder ?? null),
+    page && conversation(transcript, page, agent, session?.folder ?? null),
     page?.more && h("p.divider.loading", null, t("loading")),
     page && !page.more && agent && presentLine(agent),
     page && !page.more && !agent && whyNothingFollows(),

@@ -5,8 +5,8 @@ import { h } from "../core/dom.js";
 import { clockTime, sourceName, whole } from "../core/format.js";
 import { href } from "../core/router.js";
 import { state } from "../core/store.js";
-import { Chore } from "./chore.js";
 import { t } from "./messages.js";
+import { RepeatedRequest } from "./repeated-request.js";
 import { joined, titleText } from "./words.js";
 
 /** @import { Filter, Findings, Hit, Session, SessionHits } from "./types.js" */
@@ -16,7 +16,7 @@ export class Search {
   #found = new Map();
   /** @type {Findings | null} */
   #last = null;
-  #chore = new Chore(() => this.#goOn());
+  #request = new RepeatedRequest(() => this.#goOn());
   #filter;
 
   /**
@@ -36,7 +36,7 @@ export class Search {
 
   /** @param {boolean} wantsMore */
   tend(wantsMore) {
-    if (!this.#last || (wantsMore && !this.#isDone)) this.#chore.runIfStale();
+    if (!this.#last || (wantsMore && !this.#isDone)) this.#request.runIfStale();
   }
 
   async #goOn() {
@@ -47,12 +47,12 @@ export class Search {
       this.#found.set(session.id, { session, hits: [...(this.#found.get(session.id)?.hits ?? []), ...hits], more });
     }
     this.#last = findings;
-    this.#chore.markStale();
+    this.#request.markStale();
   }
 
   /** @param {(session: Session | null) => void} narrow */
   describe(narrow) {
-    const { error } = this.#chore;
+    const { error } = this.#request;
     return [
       this.within &&
         h(

@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { sessionPath } from "./catalog.js";
-import { Chore } from "./chore.js";
+import { RepeatedRequest } from "./repeated-request.js";
 
 /** @import { Page, TurnCost } from "./types.js" */
 
@@ -13,7 +13,7 @@ export class TurnCosts {
   byStart = new Map();
   /** @type {Page | null} */
   #page = null;
-  #chore = new Chore(() => this.#load(), 300);
+  #request = new RepeatedRequest(() => this.#load(), 300);
   #id;
 
   /** @param {string} id */
@@ -22,14 +22,14 @@ export class TurnCosts {
   }
 
   markStale() {
-    this.#chore.markStale();
+    this.#request.markStale();
   }
 
   /** @param {Page} page */
   tend(page) {
     if (page !== this.#page) this.markStale();
     this.#page = page;
-    this.#chore.runIfStale();
+    this.#request.runIfStale();
   }
 
   async #load() {

@@ -11,14 +11,14 @@ import { Catalog } from "./catalog.js";
 import { heading } from "./heading.js";
 import { highlight } from "./highlight.js";
 import { t } from "./messages.js";
-import { nothingShown, transcript } from "./pane.js";
-import { Shelf } from "./shelf.js";
+import { OpenTranscripts } from "./open-transcripts.js";
+import { nothingShown, transcriptPane } from "./pane.js";
 import { Sidebar } from "./sidebar.js";
 import { ReadMarks } from "./unread.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Route } from "../core/router.js" */
-/** @import { Reading } from "./reading.js" */
+/** @import { LoadedTranscript } from "./loaded-transcript.js" */
 
 const ENTRY_KEY = /^\d{1,15}\.\d+$/;
 /** How far down the window a search hit opens. */
@@ -28,11 +28,11 @@ const HIT_HEIGHT = 0.35;
 export function createSessionsView(container) {
   const catalog = new Catalog();
   const marks = new ReadMarks();
-  const shelf = new Shelf();
+  const transcripts = new OpenTranscripts();
   const sidebar = new Sidebar(catalog, marks);
   const viewport = new Viewport(container);
-  /** @type {Reading | null} */
-  let reading = null;
+  /** @type {LoadedTranscript | null} */
+  let transcript = null;
   /** @type {Route | null} */
   let obeyed = null;
   let wantsLive = false;
@@ -40,11 +40,11 @@ export function createSessionsView(container) {
   function draw() {
     viewport.notePlace();
     choose();
-    const id = reading?.id ?? null;
+    const id = transcript?.id ?? null;
     const agent = state.agents.find((each) => each.id === id);
     const { session, file } = (id && catalog.detail(id)) || {};
     // No hint tells of a deletion, so only the transcript finds out.
-    if (file && reading?.condition === "deleted") catalog.markStale(reading.id);
+    if (file && transcript?.condition === "deleted") catalog.markStale(transcript.id);
     render(
       container,
       sidebar.describe(id),
@@ -52,16 +52,16 @@ export function createSessionsView(container) {
         "div.reader",
         { "data-session": id },
         heading(catalog, id, agent, () => sidebar.setDrawer(true)),
-        h("div.transcript", null, reading ? transcript(reading, session, agent) : nothingShown()),
+        h("div.transcript", null, transcript ? transcriptPane(transcript, session, agent) : nothingShown()),
         jumpButtons(),
       ),
     );
-    const near = viewport.restorePlace(reading);
-    reading?.tend(near);
+    const near = viewport.restorePlace(transcript);
+    transcript?.tend(near);
     sidebar.tend();
     sidebar.reveal(id);
     highlight(container.querySelector("[data-found]"), sidebar.search?.text);
-    if (reading && !reading.place && reading.condition !== "loading") noteRead(reading, session?.lastAt);
+    if (transcript && !transcript.place && transcript.condition !== "loading") noteRead(transcript, session?.lastAt);
   }
 
   /** Which session is shown, and where. */
@@ -73,12 +73,12 @@ export function createSessionsView(container) {
     if (route.id) {
       if (isNewRoute) pick(route.id, route.query.get("at"));
     } else if (isNewRoute || wantsLive) {
-      reading = followed ? shelf.open(followed) : null;
-      if (wantsLive) reading?.moveTo(null);
+      transcript = followed ? transcripts.open(followed) : null;
+      if (wantsLive) transcript?.moveTo(null);
       wantsLive = false;
-    } else if (followed && followed !== reading?.id && !reading?.place) {
-      reading = shelf.open(followed);
-      reading.moveTo(null);
+    } else if (followed && followed !== transcript?.id && !transcript?.place) {
+      transcript = transcripts.open(followed);
+      transcript.moveTo(null);
     }
   }
 
@@ -88,16 +88,16 @@ export function createSessionsView(container) {
    */
   function pick(id, at) {
     catalog.markStale(id);
-    reading = shelf.open(id);
-    reading.target = null;
-    if (at && ENTRY_KEY.test(at)) reading.openAt({ key: at, top: Math.round(innerHeight * HIT_HEIGHT) });
+    transcript = transcripts.open(id);
+    transcript.target = null;
+    if (at && ENTRY_KEY.test(at)) transcript.openAt({ key: at, top: Math.round(innerHeight * HIT_HEIGHT) });
   }
 
   function jumpButtons() {
     const followed = state.status?.follow.id;
-    const isAway = !!reading?.place;
-    const isLive = followed === reading?.id;
-    const toEnd = () => reading?.moveTo(null);
+    const isAway = !!transcript?.place;
+    const isLive = followed === transcript?.id;
+    const toEnd = () => transcript?.moveTo(null);
     return h(
       "div.jumps",
       null,
@@ -115,7 +115,7 @@ export function createSessionsView(container) {
   }
 
   /**
-   * @param {Reading} shown
+   * @param {LoadedTranscript} shown
    * @param {string | null | undefined} lastAt
    */
   function noteRead({ id, page }, lastAt) {

@@ -1,13 +1,13 @@
 // Keeps the reader's place in the window while rows come and go above and below it.
 
-/** @import { Reading } from "./reading.js" */
+/** @import { LoadedTranscript } from "./loaded-transcript.js" */
 
 const AT_END_PX = 2;
 const ALMOST_AT_END_PX = 32;
 const PRELOAD_PX = 1200;
 
 export class Viewport {
-  /** @type {Reading | null} The one whose rows are in the page. */
+  /** @type {LoadedTranscript | null} The one whose rows are in the page. */
   #drawn = null;
   /** Where we left the window. Anywhere else is the reader's doing. */
   #leftAt = 0;
@@ -24,30 +24,30 @@ export class Viewport {
 
   /** Call before the rows change. */
   notePlace() {
-    const reading = this.#drawn;
-    if (!reading?.page) return;
+    const transcript = this.#drawn;
+    if (!transcript?.page) return;
     const moved = scrollY - this.#leftAt;
-    if (moved || reading.folds.justMoved) {
+    if (moved || transcript.folds.justMoved) {
       const reach = moved > 0 ? ALMOST_AT_END_PX : AT_END_PX;
-      const isAtEnd = !reading.folds.justMoved && !reading.page.more && distanceToEnd() <= reach;
-      reading.place = isAtEnd ? null : this.#topRow();
+      const isAtEnd = !transcript.folds.justMoved && !transcript.page.more && distanceToEnd() <= reach;
+      transcript.place = isAtEnd ? null : this.#topRow();
     }
-    reading.folds.justMoved = false;
+    transcript.folds.justMoved = false;
     this.#leftAt = scrollY;
   }
 
   /**
    * Call after the rows have changed.
-   * @param {Reading | null} reading
+   * @param {LoadedTranscript | null} transcript
    */
-  restorePlace(reading) {
-    this.#drawn = reading;
-    if (reading?.page) {
-      const { place, page } = reading;
+  restorePlace(transcript) {
+    this.#drawn = transcript;
+    if (transcript?.page) {
+      const { place, page } = transcript;
       const row = place && this.#rowAt(place.key);
       const shift = row ? row.getBoundingClientRect().top - place.top : distanceToEnd();
       if (Math.abs(shift) >= 1) scrollBy(0, shift);
-      if (!page.more && distanceToEnd() <= AT_END_PX) reading.place = null;
+      if (!page.more && distanceToEnd() <= AT_END_PX) transcript.place = null;
     }
     this.#leftAt = scrollY;
     return { earlier: scrollY < PRELOAD_PX, later: distanceToEnd() < PRELOAD_PX };

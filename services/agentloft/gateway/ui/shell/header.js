@@ -4,11 +4,11 @@ import { needsYouBar } from "../attention/bar.js";
 import { h, render } from "../core/dom.js";
 import { money } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { logo } from "../core/logo.js";
 import { href, navigate } from "../core/router.js";
 import { onDraw, state } from "../core/store.js";
 import { banners } from "./banners.js";
 import { planLimits } from "./limits.js";
-import { logo } from "./logo.js";
 import { t } from "./messages.js";
 
 /** @import { ViewEntry } from "../core/router.js" */

@@ -1,8 +1,8 @@
 /** One character: where it is, where it is going, and how it looks on the way. */
 
-import { actOf, CONTRACTING } from "./acts.js";
-import { hash } from "./chance.js";
 import { Look } from "./looks.js";
+import { actOf, CONTRACTING } from "./poses.js";
+import { hash } from "./stable-random.js";
 
 /** @import { Agent, Subagent } from "../core/types.js" */
 /** @import { Floor } from "./paths.js" */
@@ -16,7 +16,7 @@ const STROLL_PER_MS = 0.055;
 /** Across a large room people hurry, so that the picture is never long behind the news. */
 const LONGEST_WALK_MS = 4000;
 
-export class Actor {
+export class Character {
   /** Null while it makes for the door. @type {Place | null} */
   place = null;
   /** Its own desk, also while it is on the sofa. @type {Place | null} */

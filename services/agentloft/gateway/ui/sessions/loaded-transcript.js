@@ -3,9 +3,9 @@
 import { get } from "../core/api.js";
 import { redraw } from "../core/store.js";
 import { nullIfUnknown, sessionPath } from "./catalog.js";
-import { Chore } from "./chore.js";
+import { ElementCache } from "./element-cache.js";
 import { Folds } from "./folds.js";
-import { Keeper } from "./keeper.js";
+import { RepeatedRequest } from "./repeated-request.js";
 import { TurnCosts } from "./turns.js";
 
 /** @import { Page } from "./types.js" */
@@ -20,7 +20,7 @@ const MOST_ENTRIES = 2000;
 // Hints can be lost, and a deleted log sends none.
 const RECHECK_MS = 5000;
 
-export class Reading {
+export class LoadedTranscript {
   /** @type {"loading" | "ready" | "deleted" | "unknown"} */
   condition = "loading";
   /** @type {Page | null} All loaded pages as one. */
@@ -29,8 +29,8 @@ export class Reading {
   place;
   /** @type {string | null} The key of the search hit that it was opened at. */
   target = null;
-  rows = new Keeper();
-  #chore = new Chore(() => this.#step());
+  rows = new ElementCache();
+  #request = new RepeatedRequest(() => this.#step());
   #grown = false;
   #revealsTarget = false;
   #checkedAt = 0;
@@ -48,12 +48,12 @@ export class Reading {
   }
 
   get error() {
-    return this.#chore.error;
+    return this.#request.error;
   }
 
   markGrown() {
     this.#grown = true;
-    this.#chore.markStale();
+    this.#request.markStale();
   }
 
   /** @param {Place | null} place */
@@ -75,8 +75,8 @@ export class Reading {
   tend(near) {
     this.#wants = { earlier: near.earlier && !!this.page?.start, later: near.later && !!this.page?.more };
     this.#grown ||= Date.now() - this.#checkedAt > RECHECK_MS;
-    if (this.#grown || this.#wants.earlier || this.#wants.later) this.#chore.markStale();
-    this.#chore.runIfStale();
+    if (this.#grown || this.#wants.earlier || this.#wants.later) this.#request.markStale();
+    this.#request.runIfStale();
     if (this.page) this.costs.tend(this.page);
     if (this.page && this.#revealsTarget) this.#revealTarget(this.page);
   }

@@ -1,18 +1,18 @@
 /** Everyone in the room, kept in step with the agents: who comes, who goes, who moves to the sofa. */
 
-import { Actor } from "./actor.js";
+import { Character } from "./character.js";
 
-/** @import { Role } from "./actor.js" */
+/** @import { Role } from "./character.js" */
 /** @import { Place } from "./plan.js" */
 /** @import { Room } from "./room.js" */
 /** @import { Group, Seating } from "./seating.js" */
 
 export const PUFF_MS = 360;
 
-export class Cast {
-  /** In the order of their desks. @type {Map<string, Actor>} */
-  actors = new Map();
-  /** Gone from the agents, and still on their way to the door. @type {Actor[]} */
+export class Characters {
+  /** In the order of their desks. @type {Map<string, Character>} */
+  byKey = new Map();
+  /** Gone from the agents, and still on their way to the door. @type {Character[]} */
   leavers = [];
   /** @type {{x: number, y: number, age: number}[]} */
   puffs = [];
@@ -22,7 +22,9 @@ export class Cast {
   #room = null;
 
   get isMoving() {
-    return this.leavers.length + this.puffs.length > 0 || [...this.actors.values()].some((actor) => actor.isWalking);
+    return (
+      this.leavers.length + this.puffs.length > 0 || [...this.byKey.values()].some((character) => character.isWalking)
+    );
   }
 
   /** @param {Group[]} groups @param {Seating} seating @param {Room} room @param {boolean} isAnimated */
@@ -38,45 +40,45 @@ export class Cast {
     const roles = rolesOf(groups);
     const seats = seatsOf(seating, room);
     const sofas = this.#shareSofas(roles, room.plan.sofaSeats);
-    const present = this.actors;
-    this.actors = new Map();
+    const present = this.byKey;
+    this.byKey = new Map();
     for (const [key, seat] of seats) {
       const role = /** @type {Role} */ (roles.get(key));
-      const actor = present.get(key) ?? new Actor(key, role);
+      const character = present.get(key) ?? new Character(key, role);
       const isNew = !present.delete(key);
       const place = sofas.get(key) ?? seat;
-      this.actors.set(key, Object.assign(actor, { role, desk: seat }));
+      this.byKey.set(key, Object.assign(character, { role, desk: seat }));
       if (!isAnimated || role.subagent) {
-        actor.sitAt(place);
+        character.sitAt(place);
         if (isAnimated && isNew) this.#puffAt(place);
       } else if (isNew) {
         this.leavers = this.leavers.filter((leaver) => leaver.key !== key);
-        actor.feet = room.decor.doorstep;
-        actor.walkTo(place, room.floor);
-      } else if (isRearranged && !(canWalkOn && actor.isWalking)) {
-        actor.sitAt(place);
-      } else if (actor.place !== place) {
-        actor.walkTo(place, room.floor);
+        character.feet = room.decor.doorstep;
+        character.walkTo(place, room.floor);
+      } else if (isRearranged && !(canWalkOn && character.isWalking)) {
+        character.sitAt(place);
+      } else if (character.place !== place) {
+        character.walkTo(place, room.floor);
       }
     }
-    if (canWalkOn) for (const actor of present.values()) this.#dismiss(actor, room);
+    if (canWalkOn) for (const character of present.values()) this.#dismiss(character, room);
   }
 
   /** @param {number} elapsedMs */
   advance(elapsedMs) {
-    for (const actor of [...this.actors.values(), ...this.leavers]) actor.advance(elapsedMs);
+    for (const character of [...this.byKey.values(), ...this.leavers]) character.advance(elapsedMs);
     for (const puff of this.puffs) puff.age += elapsedMs;
     this.leavers = this.leavers.filter((leaver) => leaver.isWalking);
     this.puffs = this.puffs.filter((puff) => puff.age < PUFF_MS);
   }
 
-  /** @param {Actor} actor @param {Room} room */
-  #dismiss(actor, room) {
-    if (actor.role.subagent && actor.place) {
-      this.#puffAt(actor.place);
+  /** @param {Character} character @param {Room} room */
+  #dismiss(character, room) {
+    if (character.role.subagent && character.place) {
+      this.#puffAt(character.place);
     } else {
-      actor.leaveBy(room.decor.doorstep, room.floor);
-      this.leavers.push(actor);
+      character.leaveBy(room.decor.doorstep, room.floor);
+      this.leavers.push(character);
     }
   }
 

@@ -4,7 +4,7 @@ import { state } from "../core/store.js";
 /** @import { Child } from "../core/dom.js" */
 
 /** Elements that are drawn again only when something they show has changed, so that long lists stay cheap. */
-export class Keeper {
+export class ElementCache {
   /** @type {Map<string, { element: HTMLElement, inputs: unknown[] }>} */
   #kept = new Map();
 

@@ -1,5 +1,5 @@
-import { h } from "../core/dom.js";
-import { pixelPath } from "../core/icons.js";
+import { h } from "./dom.js";
+import { pixelPath } from "./icons.js";
 
 export const HOUSE = [
   ".....##..#..",

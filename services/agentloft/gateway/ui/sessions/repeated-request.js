@@ -4,7 +4,7 @@ import { redraw, state } from "../core/store.js";
 const RETRY_MS = 2000;
 
 /** A request that is repeated when its answer has gone stale: one at a time, and only while something draws it. */
-export class Chore {
+export class RepeatedRequest {
   /** @type {string | null} */
   error = null;
   #stale = true;

@@ -11,7 +11,7 @@ const SIZE = 20;
  * @param {number} scale The canvas is 20 times this many pixels square.
  * @returns {HTMLCanvasElement}
  */
-export function portrait(key, scale) {
+export function avatarCanvas(key, scale) {
   const { x, y, width, height, pixels } = new Look(key).sprite(STANDING);
   const small = blank(SIZE, SIZE);
   small.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width, height), x + 2, y + 3);

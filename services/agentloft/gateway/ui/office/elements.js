@@ -2,33 +2,33 @@
 
 import { build, h, render } from "../core/dom.js";
 import { href } from "../core/router.js";
-import { actorElement, sign } from "./labels.js";
+import { characterElement, sign } from "./labels.js";
 import { t } from "./messages.js";
 import { blank } from "./pixels.js";
 import { stepByArrow, Tooltip } from "./pointing.js";
 
-/** @import { Cast } from "./cast.js" */
+/** @import { Characters } from "./characters.js" */
 /** @import { Host } from "./labels.js" */
 /** @import { Room } from "./room.js" */
 /** @import { Group } from "./seating.js" */
 
 const FADE_MS = 280;
 
-export class Stage {
+export class OfficeElements {
   pen = blank(1, 1);
   #frame = build(h("section.office"));
   #world = build(h("div.office-world"));
   #labels = build(h("div.office-labels", { onkeydown: stepByArrow }));
   #note = build(h("a.office-note", { href: href("list"), hidden: true }));
-  #cast;
+  #characters;
   #host;
 
-  /** @param {HTMLElement} container @param {Cast} cast @param {Host} host */
-  constructor(container, cast, host) {
-    this.#cast = cast;
+  /** @param {HTMLElement} container @param {Characters} characters @param {Host} host */
+  constructor(container, characters, host) {
+    this.#characters = characters;
     this.#host = host;
     this.tooltip = new Tooltip(this.#frame, (key) => {
-      const role = cast.actors.get(key)?.role;
+      const role = characters.byKey.get(key)?.role;
       return role ? host.details(role.agent, role.subagent, role.peerName) : [];
     });
     this.pen.canvas.ariaHidden = "true";
@@ -57,8 +57,8 @@ export class Stage {
       const group = groupOf.get(area.zone.key);
       return group && sign(area, group);
     });
-    const actors = [...this.#cast.actors.values()].map((actor) => actorElement(actor, this.#host));
-    render(this.#labels, signs, actors);
+    const byKey = [...this.#characters.byKey.values()].map((character) => characterElement(character, this.#host));
+    render(this.#labels, signs, byKey);
     this.#frame.ariaLabel = t("office");
     this.#note.toggleAttribute("hidden", peersLeftOut === 0);
     render(this.#note, peersLeftOut > 0 && t("peersLeftOut", { count: peersLeftOut }));
