@@ -9,15 +9,15 @@ import time
 from collections.abc import Generator, Iterator
 
 from agentloft.sources.imitation import Imitation
-from tests.support.cast import Cast
+from tests.support.imitations import Imitations
 from tests.support.loft import Loft
 from tests.support.waiting import eventually
 
 
 @contextlib.contextmanager
 def cast_agents(loft: Loft, count: int = 20) -> Iterator[list[Imitation]]:
-    with contextlib.closing(Cast(loft.home)) as cast:
-        live = [cast(("claude", "codex")[number % 2], f"/projects/p{number}").appear() for number in range(count)]
+    with contextlib.closing(Imitations(loft.home)) as imitate:
+        live = [imitate(("claude", "codex")[number % 2], f"/projects/p{number}").appear() for number in range(count)]
         for agent in live:
             agent.prompt("Go")
         yield live

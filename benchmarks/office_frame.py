@@ -5,7 +5,7 @@ import tempfile
 
 from playwright.sync_api import Page
 
-from tests.office.crowd import Gateway, crowd, gateway
+from tests.office.gateway import Gateway, crowd, gateway
 from tests.page.visit import DESKTOP, Visit
 from tests.support.browser import chromium
 

@@ -1,4 +1,4 @@
-"""Redraws docs/office.png from the demo's opening scene."""
+"""Redraws docs/office.png from the demo's opening timeline."""
 
 import contextlib
 import tempfile

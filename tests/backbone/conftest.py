@@ -2,10 +2,10 @@ import contextlib
 
 import pytest
 
-from tests.support.cast import Cast
+from tests.support.imitations import Imitations
 
 
 @pytest.fixture
-def cast(home):
-    with contextlib.closing(Cast(home)) as cast:
-        yield cast
+def imitate(home):
+    with contextlib.closing(Imitations(home)) as imitate:
+        yield imitate

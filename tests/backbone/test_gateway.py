@@ -62,24 +62,24 @@ def test_tokens_are_made_at_first_start_and_kept_private(loft):
     assert len({file.read_text() for file in files}) == 3
 
 
-def test_the_stream_gives_both_lists_at_once_and_each_change(loft, cast):
+def test_the_stream_gives_both_lists_at_once_and_each_change(loft, imitate):
     loft.up()
     with loft.events() as events:
         first = {}
         while not {"agents", "peers"} <= first.keys():
             first.update([next(events)])
         assert first["agents"] == first["peers"] == []
-        agent = cast("codex").appear()
+        agent = imitate("codex").appear()
         agent.prompt("Go")
         [shown] = next(data for name, data in events if name == "agents" and data and data[0]["status"] == "working")
     assert (shown["id"], shown["sessionId"], shown["source"]) == (agent.id, agent.session_id, "codex")
 
 
-def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, cast, page):
+def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, imitate, page):
     loft.up()
     page.goto(f"{loft.sign_in_url}#/list")
     expect(page.locator("main")).to_contain_text(f"{loft.home}/.claude")
-    agent = cast("claude").appear()
+    agent = imitate("claude").appear()
     agent.prompt("Tidy the cart")
     agent.tool("run", "rm -rf build")
     row = page.locator("tr", has_text="Tidy the cart")

@@ -27,8 +27,8 @@ def test_services(loft):
     assert not (loft.home / "ran").exists()
 
 
-def test_the_readers_of_a_long_history(loft, cast):
-    agent = cast("claude")
+def test_the_readers_of_a_long_history(loft, imitate):
+    agent = imitate("claude")
     agent.prompt("Go")
     agent.reply("Done.")
     # As the installed command does, it has its own folder first on the path, and passes no flag on to its children.

@@ -17,10 +17,10 @@ def has_ended(process):
         return True
 
 
-def test_it_says_what_it_found_and_a_second_one_points_to_the_first(loft, cast):
-    cast("claude").prompt("An old session")
-    cast("claude").appear().prompt("A live one")
-    finished = cast("codex")
+def test_it_says_what_it_found_and_a_second_one_points_to_the_first(loft, imitate):
+    imitate("claude").prompt("An old session")
+    imitate("claude").appear().prompt("A live one")
+    finished = imitate("codex")
     finished.prompt("With a subagent, which is no session")
     finished.finish(finished.launch("Explore"))
     loft.up()
@@ -63,8 +63,8 @@ def test_a_service_that_keeps_failing_is_restarted_ever_more_slowly():
     assert (pauses[0], pauses[-1]) == (0, 30)
 
 
-def test_the_services_start_in_any_order(loft, cast):
-    agent = cast("codex").appear()
+def test_the_services_start_in_any_order(loft, imitate):
+    agent = imitate("codex").appear()
     agent.prompt("Go")
     for entry in reversed(SERVICES):
         loft.run(entry.name)
@@ -75,8 +75,8 @@ def test_the_services_start_in_any_order(loft, cast):
     assert "Another broker is already running" in second.stderr
 
 
-def test_without_the_watcher_statuses_come_from_the_logs_and_say_so(loft, cast):
-    agent = cast("claude").appear()
+def test_without_the_watcher_statuses_come_from_the_logs_and_say_so(loft, imitate):
+    agent = imitate("claude").appear()
     agent.prompt("Go")
     for service in "broker", "parser", "gateway":
         loft.run(service)
@@ -86,8 +86,8 @@ def test_without_the_watcher_statuses_come_from_the_logs_and_say_so(loft, cast):
     loft.agent(id=agent.id, inferred=False)
 
 
-def test_killing_any_service_gives_the_same_picture_again(loft, cast):
-    blocked, delegating, finished = cast("claude").appear(), cast("codex").appear(), cast("openclaw").appear()
+def test_killing_any_service_gives_the_same_picture_again(loft, imitate):
+    blocked, delegating, finished = imitate("claude").appear(), imitate("codex").appear(), imitate("openclaw").appear()
     for agent in blocked, delegating, finished:
         agent.prompt("Go")
     blocked.tool("run", "rm -rf build")

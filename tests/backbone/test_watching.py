@@ -4,18 +4,18 @@ import shutil
 
 import pytest
 
-from tests.support.cast import IMITATIONS, Cast
+from tests.support.imitations import IMITATIONS, Imitations
 from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize("file_events", ["true", "false"], ids=["events", "polling"])
-def test_agents_whose_folders_appear_later_are_followed(loft, cast, file_events):
+def test_agents_whose_folders_appear_later_are_followed(loft, imitate, file_events):
     # No sweep comes to the rescue.
     loft.env |= {"AGENTLOFT_FILE_EVENTS": file_events, "AGENTLOFT_SCAN_INTERVAL": "3600"}
     loft.up()
     assert loft.agents() == []
     for source in IMITATIONS:
-        agent = cast(source).appear()
+        agent = imitate(source).appear()
         loft.agent(id=agent.id, status="waiting")
         agent.prompt("Go")
         call = agent.tool("edit", "/projects/shop/cart.py")
@@ -28,10 +28,10 @@ def test_agents_whose_folders_appear_later_are_followed(loft, cast, file_events)
         eventually(lambda: loft.agents() == [])
 
 
-def test_roots_that_are_symlinks_or_moved_by_a_variable(loft, cast, tmp_path):
+def test_roots_that_are_symlinks_or_moved_by_a_variable(loft, imitate, tmp_path):
     (tmp_path / "dotfiles").mkdir()
     (loft.home / ".claude").symlink_to(tmp_path / "dotfiles")
-    linked, moved = cast("claude").appear(), Cast(tmp_path / "elsewhere")("codex")
+    linked, moved = imitate("claude").appear(), Imitations(tmp_path / "elsewhere")("codex")
     loft.env["CODEX_HOME"] = str(tmp_path / "elsewhere" / ".codex")
     loft.up()
     for agent in linked, moved:
@@ -40,20 +40,20 @@ def test_roots_that_are_symlinks_or_moved_by_a_variable(loft, cast, tmp_path):
         loft.agent(id=agent.id, currentTool="Running make")
 
 
-def test_a_folder_that_is_deleted_and_made_again(loft, cast):
-    first = cast("claude")
+def test_a_folder_that_is_deleted_and_made_again(loft, imitate):
+    first = imitate("claude")
     first.prompt("Go")
     loft.up()
     loft.agent(id=first.id, inferred=True)
     shutil.rmtree(loft.home / ".claude")
     eventually(lambda: loft.agents() == [])
-    second = cast("claude")
+    second = imitate("claude")
     second.prompt("Go")
     loft.agent(id=second.id)
 
 
-def test_broken_lines_are_counted_and_a_missing_signal_is_explained(loft, cast):
-    agent = cast("claude")
+def test_broken_lines_are_counted_and_a_missing_signal_is_explained(loft, imitate):
+    agent = imitate("claude")
     agent.prompt("Go")
     loft.up()
     with agent.path.open("ab") as log:
@@ -65,8 +65,8 @@ def test_broken_lines_are_counted_and_a_missing_signal_is_explained(loft, cast):
     assert ".claude/sessions" in summary["note"]
 
 
-def test_an_agent_carries_its_cost_burn_rate_and_context(loft, cast):
-    agent = cast("claude").appear()
+def test_an_agent_carries_its_cost_burn_rate_and_context(loft, imitate):
+    agent = imitate("claude").appear()
     agent.prompt("Go")
     agent.launch("Explore").reply("Found it.")
     loft.up()

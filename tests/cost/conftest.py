@@ -4,7 +4,7 @@ import pytest
 
 from agentloft.core.paths import Paths
 from agentloft.ledger.prices.catalog import Catalogs
-from tests.cost.books import Books
+from tests.support.scratch_ledger import ScratchLedger
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def converted_prices(tmp_path_factory):
 
 
 @pytest.fixture
-def books(home, converted_prices):
-    books = Books(home)
-    shutil.copytree(converted_prices, books.paths.data, dirs_exist_ok=True)
-    return books
+def scratch(home, converted_prices):
+    scratch = ScratchLedger(home)
+    shutil.copytree(converted_prices, scratch.paths.data, dirs_exist_ok=True)
+    return scratch

@@ -8,8 +8,8 @@ import pytest
 
 from agentloft.core.bus import Bus
 from agentloft.core.topics import BUDGET_CROSSED
-from tests.cost.books import DATA, Books
 from tests.support.loft import API_TOKEN, Loft
+from tests.support.scratch_ledger import DATA, ScratchLedger
 from tests.support.waiting import eventually
 
 DAY = 86400
@@ -25,13 +25,13 @@ def start(loft):
 def served(tmp_path_factory):
     """One service for all the questions that change nothing, in a zone where it is about noon."""
     with contextlib.closing(Loft(tmp_path_factory.mktemp("served"))) as loft:
-        books, now = Books(loft.home), time.time()
+        scratch, now = ScratchLedger(loft.home), time.time()
         loft.env["TZ"] = f"Etc/GMT{time.gmtime(now).tm_hour - 12:+}"
-        books.copy_in(DATA / "cases" / "openclaw-renamed-archives")
-        books.spend(1, now - 60)
-        books.spend(2, now - 7200, "two", "blog", "claude-sonnet-4-6")
-        books.spend(1, now - 60, "two", model="next-model")
-        books.spend(3, now - DAY)
+        scratch.copy_in(DATA / "cases" / "openclaw-renamed-archives")
+        scratch.spend(1, now - 60)
+        scratch.spend(2, now - 7200, "two", "blog", "claude-sonnet-4-6")
+        scratch.spend(1, now - 60, "two", model="next-model")
+        scratch.spend(3, now - DAY)
         loft.usage()
         start(loft)
         yield loft
@@ -107,10 +107,10 @@ def test_refusals_say_what_to_do(served, call, body, status, words):
     assert words in answer.json()["error"]
 
 
-def test_a_crossing_is_published_once_also_across_restarts(books, loft):
+def test_a_crossing_is_published_once_also_across_restarts(scratch, loft):
     def spend_until_crossed(dollars):
-        books.spend(dollars, time.time())
-        books.catch_up()
+        scratch.spend(dollars, time.time())
+        scratch.catch_up()
         return eventually(lambda: [news.threshold for _, news in bus.receive(0.1)])
 
     loft.run("broker")
@@ -129,16 +129,16 @@ def test_a_crossing_is_published_once_also_across_restarts(books, loft):
     assert loft.api.get("/api/budgets").json() == {"budgets": []}
 
 
-def test_it_recovers_from_a_damaged_ledger_and_takes_new_prices_without_a_restart(books, loft):
+def test_it_recovers_from_a_damaged_ledger_and_takes_new_prices_without_a_restart(scratch, loft):
     def cost():
         return loft.api.get("/api/stats/cost?period=all")
 
-    books.paths.ledger.write_bytes(b"damage" * 1000)
+    scratch.paths.ledger.write_bytes(b"damage" * 1000)
     start(loft)
     assert (cost().status_code, "damaged" in cost().json()["error"]) == (503, True)
-    books.paths.ledger.unlink()
-    books.spend(5)
-    books.catch_up()
+    scratch.paths.ledger.unlink()
+    scratch.spend(5)
+    scratch.catch_up()
     assert cost().json()["totalCost"] == 5
-    books.configure('[prices."claude-haiku-4-5"]\ninput = 1\noutput = 2')
+    scratch.configure('[prices."claude-haiku-4-5"]\ninput = 1\noutput = 2')
     eventually(lambda: cost().json()["totalCost"] == 2)

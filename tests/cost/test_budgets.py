@@ -9,28 +9,28 @@ import pytest
 from agentloft.core.spending import Budget
 from agentloft.ledger.budgets import budget_statuses, claim_crossings, set_budget, tightest_budget
 from agentloft.ledger.scope import find_scope
-from tests.cost.books import NOON
+from tests.support.scratch_ledger import NOON
 
 SOURCES = "claude", "codex", "openclaw"
 DAY = 86400
 
 
 @pytest.fixture
-def ask(books):
+def ask(scratch):
     """Calls a function with the database of a newly opened ledger."""
 
     def ask(function, *arguments):
-        books.catch_up()
-        with books.open() as ledger:
+        scratch.catch_up()
+        with scratch.open() as ledger:
             return function(ledger.database, *arguments)
 
     return ask
 
 
-def test_a_budget_says_when_it_will_run_out(books, ask):
-    books.spend(100, NOON - DAY)
-    books.spend(4, NOON - 7200)
-    books.spend(1, NOON - 600)
+def test_a_budget_says_when_it_will_run_out(scratch, ask):
+    scratch.spend(100, NOON - DAY)
+    scratch.spend(4, NOON - 7200)
+    scratch.spend(1, NOON - 600)
     for budget in Budget("day", 10), Budget("week", 100), Budget("month", 5000):
         ask(set_budget, budget, SOURCES)
     day, week, month = ask(budget_statuses, NOON, UTC)
@@ -40,9 +40,9 @@ def test_a_budget_says_when_it_will_run_out(books, ask):
     assert (month.runs_out_at, str(month.resets_at.date())) == (None, "2026-07-01")
 
 
-def test_each_threshold_is_crossed_once_per_period(books, ask):
+def test_each_threshold_is_crossed_once_per_period(scratch, ask):
     def crossed(dollars, at=NOON):
-        books.spend(dollars, at)
+        scratch.spend(dollars, at)
         return [threshold for threshold, _ in ask(claim_crossings, at, UTC)]
 
     ask(set_budget, Budget("day", 10), SOURCES)
@@ -54,12 +54,12 @@ def test_each_threshold_is_crossed_once_per_period(books, ask):
     assert crossed(20, NOON + DAY) == [80, 100]
 
 
-def test_a_session_budget_watches_each_active_session(books, ask):
+def test_a_session_budget_watches_each_active_session(scratch, ask):
     ask(set_budget, Budget("session", 5), SOURCES)
-    books.spend(50, NOON - DAY, "over-long-ago")
-    books.spend(3, NOON - DAY, "a")
-    books.spend(1, NOON, "a")
-    books.spend(6, NOON, "b")
+    scratch.spend(50, NOON - DAY, "over-long-ago")
+    scratch.spend(3, NOON - DAY, "a")
+    scratch.spend(1, NOON, "a")
+    scratch.spend(6, NOON, "b")
     crossings = ask(claim_crossings, NOON, UTC)
     assert sorted((status.session, threshold) for threshold, status in crossings) == [("a", 80), ("b", 80), ("b", 100)]
     assert [status.session for status in ask(budget_statuses, NOON, UTC)] == ["b"]
@@ -77,10 +77,10 @@ def test_a_session_budget_watches_each_active_session(books, ask):
         ({"session": "two"}, 30),
     ],
 )
-def test_the_tightest_budget_that_applies_answers(books, ask, asker, limit):
-    books.configure('machine_name = "dev"')
-    books.spend(5)
-    books.spend(5, session="two", project="blog")
+def test_the_tightest_budget_that_applies_answers(scratch, ask, asker, limit):
+    scratch.configure('machine_name = "dev"')
+    scratch.spend(5)
+    scratch.spend(5, session="two", project="blog")
     narrow = Budget("week", 50, "dev/claude"), Budget("day", 1, "dev/codex"), Budget("day", 20, project="shop")
     for budget in Budget("month", 100), Budget("session", 30), *narrow:
         ask(set_budget, budget, SOURCES)
@@ -90,8 +90,8 @@ def test_the_tightest_budget_that_applies_answers(books, ask, asker, limit):
     )
 
 
-def test_set_list_and_remove(books, loft):
-    books.spend(300, time.time())
+def test_set_list_and_remove(scratch, loft):
+    scratch.spend(300, time.time())
     assert "$300.00 used (25%), $900.00 left" in loft.cli("budget", "set", "$1,200", "--per", "month").stdout
     assert "Known ones: shop" in loft.cli("budget", "set", "5", "--project", "shpo").stderr
     loft.cli("budget", "set", "250", "--per", "month")
@@ -116,7 +116,7 @@ def test_set_list_and_remove(books, loft):
         ("remove abc", "no budget 'abc'"),
     ],
 )
-def test_bad_input_is_named(books, loft, arguments, words):
+def test_bad_input_is_named(scratch, loft, arguments, words):
     done = loft.cli("budget", *arguments.split(), check=False)
     assert done.returncode
     assert words in done.stderr

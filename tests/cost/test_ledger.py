@@ -16,7 +16,7 @@ from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.schema import STEPS, migrate
 from agentloft.ledger.scope import find_scope
 from agentloft.sources.registry import load_sources
-from tests.cost.books import NOON, response
+from tests.support.scratch_ledger import NOON, response
 
 
 def sql(path, statement):
@@ -24,65 +24,65 @@ def sql(path, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_it_outlives_the_logs_and_can_still_reprice_them(books):
-    log = books.spend(5)
-    books.catch_up()
+def test_it_outlives_the_logs_and_can_still_reprice_them(scratch):
+    log = scratch.spend(5)
+    scratch.catch_up()
     log.unlink()
-    assert books.rows("session") == {"one": 5}
-    books.configure('[prices."claude-haiku-4-5"]\ninput = 1\noutput = 2')
-    assert books.rows("session") == {"one": 2}
-    books.paths.config.unlink()
-    assert books.rows("session") == {"one": 5}
+    assert scratch.rows("session") == {"one": 5}
+    scratch.configure('[prices."claude-haiku-4-5"]\ninput = 1\noutput = 2')
+    assert scratch.rows("session") == {"one": 2}
+    scratch.paths.config.unlink()
+    assert scratch.rows("session") == {"one": 5}
 
 
-def test_only_new_and_corrected_calls_raise_the_revision(books):
+def test_only_new_and_corrected_calls_raise_the_revision(scratch):
     def revision():
-        books.catch_up()
-        with books.open() as ledger:
+        scratch.catch_up()
+        with scratch.open() as ledger:
             return latest_revision(ledger.database)
 
-    log = books.claude("one", response(1, output_tokens=2))
+    log = scratch.claude("one", response(1, output_tokens=2))
     assert revision() == 1
     log.write_bytes(log.read_bytes())
     assert revision() == 1
-    books.claude("one", response(1, output_tokens=50))
+    scratch.claude("one", response(1, output_tokens=50))
     assert revision() == 2
 
 
-def test_a_batch_is_refused_once_another_process_has_moved_its_cursor(books):
-    log, sources = books.spend(1), load_sources()
-    with books.open() as ledger:
+def test_a_batch_is_refused_once_another_process_has_moved_its_cursor(scratch):
+    log, sources = scratch.spend(1), load_sources()
+    with scratch.open() as ledger:
         stale = [reading.batch for reading in read_here(sources, unread(ledger, find_logs(sources.values())[0]))]
-        books.spend(2)
-        books.catch_up()
+        scratch.spend(2)
+        scratch.catch_up()
         assert record_batches(ledger, stale) == {str(log)}
-    assert books.rows("session") == {"one": 3}
+    assert scratch.rows("session") == {"one": 3}
 
 
-def test_a_span_is_exact_to_the_millisecond(books):
+def test_a_span_is_exact_to_the_millisecond(scratch):
     for dollars, offset in (1, 99.999), (2, 100), (4, 2000), (8, 4000):
-        books.spend(dollars, NOON + offset)
+        scratch.spend(dollars, NOON + offset)
     spans = {(100, 4000): 6, (100, 100.001): 2, (0, 100): 1, (2000.001, 4000.001): 8}
     for (start, end), dollars in spans.items():
-        assert books.report(span=Span(NOON + start, NOON + end)).totals.total_cost == dollars
+        assert scratch.report(span=Span(NOON + start, NOON + end)).totals.total_cost == dollars
 
 
-def test_a_migration_keeps_every_row_and_makes_a_backup_first(books):
-    books.spend(1)
-    books.catch_up()
-    with closing(SqliteDatabase(books.paths.ledger)) as database:
+def test_a_migration_keeps_every_row_and_makes_a_backup_first(scratch):
+    scratch.spend(1)
+    scratch.catch_up()
+    with closing(SqliteDatabase(scratch.paths.ledger)) as database:
         migrate(database, (*STEPS, "ALTER TABLE calls ADD COLUMN later TEXT"))
-    (backup,) = books.paths.data.glob("*.backup")
-    assert sql(books.paths.ledger, "SELECT output, later FROM calls") == [(200_000, None)]
+    (backup,) = scratch.paths.data.glob("*.backup")
+    assert sql(scratch.paths.ledger, "SELECT output, later FROM calls") == [(200_000, None)]
     assert sql(backup, "SELECT output, user_version FROM calls, pragma_user_version") == [(200_000, len(STEPS))]
 
 
-def test_a_failed_migration_changes_nothing(books):
-    books.spend(1)
-    books.catch_up()
-    with closing(SqliteDatabase(books.paths.ledger)) as database, pytest.raises(LedgerError):
+def test_a_failed_migration_changes_nothing(scratch):
+    scratch.spend(1)
+    scratch.catch_up()
+    with closing(SqliteDatabase(scratch.paths.ledger)) as database, pytest.raises(LedgerError):
         migrate(database, (*STEPS, "DELETE FROM rollup;\nNOT SQL"))
-    assert books.rows("session") == {"one": 1}
+    assert scratch.rows("session") == {"one": 1}
 
 
 def _newer(path):
@@ -106,39 +106,39 @@ def _foreign(path):
     ("harm", "words"),
     [(_newer, "Upgrade agentloft"), (_overwritten, "damaged"), (_cut_short, "damaged"), (_foreign, "other database")],
 )
-def test_a_newer_or_damaged_ledger_is_refused_and_left_alone(books, harm, words):
-    books.spend(1)
-    books.catch_up()
-    harm(books.paths.ledger)
-    before = books.paths.ledger.read_bytes()
+def test_a_newer_or_damaged_ledger_is_refused_and_left_alone(scratch, harm, words):
+    scratch.spend(1)
+    scratch.catch_up()
+    harm(scratch.paths.ledger)
+    before = scratch.paths.ledger.read_bytes()
     with pytest.raises(LedgerError, match=words):
-        books.catch_up()
-    assert books.paths.ledger.read_bytes() == before
+        scratch.catch_up()
+    assert scratch.paths.ledger.read_bytes() == before
 
 
-def test_a_locked_ledger_is_explained_and_caught_up_later(books, monkeypatch):
+def test_a_locked_ledger_is_explained_and_caught_up_later(scratch, monkeypatch):
     monkeypatch.setattr(databases, "LOCK_PATIENCE", 0.05)
-    books.catch_up()
-    books.spend(1)
-    with closing(sqlite3.connect(books.paths.ledger, isolation_level=None)) as other:
+    scratch.catch_up()
+    scratch.spend(1)
+    with closing(sqlite3.connect(scratch.paths.ledger, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(LedgerError, match="has it locked"):
-            books.catch_up()
-    assert books.rows("session") == {"one": 1}
+            scratch.catch_up()
+    assert scratch.rows("session") == {"one": 1}
 
 
-def test_a_session_is_found_by_the_short_id_that_tables_show(books):
+def test_a_session_is_found_by_the_short_id_that_tables_show(scratch):
     first, twin = (f"414c1ef3-0000-4000-8000-00000000000{number}" for number in (1, 2))
     timed = "0199aaaa-0000-7000-8000-0000cafe0123"
     for session in first, timed:
-        books.spend(1, session=session)
+        scratch.spend(1, session=session)
 
     def found(name):
-        books.catch_up()
-        with books.open() as ledger:
+        scratch.catch_up()
+        with scratch.open() as ledger:
             return find_scope(ledger.database, ["claude"], session=name).session
 
     assert [found(name) for name in ("414c1ef3", "claude:cafe0123", "0199aaaa")] == [first, timed, "0199aaaa"]
-    books.spend(1, session=twin)
+    scratch.spend(1, session=twin)
     with pytest.raises(InputError, match=f"{first}, {twin}"):
         found("414c1ef3")

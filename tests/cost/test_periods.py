@@ -4,7 +4,7 @@ import pytest
 
 from agentloft.core.errors import InputError
 from agentloft.ledger.periods import day_of, parse_date, parse_zone, period_before
-from tests.cost.books import NOON
+from tests.support.scratch_ledger import NOON
 
 TODAY = date(2026, 6, 17)
 

@@ -10,11 +10,11 @@ import pytest
 
 from agentloft.core.calls import Call
 from agentloft.ledger.prices.book import PriceBook
-from tests.cost.books import NOON, response
+from tests.support.scratch_ledger import NOON, response
 
 
-def price(books, model, tier="", at=NOON, **tokens):
-    with books.open() as ledger:
+def price(scratch, model, tier="", at=NOON, **tokens):
+    with scratch.open() as ledger:
         counts = dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0) | tokens
         nanos = ledger.prices.cost(Call(0, round(at * 1000), model, tier, **counts))
     return nanos and nanos / 1e9
@@ -36,26 +36,28 @@ def price(books, model, tier="", at=NOON, **tokens):
         *((name, None) for name in ("codex-auto-review", "my-claude-sonnet-4-5-tuned", "", "/")),
     ],
 )
-def test_a_name_is_priced_by_rule_and_never_by_likeness(books, model, dollars):
-    assert price(books, model, input=100_000) == dollars
+def test_a_name_is_priced_by_rule_and_never_by_likeness(scratch, model, dollars):
+    assert price(scratch, model, input=100_000) == dollars
 
 
-def test_tiers_and_bands(books):
+def test_tiers_and_bands(scratch):
     # What Claude Code 2.1.358 reports for the same two calls.
-    assert price(books, "claude-opus-5-6", "fast", input=10_000, output=100, cache_read=1000, cache_write=10) == 0.0845
-    assert price(books, "claude-opus-5-6", input=300_000, searches=1) == 1.21
-    assert price(books, "claude-opus-4-6", "fast", output=1000) == 0.15
-    assert price(books, "gpt-5.5", "priority", output=1000) == 0.075
-    assert price(books, "claude-haiku-4-5", "fast", output=1000) is None
-    assert price(books, "claude-sonnet-4-5", input=100_000, cache_read=100_000) == 0.33
-    assert price(books, "claude-sonnet-4-5", input=100_000, cache_read=100_001) == 0.6600006
+    assert (
+        price(scratch, "claude-opus-5-6", "fast", input=10_000, output=100, cache_read=1000, cache_write=10) == 0.0845
+    )
+    assert price(scratch, "claude-opus-5-6", input=300_000, searches=1) == 1.21
+    assert price(scratch, "claude-opus-4-6", "fast", output=1000) == 0.15
+    assert price(scratch, "gpt-5.5", "priority", output=1000) == 0.075
+    assert price(scratch, "claude-haiku-4-5", "fast", output=1000) is None
+    assert price(scratch, "claude-sonnet-4-5", input=100_000, cache_read=100_000) == 0.33
+    assert price(scratch, "claude-sonnet-4-5", input=100_000, cache_read=100_001) == 0.6600006
 
 
-def test_our_copy_of_the_list_prices_as_the_library_does(books):
+def test_our_copy_of_the_list_prices_as_the_library_does(scratch):
     from genai_prices import Usage, calc_price
     from genai_prices.data import providers
 
-    book, compared = PriceBook(books.paths, {}), 0
+    book, compared = PriceBook(scratch.paths, {}), 0
     for provider in (each for each in providers if each.id in ("anthropic", "openai")):
         for model in (each.id for each in provider.models if book.find(each.id) and each.is_match(each.id)):
             for month, size in (1, 1000), (9, 1000), (12, 150_000):
@@ -68,18 +70,20 @@ def test_our_copy_of_the_list_prices_as_the_library_does(books):
     assert compared > 100
 
 
-def test_the_users_rates_cover_every_spelling_and_imply_the_cache_rates(books):
-    books.configure(
+def test_the_users_rates_cover_every_spelling_and_imply_the_cache_rates(scratch):
+    scratch.configure(
         '[prices."claude-opus-4-6"]\ninput = 10\noutput = 20\n[prices.own]\ninput = 1\noutput = 2\nfast_multiplier = 3'
     )
-    assert price(books, "anthropic/claude-opus-4.6", cache_read=10**6, cache_write=10**6) == 1 + 12.5
-    assert price(books, "claude-opus-4-6", "fast", output=10**6) == 120
-    assert price(books, "own", "priority", output=10**6) == 6
+    assert price(scratch, "anthropic/claude-opus-4.6", cache_read=10**6, cache_write=10**6) == 1 + 12.5
+    assert price(scratch, "claude-opus-4-6", "fast", output=10**6) == 120
+    assert price(scratch, "own", "priority", output=10**6) == 6
 
 
-def test_the_command_shows_rates_origins_and_gaps(books, loft):
-    books.claude("one", *(response(n, model=name, output_tokens=9) for n, name in enumerate(["claude-opus-5-6", "x"])))
-    books.configure("[prices.mine]\ninput = 1.5\noutput = 2")
+def test_the_command_shows_rates_origins_and_gaps(scratch, loft):
+    scratch.claude(
+        "one", *(response(n, model=name, output_tokens=9) for n, name in enumerate(["claude-opus-5-6", "x"]))
+    )
+    scratch.configure("[prices.mine]\ninput = 1.5\noutput = 2")
     shown = " ".join(loft.cli("prices").stdout.split())
     assert (
         "Claude Code 2.1.358 applies: Model Input Output Read Write Write 1h claude-opus-5-6 4.00 20.00 0.20" in shown
@@ -103,17 +107,17 @@ def mirror(tmp_path):
         server.shutdown()
 
 
-def test_an_update_prices_the_history_and_a_failed_one_changes_nothing(books, loft, mirror, tmp_path):
+def test_an_update_prices_the_history_and_a_failed_one_changes_nothing(scratch, loft, mirror, tmp_path):
     model = {"id": "claude-next", "match": {"equals": "claude-next"}, "prices": {"input_mtok": 1, "output_mtok": 10}}
     provider = {"id": "anthropic", "name": "Anthropic", "api_pattern": "none", "models": [model]}
     (tmp_path / "new.json").write_text(json.dumps([provider]))
     (tmp_path / "empty.json").write_text("[]")
-    books.spend(5)
-    books.spend(5, model="claude-next")
-    assert books.report().unpriced_models == ["claude-next"]
+    scratch.spend(5)
+    scratch.spend(5, model="claude-next")
+    assert scratch.report().unpriced_models == ["claude-next"]
 
     assert "went from $5.00 to $15.00" in loft.cli("prices", "update", "--url", f"{mirror}/new.json").stdout
     for name in "empty.json", "missing.json":
         failed = loft.cli("prices", "update", "--url", f"{mirror}/{name}", check=False)
         assert (failed.returncode, "The old ones stay in use" in failed.stderr) == (1, True)
-    assert books.rows("model") == {"claude-haiku-4-5": 5, "claude-next": 10}
+    assert scratch.rows("model") == {"claude-haiku-4-5": 5, "claude-next": 10}

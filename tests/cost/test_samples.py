@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.cost.books import DATA, tokens_of
+from tests.support.scratch_ledger import DATA, tokens_of
 
 CASES = sorted((DATA / "cases").iterdir())
 RECORDINGS = sorted((DATA / "recordings").glob("*/*"))
@@ -16,9 +16,9 @@ def named(folder):
 
 
 @pytest.mark.parametrize("folder", CASES, ids=named)
-def test_case(books, folder):
-    expected = books.copy_in(folder)
-    report = books.report()
+def test_case(scratch, folder):
+    expected = scratch.copy_in(folder)
+    report = scratch.report()
     assert tokens_of(report.totals) == expected["totals"]
     assert report.unpriced_models == []
     if "cost_usd" in expected:
@@ -27,17 +27,17 @@ def test_case(books, folder):
         assert report.output_is_floor
     for by in "day", "model":
         if wanted := expected.get(f"by_{by}"):
-            assert {row.key: tokens_of(row) for row in books.report(by).rows} == wanted
+            assert {row.key: tokens_of(row) for row in scratch.report(by).rows} == wanted
     if later := expected.get("after_append"):
-        with (books.home / later["file"]).open("ab") as log:
+        with (scratch.home / later["file"]).open("ab") as log:
             log.write((folder / later["bytes"]).read_bytes())
-        assert tokens_of(books.report().totals) == later["totals"]
+        assert tokens_of(scratch.report().totals) == later["totals"]
 
 
 @pytest.mark.parametrize("folder", RECORDINGS, ids=named)
-def test_recording(books, folder):
-    expected = books.copy_in(folder)
-    report = books.report("model")
+def test_recording(scratch, folder):
+    expected = scratch.copy_in(folder)
+    report = scratch.report("model")
     assert {row.key: (row.request_count, *tokens_of(row).values()) for row in report.rows} == {
         model: (
             *map(each.get, ("requests", "input", "output", "cache_read")),
@@ -46,20 +46,20 @@ def test_recording(books, folder):
         for model, each in expected["tokens_in_log"].items()
     }
     assert report.unpriced_models == []
-    sessions = books.report("session").rows
+    sessions = scratch.report("session").rows
     assert 0 < len(sessions) <= expected["sessions"]
     assert any(row.subagent_cost for row in sessions) == (expected["subagents"] > 0)
 
 
-def test_dollars_agree_with_claude_codes_own(books):
+def test_dollars_agree_with_claude_codes_own(scratch):
     """Wherever the CLI's closing record covers just the calls that were logged."""
     compared = set()
     for folder in CLAUDE_RECORDINGS:
-        books.copy_in(folder)
-    books.catch_up()
-    for log in books.home.glob(".claude/projects/*/*.jsonl"):
+        scratch.copy_in(folder)
+    scratch.catch_up()
+    for log in scratch.home.glob(".claude/projects/*/*.jsonl"):
         states = [record for record in map(json.loads, log.read_bytes().splitlines()) if record["type"] == "cost-state"]
-        for row in books.report("model", session=log.stem).rows if states else ():
+        for row in scratch.report("model", session=log.stem).rows if states else ():
             theirs = states[-1]["modelUsage"].get(row.key, {})
             if (theirs.get("inputTokens"), theirs.get("outputTokens")) == (row.input_tokens, row.output_tokens):
                 assert row.total_cost == pytest.approx(theirs["costUSD"], abs=1e-9)
@@ -76,20 +76,20 @@ def test_dollars_agree_with_claude_codes_own(books):
     ],
 )
 @pytest.mark.parametrize("origin_first", [True, False])
-def test_a_copied_call_belongs_to_the_session_that_made_it(books, name, outputs, origin_first):
-    books.copy_in(DATA / "cases" / name)
-    origin, fork = sorted(books.home.rglob("*.jsonl"), key=lambda log: log.stat().st_size)
+def test_a_copied_call_belongs_to_the_session_that_made_it(scratch, name, outputs, origin_first):
+    scratch.copy_in(DATA / "cases" / name)
+    origin, fork = sorted(scratch.home.rglob("*.jsonl"), key=lambda log: log.stat().st_size)
     for log in (origin, fork) if origin_first else (fork, origin):
-        books.catch_up(lambda jobs, log=log: [job for job in jobs if job.log.path == str(log)])
-    assert books.rows("day", "output_tokens") == outputs
-    assert books.rows("session", "output_tokens") == dict(
+        scratch.catch_up(lambda jobs, log=log: [job for job in jobs if job.log.path == str(log)])
+    assert scratch.rows("day", "output_tokens") == outputs
+    assert scratch.rows("session", "output_tokens") == dict(
         zip((origin.stem[-36:], fork.stem[-36:]), outputs.values(), strict=True)
     )
-    assert books.report().uncertain_calls == 0
+    assert scratch.report().uncertain_calls == 0
 
 
-def test_a_replay_whose_origin_is_gone_is_counted_and_flagged(books):
-    books.copy_in(DATA / "cases" / "codex-fork-replay")
-    next(books.home.rglob("rollout-2026-05-20*")).unlink()
-    report = books.report()
+def test_a_replay_whose_origin_is_gone_is_counted_and_flagged(scratch):
+    scratch.copy_in(DATA / "cases" / "codex-fork-replay")
+    next(scratch.home.rglob("rollout-2026-05-20*")).unlink()
+    report = scratch.report()
     assert (report.totals.output_tokens, report.uncertain_calls) == (850, 2)

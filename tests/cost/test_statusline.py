@@ -19,21 +19,21 @@ def handed(five_hour=12, **more):
     return json.dumps({"session_id": "one", "cwd": "/home/dev/shop", "rate_limits": limits, **more})
 
 
-def test_it_shows_cost_budget_and_limits_and_records_the_limits(books, loft):
+def test_it_shows_cost_budget_and_limits_and_records_the_limits(scratch, loft):
     loft.cli("budget", "set", "10", "--project", "shop")
-    books.spend(1, time.time())
-    books.spend(2, time.time(), "two")
+    scratch.spend(1, time.time())
+    scratch.spend(2, time.time(), "two")
     line = loft.cli("statusline", stdin=handed()).stdout
     assert line == "Session $1.00 · Today $3.00 · Budget 30% of $10.00/day · 5h limit 12% · 7d limit 40%\n"
     assert "claude 5h 12%" in " ".join(loft.cli("budget", "list").stdout.split())
 
 
-def test_an_idle_sessions_limits_do_not_overrule_newer_ones(books, loft):
-    idle = books.spend(1)
+def test_an_idle_sessions_limits_do_not_overrule_newer_ones(scratch, loft):
+    idle = scratch.spend(1)
     os.utime(idle, (time.time() - 600,) * 2)
     loft.cli("statusline", stdin=handed(90))
     loft.cli("statusline", stdin=handed(5, transcript_path=str(idle)))
-    assert [(each.minutes, each.used_percent) for each in known_limits(books.paths)[0].windows] == [
+    assert [(each.minutes, each.used_percent) for each in known_limits(scratch.paths)[0].windows] == [
         (300, 90),
         (10080, 40.4),
     ]
@@ -47,33 +47,33 @@ def test_an_idle_sessions_limits_do_not_overrule_newer_ones(books, loft):
         (["--wrap", "no-such-command"], ""),
     ],
 )
-def test_it_wraps_the_users_own_line(books, loft, flags, theirs):
+def test_it_wraps_the_users_own_line(scratch, loft, flags, theirs):
     assert loft.cli("statusline", *flags, stdin=handed()).stdout.startswith(f"{theirs}Session $0.00")
 
 
 @pytest.mark.parametrize(
     "payload", ["", "[", '{"session_id": 5, "rate_limits": {"five_hour": {"used_percentage": "x"}}}']
 )
-def test_odd_input_still_gives_todays_cost(books, loft, payload):
+def test_odd_input_still_gives_todays_cost(scratch, loft, payload):
     assert loft.cli("statusline", stdin=payload).stdout == "Today $0.00\n"
-    assert known_limits(books.paths) == []
+    assert known_limits(scratch.paths) == []
 
 
-def test_a_locked_or_damaged_ledger_is_said_in_the_line(books, loft):
-    books.spend(1)
-    books.catch_up()
-    books.spend(2)
-    with closing(sqlite3.connect(books.paths.ledger, isolation_level=None)) as other:
+def test_a_locked_or_damaged_ledger_is_said_in_the_line(scratch, loft):
+    scratch.spend(1)
+    scratch.catch_up()
+    scratch.spend(2)
+    with closing(sqlite3.connect(scratch.paths.ledger, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert "Session $1.00 · Today $0.00 · still reading logs" in loft.cli("statusline", stdin=handed()).stdout
-    books.paths.ledger.write_bytes(b"damage" * 1000)
+    scratch.paths.ledger.write_bytes(b"damage" * 1000)
     assert loft.cli("statusline", "--wrap", "echo mine", stdin=handed()).stdout.startswith(
         "mine\nagentloft: The ledger"
     )
 
 
-def test_a_large_backlog_is_left_to_the_background(books, loft):
-    books.spend(1)
-    books.claude("one", {"padding": "x" * BULK_BYTES})
+def test_a_large_backlog_is_left_to_the_background(scratch, loft):
+    scratch.spend(1)
+    scratch.claude("one", {"padding": "x" * BULK_BYTES})
     assert "still reading logs" in loft.cli("statusline", stdin=handed()).stdout
     eventually(lambda: loft.cli("statusline", stdin=handed()).stdout.startswith("Session $1.00 · Today $0.00 · 5h"))

@@ -12,19 +12,19 @@ import pytest
 from rich.cells import cell_len
 
 from agentloft.ingest.catch_up import BULK_BYTES
-from tests.cost.books import DATA, NOON, response, rollout, token_count
 from tests.support.loft import AGENTLOFT
+from tests.support.scratch_ledger import DATA, NOON, response, rollout, token_count
 
 DAY = 86400
 
 
 @pytest.fixture
-def history(books):
-    books.spend(1, NOON - 20 * DAY)
-    books.spend(2, NOON + 11 * 3600)
-    books.spend(4, NOON + DAY, "two", "blog")
+def history(scratch):
+    scratch.spend(1, NOON - 20 * DAY)
+    scratch.spend(2, NOON + 11 * 3600)
+    scratch.spend(4, NOON + DAY, "two", "blog")
     header = rollout("session_meta", id="t", cwd="/home/dev/shop"), rollout("turn_context", model="gpt-5.5")
-    books.codex("t", *header, token_count((100_000, 0), (100_000, 0)))
+    scratch.codex("t", *header, token_count((100_000, 0), (100_000, 0)))
 
 
 @pytest.mark.parametrize(
@@ -45,22 +45,22 @@ def test_groupings_and_filters(history, loft, flags, rows):
     assert report["totals"]["totalCost"] == sum(rows.values())
 
 
-def test_an_empty_home_is_explained(books, loft):
+def test_an_empty_home_is_explained(scratch, loft):
     fields = "requestCount inputTokens outputTokens cacheReadTokens cacheWriteTokens totalCost unpricedTokens"
     report = loft.usage()
     assert (report["totals"], report["rows"], report["unpricedModels"]) == (dict.fromkeys(fields.split(), 0), [], [])
-    assert str(books.home / ".claude" / "projects") in loft.cli("usage").stdout
+    assert str(scratch.home / ".claude" / "projects") in loft.cli("usage").stdout
 
 
 @pytest.mark.parametrize("by", ["day", "model", "session"])
-def test_the_table_fits_80_columns_and_says_what_it_lacks(books, loft, by):
+def test_the_table_fits_80_columns_and_says_what_it_lacks(scratch, loft, by):
     for name in "openclaw-model-names", "claude-output-never-final":
-        books.copy_in(DATA / "cases" / name)
+        scratch.copy_in(DATA / "cases" / name)
     title = {"type": "custom-title", "customTitle": "\x1b[31m[bold]" + "购物车" * 40}
-    books.claude(
+    scratch.claude(
         "big", title, *(response(n, cache_read_input_tokens=2 * 10**9, output_tokens=10**9) for n in range(99))
     )
-    books.claude("new", response(100, NOON + DAY, "next-model", output_tokens=1234))
+    scratch.claude("new", response(100, NOON + DAY, "next-model", output_tokens=1234))
     shown = loft.cli("usage", "--by", by).stdout
     assert max(map(cell_len, shown.splitlines())) <= 80
     assert "\x1b" not in shown
@@ -69,9 +69,9 @@ def test_the_table_fits_80_columns_and_says_what_it_lacks(books, loft, by):
         assert words in shown
 
 
-def test_csv_keeps_text_as_text(books, loft):
-    books.spend(0.00001, session="=1+1")
-    books.claude("=1+1", {"type": "custom-title", "customTitle": ' @SUM(A1), "é"'})
+def test_csv_keeps_text_as_text(scratch, loft):
+    scratch.spend(0.00001, session="=1+1")
+    scratch.claude("=1+1", {"type": "custom-title", "customTitle": ' @SUM(A1), "é"'})
     (row,) = csv.DictReader(io.StringIO(loft.cli("usage", "--csv", "--by", "session").stdout))
     assert (row["session"], row["label"], row["totalCost"]) == ("'=1+1", '\'@SUM(A1), "é"', "0.00001")
 
@@ -86,30 +86,30 @@ def test_csv_keeps_text_as_text(books, loft):
         ("--json --csv", "Choose one"),
     ],
 )
-def test_bad_input_is_named(books, loft, flags, words):
+def test_bad_input_is_named(scratch, loft, flags, words):
     done = loft.cli("usage", *flags.split(), check=False)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
 
 
-def test_a_misspelt_filter_and_an_unreadable_log_are_mentioned(history, books, loft):
-    broken = books.append(".codex/sessions/rollout-broken.jsonl.zst", {})
+def test_a_misspelt_filter_and_an_unreadable_log_are_mentioned(history, scratch, loft):
+    broken = scratch.append(".codex/sessions/rollout-broken.jsonl.zst", {})
     warnings = loft.cli("usage", "--project", "shpo").stderr
     assert "Known ones: blog, shop" in warnings
     assert f"Cannot read {broken}" in warnings
 
 
-def test_a_broken_line_is_mentioned_once(books, loft):
-    with books.spend(1).open("a") as log:
+def test_a_broken_line_is_mentioned_once(scratch, loft):
+    with scratch.spend(1).open("a") as log:
         log.write('{"type": "assis\n')
     assert f"Skipped 1 broken line in {log.name}" in loft.cli("usage").stderr
-    books.spend(1)
+    scratch.spend(1)
     assert loft.cli("usage").stderr == ""
 
 
-def test_several_first_runs_at_once_agree_and_a_terminal_sees_progress(books, loft):
+def test_several_first_runs_at_once_agree_and_a_terminal_sees_progress(scratch, loft):
     for number in range(BULK_BYTES // 100_000 + 10):
-        books.claude(f"s{number % 7}", response(number, output_tokens=1) | {"padding": "x" * 100_000})
+        scratch.claude(f"s{number % 7}", response(number, output_tokens=1) | {"padding": "x" * 100_000})
     screen, terminal = pty.openpty()
     loft.env["TERM"] = "xterm"
     command = AGENTLOFT, "usage", "--json"

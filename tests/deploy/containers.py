@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.deploy.places import DEPLOY, ROOT, program
+from tests.deploy.locations import DEPLOY, ROOT, program
 from tests.support.loft import AGENTLOFT
 
 UNSHARE = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"])]

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import pytest
 
 from agentloft.core.settings import SETTINGS, Settings
-from tests.deploy.places import ROOT, SERVICE_NAMES
+from tests.deploy.locations import ROOT, SERVICE_NAMES
 from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually
 

@@ -10,7 +10,7 @@ from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.openclaw.imitation import OpenClawImitation
 from agentloft.sources.registry import load_sources
 from tests.deploy.containers import Containers, compose_services, host_mounts
-from tests.deploy.places import SERVICE_NAMES
+from tests.deploy.locations import SERVICE_NAMES
 from tests.support.waiting import eventually
 
 MOVED = {"CLAUDE_CONFIG_DIR": "work/claude", "CODEX_HOME": "work/codex", "OPENCLAW_STATE_DIR": "work/claw"}

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from agentloft.sources.claude.imitation import ClaudeImitation
-from tests.deploy.places import DEPLOY, ROOT, program
+from tests.deploy.locations import DEPLOY, ROOT, program
 from tests.support.waiting import eventually
 
 UI = ROOT / "services/agentloft/gateway/ui"

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from agentloft.sources.claude.imitation import ClaudeImitation
-from tests.deploy.places import DEPLOY, SERVICE_NAMES
+from tests.deploy.locations import DEPLOY, SERVICE_NAMES
 from tests.support.loft import AGENTLOFT, API_TOKEN, UI_TOKEN
 from tests.support.waiting import eventually
 

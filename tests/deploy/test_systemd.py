@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from agentloft.cli.launch.units import TARGET, unit_files
-from tests.deploy.places import DEPLOY, SERVICE_NAMES, program
+from tests.deploy.locations import DEPLOY, SERVICE_NAMES, program
 from tests.support.loft import AGENTLOFT
 
 UNITS = sorted([TARGET, *(f"agentloft-{name}.service" for name in SERVICE_NAMES)])

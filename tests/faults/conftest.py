@@ -2,14 +2,14 @@ import contextlib
 
 import pytest
 
-from tests.cost.conftest import books, converted_prices
-from tests.status.conftest import scene, source
-from tests.support.cast import Cast
+from tests.cost.conftest import converted_prices, scratch
+from tests.status.conftest import source, timeline
+from tests.support.imitations import Imitations
 
-__all__ = ["books", "converted_prices", "scene", "source"]
+__all__ = ["converted_prices", "scratch", "source", "timeline"]
 
 
 @pytest.fixture
-def cast(home):
-    with contextlib.closing(Cast(home)) as cast:
-        yield cast
+def imitate(home):
+    with contextlib.closing(Imitations(home)) as imitate:
+        yield imitate

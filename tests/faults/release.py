@@ -7,8 +7,8 @@ import sqlite3
 import tempfile
 
 from agentloft.core.installation import version
-from tests.cost.books import DATA
 from tests.support.loft import Loft
+from tests.support.scratch_ledger import DATA
 
 RELEASED = DATA / "released"
 KEPT = ("config.toml", "machine-id")

@@ -15,7 +15,7 @@ from agentloft.core.settings import SETTINGS
 from agentloft.core.web import LARGEST_BODY
 from tests.faults.checks import pids, wait_until_well
 from tests.faults.mutations import as_lines, values
-from tests.support.cast import Cast
+from tests.support.imitations import Imitations
 from tests.support.loft import Loft
 
 # Those that say where to connect or send to are left out, so that no generated value is ever contacted.
@@ -31,8 +31,8 @@ BODIES = [("ui", "PATCH", "/api/config"), ("ui", "PUT", "/api/budgets"), ("api",
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
-    with contextlib.closing(Loft(home)) as loft, contextlib.closing(Cast(home)) as cast:
-        loft.session = cast("claude").appear()
+    with contextlib.closing(Loft(home)) as loft, contextlib.closing(Imitations(home)) as imitate:
+        loft.session = imitate("claude").appear()
         loft.session.prompt("Tidy the cart")
         loft.session.tool("edit", "cart.py")
         loft.up()

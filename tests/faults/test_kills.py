@@ -85,10 +85,10 @@ def kill(supervisor, service):
 
 
 @pytest.mark.timeout(180 + 3 * KILLS)
-def test_totals_end_exact_and_the_page_ends_right(loft, cast, page):
+def test_totals_end_exact_and_the_page_ends_right(loft, imitate, page):
     chance = random.Random(SEED)
     print(f"SOAK_SEED={SEED}")
-    agents = [cast(source, f"/projects/{source}-{n}") for source in ("claude", "codex", "openclaw") for n in (1, 2)]
+    agents = [imitate(source, f"/projects/{source}-{n}") for source in ("claude", "codex", "openclaw") for n in (1, 2)]
     for agent in agents:
         agent.appear().prompt(f"Work on {agent.folder}")
         agent.reply("Done.")
@@ -128,8 +128,8 @@ def test_totals_end_exact_and_the_page_ends_right(loft, cast, page):
     assert totals == loft.usage()["totals"]
 
 
-def test_a_killed_reading_of_history_is_named_until_it_is_made_good(loft, cast):
-    agents = [cast("claude") for _ in range(4)]
+def test_a_killed_reading_of_history_is_named_until_it_is_made_good(loft, imitate):
+    agents = [imitate("claude") for _ in range(4)]
     for agent in agents:
         agent.prompt("Read it all")
         for _ in range(5):

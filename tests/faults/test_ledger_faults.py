@@ -16,8 +16,8 @@ PAGE_BYTES = 8192
 
 
 @pytest.fixture
-def agent(cast):
-    agent = cast("claude").appear()
+def agent(imitate):
+    agent = imitate("claude").appear()
     agent.prompt("Tidy the cart")
     agent.reply("Done.")
     return agent
@@ -90,8 +90,8 @@ def test_a_damaged_ledger_is_left_alone_and_made_anew_once_it_is_moved(loft, age
     assert pids(loft) == before
 
 
-def test_a_ledger_that_is_moved_while_in_use_stays_whole_and_gets_a_successor(loft, agent, cast):
-    past = cast("codex")
+def test_a_ledger_that_is_moved_while_in_use_stays_whole_and_gets_a_successor(loft, agent, imitate):
+    past = imitate("codex")
     past.prompt("Old work")
     past.reply("Done.")
     loft.up()
@@ -109,26 +109,26 @@ def test_a_ledger_that_is_moved_while_in_use_stays_whole_and_gets_a_successor(lo
 
 
 @pytest.mark.parametrize("rotten", ["cursor", "memory"])
-def test_a_cursor_that_rotted_costs_only_a_second_reading(books, rotten):
-    books.spend(1)
-    books.catch_up()
-    with books.open() as ledger:
+def test_a_cursor_that_rotted_costs_only_a_second_reading(scratch, rotten):
+    scratch.spend(1)
+    scratch.catch_up()
+    with scratch.open() as ledger:
         cursor = ledger.database.value("SELECT cursor FROM logs")
         start = cursor.index(b"opening_lines") - 1 if rotten == "memory" else 0
         ledger.database.execute("UPDATE logs SET cursor = ?", [cursor[:start] + b"\xc1" + cursor[start + 1 :]])
-    books.spend(2)
-    assert books.report().totals.total_cost == 3
+    scratch.spend(2)
+    assert scratch.report().totals.total_cost == 3
 
 
-def test_any_lost_page_is_named_as_damage_or_costs_nothing(books):
-    books.spend(1)
-    books.catch_up()
-    books.spend(2)
-    whole, refusals = books.paths.ledger.read_bytes(), []
+def test_any_lost_page_is_named_as_damage_or_costs_nothing(scratch):
+    scratch.spend(1)
+    scratch.catch_up()
+    scratch.spend(2)
+    whole, refusals = scratch.paths.ledger.read_bytes(), []
     for start in range(0, len(whole), PAGE_BYTES):
-        books.paths.ledger.write_bytes(whole[:start] + bytes(PAGE_BYTES) + whole[start + PAGE_BYTES :])
+        scratch.paths.ledger.write_bytes(whole[:start] + bytes(PAGE_BYTES) + whole[start + PAGE_BYTES :])
         try:
-            assert books.report().totals.total_cost == 3
+            assert scratch.report().totals.total_cost == 3
         except LedgerError as error:
             refusals.append(str(error))
     assert refusals

@@ -12,10 +12,10 @@ from agentloft.core import web
 from agentloft.gateway import feed
 from agentloft.lan import protocol
 from agentloft.sources import records, stores
-from tests.cost.books import response
 from tests.faults.checks import counts, pids, spent_by
-from tests.status.onlooker import Onlooker
+from tests.support.live_reader import LiveReader
 from tests.support.loft import UI_TOKEN
+from tests.support.scratch_ledger import response
 from tests.support.waiting import eventually
 
 MIB = 1024 * 1024
@@ -37,8 +37,8 @@ def test_the_manual_states_the_limits_that_hold():
         assert limit in manual
 
 
-def test_the_longest_line_seen_in_the_field_is_read_and_a_longer_one_is_named(loft, cast):
-    agent = cast("claude")
+def test_the_longest_line_seen_in_the_field_is_read_and_a_longer_one_is_named(loft, imitate):
+    agent = imitate("claude")
     agent.prompt("Look at this")
     agent.reply("x" * 54_000_000)
     expected = spent_by(agent)
@@ -50,8 +50,8 @@ def test_the_longest_line_seen_in_the_field_is_read_and_a_longer_one_is_named(lo
 
 
 @pytest.mark.parametrize("kind", ["endless", "crowded", "nested"])
-def test_a_line_past_a_limit_is_skipped_without_being_decoded(books, kind):
-    log = books.spend(1)
+def test_a_line_past_a_limit_is_skipped_without_being_decoded(scratch, kind):
+    log = scratch.spend(1)
     with log.open("ab") as file:
         if kind == "endless":
             file.truncate(file.tell() + 3 * stores.LONGEST_LINE)
@@ -60,9 +60,9 @@ def test_a_line_past_a_limit_is_skipped_without_being_decoded(books, kind):
             file.write(b'{"timestamp":[' + b"{}," * records.MOST_VALUES + b"{}]}\n")
         else:
             file.write(b'{"timestamp":' + b"[" * 100_000 + b"]" * 100_000 + b"}\n")
-    books.spend(2)
-    assert books.report().totals.total_cost == 3
-    with books.open() as ledger:
+    scratch.spend(2)
+    assert scratch.report().totals.total_cost == 3
+    with scratch.open() as ledger:
         assert ledger.database.value("SELECT broken_lines FROM logs") == 1
 
     with stores.FileStore(str(log)) as store:
@@ -76,20 +76,20 @@ def test_commas_and_brackets_in_text_are_not_values():
     assert records.parse_record(json.dumps({"text": text})) == {"text": text}
 
 
-def test_deep_nesting_is_cut_off_and_its_call_still_counts_and_shows(books):
+def test_deep_nesting_is_cut_off_and_its_call_still_counts_and_shows(scratch):
     arguments = {"command": "make", "deep": json.loads("[" * 500 + "]" * 500)}
     row = response(1, stop="tool_use", output_tokens=10)
     row["message"]["content"] = [{"type": "tool_use", "id": "one", "name": "Bash", "input": arguments}]
-    log = books.claude("one", row)
-    assert books.report().totals.output_tokens == 10
+    log = scratch.claude("one", row)
+    assert scratch.report().totals.output_tokens == 10
     assert records.TOO_DEEP in str(records.parse_record(log.read_bytes()))
-    assert Onlooker(0).look(0)["one"].current_tool == "Running make"
+    assert LiveReader(0).look(0)["one"].current_tool == "Running make"
 
 
-def test_a_packed_log_cannot_fill_the_disk(books, monkeypatch):
+def test_a_packed_log_cannot_fill_the_disk(scratch, monkeypatch):
     monkeypatch.setattr(stores, "LARGEST_UNPACKED", MIB)
-    books.codex("one").with_suffix(".jsonl.zst").write_bytes(zstandard.compress(b"\n" * 2 * MIB))
-    [problem] = books.catch_up()
+    scratch.codex("one").with_suffix(".jsonl.zst").write_bytes(zstandard.compress(b"\n" * 2 * MIB))
+    [problem] = scratch.catch_up()
     assert "over the limit of 1,048,576 bytes" in problem
 
 
@@ -118,8 +118,8 @@ def test_one_stream_too_many_is_refused_until_another_closes(loft):
         streams.enter_context(eventually(lambda: open_stream(loft)))
 
 
-def test_a_tab_that_stops_reading_holds_up_nobody_and_then_gets_the_newest(loft, cast):
-    agents = [cast("claude") for _ in range(40)]
+def test_a_tab_that_stops_reading_holds_up_nobody_and_then_gets_the_newest(loft, imitate):
+    agents = [imitate("claude") for _ in range(40)]
     loft.up()
     before = pids(loft)
     for agent in agents:

@@ -34,8 +34,8 @@ def mode(path, bits):
         path.chmod(usual)
 
 
-def test_what_may_not_be_read_is_named_and_read_once_it_may(loft, cast):
-    claude, codex, openclaw = agents = [finished(cast(name).appear()) for name in ("claude", "codex", "openclaw")]
+def test_what_may_not_be_read_is_named_and_read_once_it_may(loft, imitate):
+    claude, codex, openclaw = agents = [finished(imitate(name).appear()) for name in ("claude", "codex", "openclaw")]
     up_as_a_user(loft)
     wait_until_well(loft, *agents)
     before = pids(loft)
@@ -59,8 +59,8 @@ def test_what_may_not_be_read_is_named_and_read_once_it_may(loft, cast):
     assert pids(loft) == before
 
 
-def test_the_complaint_about_a_log_goes_with_the_log(loft, cast):
-    readable, secret = finished(cast("claude")), finished(cast("claude"))
+def test_the_complaint_about_a_log_goes_with_the_log(loft, imitate):
+    readable, secret = finished(imitate("claude")), finished(imitate("claude"))
     secret.path.chmod(0)
     (loft.home / ".config").mkdir(mode=0)
     up_as_a_user(loft)
@@ -69,8 +69,8 @@ def test_the_complaint_about_a_log_goes_with_the_log(loft, cast):
     wait_until_well(loft, readable)
 
 
-def test_a_locked_openclaw_database(loft, cast):
-    openclaw, claude = finished(cast("openclaw")), finished(cast("claude").appear())
+def test_a_locked_openclaw_database(loft, imitate):
+    openclaw, claude = finished(imitate("openclaw")), finished(imitate("claude").appear())
     loft.env["AGENTLOFT_SCAN_INTERVAL"] = "0.2"
     loft.up()
     wait_until_well(loft, openclaw, claude)
@@ -87,8 +87,8 @@ def test_a_locked_openclaw_database(loft, cast):
     loft.agent(id=openclaw.id, status="waiting")
 
 
-def test_pipes_folders_loops_and_odd_names_among_the_logs(loft, cast):
-    agent = finished(cast("claude").appear())
+def test_pipes_folders_loops_and_odd_names_among_the_logs(loft, imitate):
+    agent = finished(imitate("claude").appear())
     loft.up()
     before, folder = pids(loft), agent.path.parent
     os.mkfifo(folder / "pipe.jsonl")
@@ -98,7 +98,7 @@ def test_pipes_folders_loops_and_odd_names_among_the_logs(loft, cast):
     (folder / "endless.jsonl").symlink_to("/dev/zero")
     (folder / "up").symlink_to("..")
     (folder / "binary.jsonl").write_bytes(bytes(range(256)) * 100)
-    stray = cast("claude")
+    stray = imitate("claude")
     stray.path = folder / "stray.jsonl"
     with contextlib.suppress(OSError):  # macOS has no such names
         (odd := folder / os.fsdecode(b"caf\xe9") / "subagents").mkdir(parents=True)

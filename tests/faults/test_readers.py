@@ -22,9 +22,9 @@ from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_page
 from agentloft.transcripts.search import search
 from agentloft.transcripts.session_finder import SessionFinder
-from tests.cost.books import DATA
 from tests.faults.mutations import as_lines, mutated, values
-from tests.status.onlooker import Onlooker
+from tests.support.live_reader import LiveReader
+from tests.support.scratch_ledger import DATA
 
 LOGS = sorted(DATA.glob("*/**/home/**/*.jsonl"))
 DATABASES = sorted(DATA.glob("recordings/**/openclaw-agent.sqlite"))
@@ -42,23 +42,23 @@ def install(sample, home):
     return shutil.copyfile(sample, target)
 
 
-def look(onlooker, now):
+def look(reader, now):
     """As the watcher and the parser do, with the bus between them."""
-    agents = list(onlooker.look(now).values())
-    assert decode(encode(onlooker.signals), list[Presence]) == onlooker.signals
+    agents = list(reader.look(now).values())
+    assert decode(encode(reader.signals), list[Presence]) == reader.signals
     assert [each.id for each in decode(encode(agents), list[Agent])] == [each.id for each in agents]
     return agents
 
 
-def read_every_way(books):
-    books.catch_up()
-    onlooker = Onlooker(0)
-    with books.open() as ledger:
-        look(onlooker, (ledger.database.value("SELECT min(started_at) FROM logs") or 0) / 1000 + 600)
+def read_every_way(scratch):
+    scratch.catch_up()
+    reader = LiveReader(0)
+    with scratch.open() as ledger:
+        look(reader, (ledger.database.value("SELECT min(started_at) FROM logs") or 0) / 1000 + 600)
         assert (ledger.database.value("SELECT min(min(input, output, cache_read, cost)) FROM calls") or 0) >= 0
-        library = SessionFinder(onlooker.sources, lambda: ledger, onlooker.index.logs.get)
+        library = SessionFinder(reader.sources, lambda: ledger, reader.index.logs.get)
         answers = [library.listing(ListSessions("", "", "", 100)), search(library, Search("the"))]
-        for session in onlooker.index.logs:
+        for session in reader.index.logs:
             with contextlib.suppress(UnreadableLogError):
                 page = read_page(library, ReadPage(session))
                 answers += [page, library.describe(session), export(library, Export(session))]
@@ -68,21 +68,21 @@ def read_every_way(books):
 
 @pytest.mark.parametrize("folder", [".claude", ".codex", ".openclaw"])
 @given(data=st.data(), chance=chances, wrong=wrong_values)
-def test_records_with_wrong_values(books, folder, data, chance, wrong):
+def test_records_with_wrong_values(scratch, folder, data, chance, wrong):
     sample = data.draw(st.sampled_from([log for log in LOGS if folder in log.parts]))
     records = [*filter(None, map(parse_record, sample.read_bytes().splitlines()))]
-    install(sample, books.home).write_bytes(as_lines(mutated(records, chance, wrong)))
-    read_every_way(books)
+    install(sample, scratch.home).write_bytes(as_lines(mutated(records, chance, wrong)))
+    read_every_way(scratch)
 
 
 @given(sample=st.sampled_from([*LOGS, *DATABASES * 5, *DATA.rglob("*.zst")]), chance=chances, junk=st.binary())
-def test_damaged_bytes(books, sample, chance, junk):
+def test_damaged_bytes(scratch, sample, chance, junk):
     content = bytearray(sample.read_bytes())
     for _ in range(chance.randint(1, 20)):
         start = chance.randint(0, len(content))
         content[start : start + chance.choice([len(junk), chance.randrange(200)])] = junk
-    install(sample, books.home).write_bytes(content)
-    read_every_way(books)
+    install(sample, scratch.home).write_bytes(content)
+    read_every_way(scratch)
 
 
 @given(content=st.lists(st.sampled_from([b"\n", b"\r\n", b"{}", b"x" * 5000]) | st.binary()).map(b"".join))
@@ -95,24 +95,24 @@ def test_a_file_gives_the_same_lines_in_both_directions(tmp_path, content):
 
 
 @pytest.mark.hypothesis
-def test_signals_with_wrong_values(scene, books):
+def test_signals_with_wrong_values(timeline, scratch):
     for source in "claude", "openclaw":
-        agent = scene.agent(source).appear()
+        agent = timeline.agent(source).appear()
         agent.prompt("Clean up")
         agent.launch("Check the totals")
         agent.tool("run", "rm -rf build")
         agent.ask_permission()
-    files = [*scene.home.glob(".claude/**/*.json"), *scene.home.rglob("gateway.state.lock")]
+    files = [*timeline.home.glob(".claude/**/*.json"), *timeline.home.rglob("gateway.state.lock")]
     signals = [json.loads(file.read_text()) for file in files]
-    databases = sorted(scene.home.glob(".openclaw/**/*.sqlite"))
+    databases = sorted(timeline.home.glob(".openclaw/**/*.sqlite"))
 
     @given(chance=chances, wrong=wrong_values)
     def check(chance, wrong):
         for file, signal in zip(files, mutated(signals, chance, wrong), strict=True):
             file.write_text(json.dumps(signal))
         with spoilt(chance.choice(databases), chance):
-            look(Onlooker(scene.now), scene.now)
-            books.catch_up()
+            look(LiveReader(timeline.now), timeline.now)
+            scratch.catch_up()
 
     check()
 

@@ -20,8 +20,8 @@ HARMLESS = {
 form = pytest.mark.parametrize("save", HARMLESS.values(), ids=HARMLESS)
 
 
-def written_log(cast, source):
-    agent = cast(source)
+def written_log(imitate, source):
+    agent = imitate(source)
     agent.prompt("Tidy the café")
     agent.result(agent.tool("run", "pytest"))
     agent.reply("Done.")
@@ -30,27 +30,27 @@ def written_log(cast, source):
 
 @form
 @pytest.mark.parametrize("source", ["claude", "codex"])
-def test_a_log_gives_the_same_totals(books, cast, source, save):
-    agent = written_log(cast, source)
+def test_a_log_gives_the_same_totals(scratch, imitate, source, save):
+    agent = written_log(imitate, source)
     spaced = "".join(
         json.dumps(json.loads(line), sort_keys=True) + "\n" for line in agent.path.read_text().splitlines()
     )
     agent.path.write_bytes(save(spaced))
-    totals = books.report().totals
+    totals = scratch.report().totals
     assert (totals.request_count, totals.output_tokens) == (2, agent.spent.output_tokens)
 
 
 @pytest.mark.parametrize(("newline", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-16")])
-def test_a_log_that_is_not_json_lines_is_named(loft, cast, newline, encoding):
-    log = written_log(cast, "claude").path
+def test_a_log_that_is_not_json_lines_is_named(loft, imitate, newline, encoding):
+    log = written_log(imitate, "claude").path
     log.write_text(log.read_text(), encoding, newline=newline)
     assert re.search(r"Skipped \d+ broken lines? in .*not JSON", loft.cli("usage").stderr, re.DOTALL)
 
 
 @form
-def test_a_config_gives_the_same_settings(books, save):
-    books.paths.config.write_bytes(save(CONFIG))
-    settings = load_config(books.paths).settings
+def test_a_config_gives_the_same_settings(scratch, save):
+    scratch.paths.config.write_bytes(save(CONFIG))
+    settings = load_config(scratch.paths).settings
     assert (settings.port, settings.machine_name) == (9000, "café")
 
 
@@ -68,10 +68,10 @@ def test_a_config_gives_the_same_settings(books, save):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_config_that_cannot_be_used_says_why(books, content, cause):
-    books.paths.config.write_bytes(content)
+def test_a_config_that_cannot_be_used_says_why(scratch, content, cause):
+    scratch.paths.config.write_bytes(content)
     with pytest.raises(SettingError, match=cause):
-        load_config(books.paths)
+        load_config(scratch.paths)
 
 
 def test_a_misspelt_or_broken_config_is_named_while_running_and_changes_nothing(loft):
@@ -88,8 +88,8 @@ def test_a_misspelt_or_broken_config_is_named_while_running_and_changes_nothing(
 
 
 @pytest.mark.parametrize("command", [["config"], ["usage", "--by", "session"], ["sessions"], ["agents"]], ids=" ".join)
-def test_a_terminal_that_is_not_utf_8(loft, cast, command):
-    written_log(cast, "claude")
+def test_a_terminal_that_is_not_utf_8(loft, imitate, command):
+    written_log(imitate, "claude")
     loft.paths.config.write_text(CONFIG)
     loft.env["PYTHONIOENCODING"] = "ascii"
     assert "caf" in loft.cli(*command).stdout

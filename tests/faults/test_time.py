@@ -13,68 +13,68 @@ HOUR = 3600
 
 
 @pytest.mark.parametrize("jump", [-2 * HOUR, 2 * HOUR])
-def test_statuses_and_subagents_go_on_after_a_jump(scene, source, jump):
-    agent = scene.agent(source).appear()
+def test_statuses_and_subagents_go_on_after_a_jump(timeline, source, jump):
+    agent = timeline.agent(source).appear()
     agent.prompt("Tidy the cart")
     agent.reply("Done.")
-    assert scene.see(agent).status == "waiting"
-    scene.look(after=jump)
+    assert timeline.see(agent).status == "waiting"
+    timeline.look(after=jump)
 
     agent.prompt("Go on")
     child = agent.launch("Check the totals")
-    seen = scene.see(agent, after=1)
+    seen = timeline.see(agent, after=1)
     assert (seen.status, len(seen.subagents)) == ("working", 1)
-    assert scene.now - 2 < seen.since.timestamp() <= scene.now
+    assert timeline.now - 2 < seen.since.timestamp() <= timeline.now
     agent.finish(child)
     agent.reply("Done.")
-    seen = scene.see(agent, after=10)
+    seen = timeline.see(agent, after=10)
     assert (seen.status, seen.subagents) == ("waiting", [])
-    assert scene.now - 11 < seen.since.timestamp() <= scene.now
+    assert timeline.now - 11 < seen.since.timestamp() <= timeline.now
 
 
-def test_no_status_begins_in_the_future(scene, source):
-    agent = scene.agent(source).appear()
+def test_no_status_begins_in_the_future(timeline, source):
+    agent = timeline.agent(source).appear()
     agent.prompt("Tidy the cart")
-    scene.look()
-    assert scene.see(agent, after=-2 * HOUR).since.timestamp() <= scene.now + 1
+    timeline.look()
+    assert timeline.see(agent, after=-2 * HOUR).since.timestamp() <= timeline.now + 1
 
 
 @pytest.mark.parametrize("source", ["claude", "codex"])
-def test_a_session_that_is_resumed_after_a_jump_back_works(scene, source):
-    agent = scene.agent(source).appear()
+def test_a_session_that_is_resumed_after_a_jump_back_works(timeline, source):
+    agent = timeline.agent(source).appear()
     agent.prompt("Tidy the cart")
     agent.reply("Done.")
-    scene.look()
+    timeline.look()
     agent.leave()
-    assert scene.see(agent, after=5) is None
-    assert scene.see(agent, after=-2 * HOUR) is None
-    scene.look(after=5)
+    assert timeline.see(agent, after=5) is None
+    assert timeline.see(agent, after=-2 * HOUR) is None
+    timeline.look(after=5)
     agent.appear().prompt("Go on")
-    assert scene.see(agent).status == "working"
+    assert timeline.see(agent).status == "working"
 
 
-def test_a_session_without_a_signal_comes_and_goes_after_a_jump_back(scene):
-    scene.agent("claude").appear()
-    unclaimed = scene.agent("claude")
-    scene.look(after=-2 * HOUR)
+def test_a_session_without_a_signal_comes_and_goes_after_a_jump_back(timeline):
+    timeline.agent("claude").appear()
+    unclaimed = timeline.agent("claude")
+    timeline.look(after=-2 * HOUR)
     unclaimed.prompt("Tidy the cart")
-    assert scene.see(unclaimed).inferred
-    assert scene.see(unclaimed, after=HOUR) is None
+    assert timeline.see(unclaimed).inferred
+    assert timeline.see(unclaimed, after=HOUR) is None
 
 
-def test_a_prompt_that_waits_through_the_night_keeps_its_time(scene, source):
-    agent = scene.agent(source).appear()
+def test_a_prompt_that_waits_through_the_night_keeps_its_time(timeline, source):
+    agent = timeline.agent(source).appear()
     agent.prompt("Clean up")
     agent.tool("run", "rm -rf build")
     agent.ask_permission()
-    evening = scene.see(agent)
-    morning = scene.see(agent, after=3 * HOUR)
+    evening = timeline.see(agent)
+    morning = timeline.see(agent, after=3 * HOUR)
     assert (morning.status, morning.since) == ("blocked", evening.since)
 
 
-def test_services_that_were_frozen_catch_up(loft, cast, page):
+def test_services_that_were_frozen_catch_up(loft, imitate, page):
     """Harder than sleep, as in a paused virtual machine: their timers run out, and the agents go on meanwhile."""
-    staying, leaving = cast("claude").appear(), cast("codex").appear()
+    staying, leaving = imitate("claude").appear(), imitate("codex").appear()
     staying.prompt("Tidy the cart")
     leaving.prompt("Round the total")
     loft.up()

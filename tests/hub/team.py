@@ -9,8 +9,8 @@ from unittest import mock
 from agentloft.core.config import change_settings, load_config
 from agentloft.cost_api.team.push_client import own_outbox, push_all
 from agentloft.cost_api.team.upstream import Upstream
-from tests.cost.books import NOON, Books, response
 from tests.support.loft import API_TOKEN, Loft
+from tests.support.scratch_ledger import NOON, ScratchLedger, response
 from tests.support.waiting import eventually
 
 # A thousand output tokens of it cost half a cent.
@@ -21,7 +21,7 @@ class Member(Loft):
     def __init__(self, home, prices):
         super().__init__(home)
         shutil.copytree(prices, self.paths.data, dirs_exist_ok=True)
-        self.books = Books(self.home)
+        self.scratch = ScratchLedger(self.home)
         self.set(machine_name=self.home.name)
 
     def set(self, **settings):
@@ -29,7 +29,7 @@ class Member(Loft):
 
     def catch_up(self):
         with mock.patch.dict(os.environ, HOME=str(self.home)):
-            assert self.books.catch_up() == []
+            assert self.scratch.catch_up() == []
 
     def ready(self):
         eventually(lambda: self.api.get("/api/budgets").is_success, timeout=60)
@@ -61,7 +61,7 @@ class Machine(Member):
     def work(self, numbers, output=1000, at=NOON, session=None, project="shop", model=HAIKU):
         """A call for each number. The same number is the same call, on any machine."""
         rows = (response(each, at + each, model, output_tokens=output) | {"cwd": f"/src/{project}"} for each in numbers)
-        self.books.claude(session or self.home.name, *rows)
+        self.scratch.claude(session or self.home.name, *rows)
         self.catch_up()
         return self
 
@@ -71,7 +71,7 @@ class Machine(Member):
     def push(self):
         """What `agentloft push` does, without the time that a process takes to start."""
         settings = load_config(self.paths).settings
-        with self.books.open() as ledger, Upstream(self.paths, settings) as hub, own_outbox(ledger) as outbox:
+        with self.scratch.open() as ledger, Upstream(self.paths, settings) as hub, own_outbox(ledger) as outbox:
             return push_all(outbox, hub, self.paths)
 
 

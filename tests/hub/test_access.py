@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from tests.cost.books import NOON
 from tests.page.visit import Visit
 from tests.support.loft import API_TOKEN, MEMBER_TOKEN
+from tests.support.scratch_ledger import NOON
 from tests.support.waiting import eventually
 
 A_DOLLAR = 200_000
@@ -26,9 +26,9 @@ def owned_hub(plain_team):
     hub = plain_team.hub()
     hub.set(hidden_projects=["merger"])
     prompt = {"type": "user", "message": {"role": "user", "content": TITLE}, "cwd": "/src/merger"}
-    hub.books.claude("s0", prompt)
+    hub.scratch.claude("s0", prompt)
     for number, project in enumerate(["merger", "merger/dataroom", "shop"]):
-        hub.books.spend(2**number, NOON + number, session=f"s{number}", project=project)
+        hub.scratch.spend(2**number, NOON + number, session=f"s{number}", project=project)
     hub.cli("budget", "set", "9", "--project", "merger")
     hub.up()
     return hub

@@ -46,7 +46,7 @@ def ada(plain_team, server):
 
 def test_no_text_path_or_hidden_project_leaves(ada, server):
     prompt = {"type": "user", "message": {"role": "user", "content": "Buy Acme"}, "cwd": "/src/clients/Merger"}
-    ada.books.claude("deal", prompt)
+    ada.scratch.claude("deal", prompt)
     ada.set(hidden_projects=["merger"])
     ada.work([1], session="deal").work([2], project="clients/shop").push()
     ((path, body),) = server.heard
@@ -57,7 +57,7 @@ def test_no_text_path_or_hidden_project_leaves(ada, server):
 
 def test_an_odd_call_does_not_hold_up_the_rest(ada):
     odd = Call(1, -5, "m\0" * 300, "", 2**40, 1, 0, 1, 9, logged_cost=1e7)
-    with ada.books.open() as ledger, ledger.database.transaction():
+    with ada.scratch.open() as ledger, ledger.database.transaction():
         record_calls(
             ledger.database, ledger.prices, ledger.machine, [(Thread("claude", "\0", "s", "", "p" * 999), [odd])]
         )
@@ -108,7 +108,7 @@ def test_settings_that_cannot_work_are_explained_without_their_secrets(ada):
 
 
 def test_a_backup_replaces_nothing_and_only_a_backup_is_pushed(ada, server):
-    ada.books.spend(1)
+    ada.scratch.spend(1)
     ada.cli("budget", "set", "5")
     (folder := ada.home / "copies").mkdir()
     (notes := ada.home / "notes.txt").write_text("Mine")

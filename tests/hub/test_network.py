@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from tests.cost.books import Books
 from tests.lan.namespaces import Lan, NoNamespacesError
 from tests.mcp.hosts import hosting
 from tests.mcp.test_light import command, wheel  # noqa: F401 - fixtures
 from tests.support.loft import AGENTLOFT, API_TOKEN
+from tests.support.scratch_ledger import ScratchLedger
 from tests.support.waiting import eventually
 
 
@@ -32,7 +32,7 @@ def run(host, *arguments):
 def test_an_agent_on_the_far_side_asks_about_itself(lan, request):
     hub, laptop = lan.hosts
     address = f"http://10.77.0.1:{hub.loft.api_port}"
-    Books(laptop.loft.home).spend(2, at=time.time())
+    ScratchLedger(laptop.loft.home).spend(2, at=time.time())
     run(hub, "config", "set", "api_host", "0.0.0.0")
     hub.command("run", "cost-api")
     run(laptop, "config", "set", "upstream_url", address)

@@ -92,7 +92,7 @@ def test_the_service_pushes_by_itself_through_an_outage_a_kill_and_a_reset(team)
 
 def test_a_hub_outlives_a_restart_of_postgresql_and_counts_its_own_logs(postgres_team, postgres):
     hub = postgres_team.hub()
-    hub.books.spend(2)
+    hub.scratch.spend(2)
     hub.catch_up()
     ada = postgres_team.machine("ada", hub.start().ready()).work([10])
     eventually(lambda: hub.rows() == {"hub": 1})

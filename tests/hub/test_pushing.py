@@ -36,11 +36,11 @@ def test_calls_count_once_for_the_first_to_report_them_and_corrections_follow(te
 
 def test_the_hub_prices_by_its_own_rates_and_reprices(team, hub):
     ada = team.machine("ada", hub)
-    ada.books.configure(f'[prices."{HAIKU}"]\ninput = 0\noutput = 0.001')
+    ada.scratch.configure(f'[prices."{HAIKU}"]\ninput = 0\noutput = 0.001')
     ada.work([1], output=1_000_000).work([2], output=1_000_000, model="home-made").push()
     assert (hub.rows(field="totalCost"), hub.report()["unpricedModels"]) == ({"ada": 5.0}, ["home-made"])
     hub.kill()
-    hub.books.configure('[prices."home-made"]\ninput = 1\noutput = 2')
+    hub.scratch.configure('[prices."home-made"]\ninput = 1\noutput = 2')
     hub.start().ready()
     assert hub.rows(field="totalCost") == {"ada": 7.0}
     assert hub.rows("day", "totalCost") == {"2026-06-10": 7.0}

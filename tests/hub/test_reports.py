@@ -21,8 +21,8 @@ from agentloft.ledger.reports import report
 from agentloft.ledger.scope import Scope
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
-from tests.cost.books import NOON, SONNET
 from tests.hub.team import HAIKU
+from tests.support.scratch_ledger import NOON, SONNET
 
 DAY = 86400
 SPANS = (
@@ -55,8 +55,8 @@ def test_every_report_equals_a_plain_ledgers(team):
     member, chance = team.hub(), random.Random(1)
     url, settings = member.database_url, load_config(member.paths).settings
     with contextlib.ExitStack() as stack:
-        plain = stack.enter_context(team.machine("plain").books.open())
-        hub = stack.enter_context(open_shared_ledger(member.paths, settings, url) if url else member.books.open())
+        plain = stack.enter_context(team.machine("plain").scratch.open())
+        hub = stack.enter_context(open_shared_ledger(member.paths, settings, url) if url else member.scratch.open())
         for number in range(40):
             machine, thread, calls = random_work(chance)
             # The hub has calls of its own before the first push, and between pushes.

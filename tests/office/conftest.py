@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.office.crowd import gateway, keys_of
+from tests.office.gateway import gateway, keys_of
 from tests.page.visit import DESKTOP, Visit
 from tests.support.waiting import eventually
 
@@ -23,10 +23,10 @@ class Office(Visit):
     def show(self, agents, peers=()):
         self._server.show(agents, peers)
         expected = keys_of(agents).union(*(keys_of(peer.agents) for peer in peers))
-        eventually(lambda: set(self.keys(".office-actor")) == expected)
+        eventually(lambda: set(self.keys(".office-character")) == expected)
 
-    def actor(self, key):
-        return self(f'.office-actor[data-key="{key}"]')
+    def character(self, key):
+        return self(f'.office-character[data-key="{key}"]')
 
     def wait_until_watched(self):
         self.page.wait_for_function(PAST_OPENING, arg=self.page.evaluate("performance.now()"))
@@ -54,7 +54,7 @@ def open_office(browser, server):
         context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
         context.add_init_script(NO_BANNERS + script)
         offices.append(office := Office(context.new_page(), server))
-        expect(office(".office-actor").first).to_be_attached()
+        expect(office(".office-character").first).to_be_attached()
         return office
 
     yield open_with

@@ -3,7 +3,7 @@
 async function faultsInFloorPlans() {
   const { Seating } = await import("/ui/office/seating.js");
   const { Room } = await import("/ui/office/room.js");
-  const { hash } = await import("/ui/office/chance.js");
+  const { hash } = await import("/ui/office/stable-random.js");
   const windows = [
     [1440, 660, 1],
     [1440, 660, 2],

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agentloft.core.model import Activity, Usage
-from tests.office.crowd import agent, crowd, peer
+from tests.office.gateway import agent, crowd, peer
 from tests.page.visit import DESKTOP, PHONE
 from tests.support.waiting import eventually
 
@@ -86,22 +86,22 @@ def test_each_status_is_acted_and_said(open_office):
     ]
     office = open_office([each for each, _, _ in cases])
     for each, pose, words in cases:
-        expect(office.actor(each.id)).to_have_attribute("data-pose", pose)
-        expect(office.actor(each.id)).to_have_attribute("data-place", "sofa" if pose == "coffee" else "desk")
-        expect(office.actor(each.id)).to_contain_text(words, use_inner_text=True)
+        expect(office.character(each.id)).to_have_attribute("data-pose", pose)
+        expect(office.character(each.id)).to_have_attribute("data-place", "sofa" if pose == "coffee" else "desk")
+        expect(office.character(each.id)).to_contain_text(words, use_inner_text=True)
 
 
 def test_an_agent_walks_in_and_out_and_its_desk_goes_to_the_next(open_office):
     office = open_office([agent("a"), agent("b")], script=WATCH)
     office.wait_until_watched()
     assert not office.page.evaluate("moved")
-    desks = [centre(office.actor(key)) for key in ("claude:a", "claude:b")]
+    desks = [centre(office.character(key)) for key in ("claude:a", "claude:b")]
     for agents in [agent("b")], [agent("b"), agent("c")]:
         office.page.evaluate("moved = false")
         office.show(agents)
         office.wait_until_still()
         assert office.page.evaluate("moved")
-    assert [centre(office.actor(key)) for key in ("claude:c", "claude:b")] == desks
+    assert [centre(office.character(key)) for key in ("claude:c", "claude:b")] == desks
 
 
 def test_whoever_has_a_sofa_keeps_it_and_the_rest_wait_at_their_desks(open_office):
@@ -117,10 +117,10 @@ def test_subagents_sit_by_their_parent_and_go_at_once(open_office):
     office = open_office([agent("boss"), other])
     office.show([agent("boss", helpers=1), other])
     office.show([agent("boss", status="blocked", helpers=3), other])
-    first = office.actor("claude:boss:tool0")
+    first = office.character("claude:boss:tool0")
     expect(first).to_have_text("ContractorSUB")
     expect(first).to_have_attribute("data-tone", "working")
-    distances = [math.dist(centre(first), centre(office.actor(key))) for key in ("claude:boss", "claude:other")]
+    distances = [math.dist(centre(first), centre(office.character(key))) for key in ("claude:boss", "claude:other")]
     assert distances[0] < distances[1]
     first.hover()
     expect(office(".office-tooltip")).to_contain_text("Task 0")
@@ -130,19 +130,19 @@ def test_subagents_sit_by_their_parent_and_go_at_once(open_office):
 
 def test_subagents_that_ended_behind_another_view_are_gone_on_coming_back(open_office, server):
     office = open_office([agent("boss", helpers=3)], locale="zh-CN")
-    expect(office.actor("claude:boss:tool2")).to_have_text("外包SUB")
+    expect(office.character("claude:boss:tool2")).to_have_text("外包SUB")
     office.switch_to("list")
     server.show([agent("boss", helpers=1), agent("new")])
     expect(office('.view-list [data-key="claude:new"]')).to_be_visible()
     office.switch_to("office")
-    assert office.keys(".office-actor") == ["claude:boss", "claude:boss:tool0", "claude:new"]
+    assert office.keys(".office-character") == ["claude:boss", "claude:boss:tool0", "claude:new"]
 
 
 def test_a_setting_renames_the_subagents(open_office, server, request):
     office = open_office([agent("boss", helpers=1)])
     request.addfinalizer(lambda: server.loft.ui.patch("/api/config", json={"subagent_name": None}))
     server.loft.ui.patch("/api/config", json={"subagent_name": "Temp"}).raise_for_status()
-    expect(office.actor("claude:boss:tool0")).to_have_text("TempSUB")
+    expect(office.character("claude:boss:tool0")).to_have_text("TempSUB")
 
 
 def test_projects_have_signs_with_their_cost_and_text_stays_text(open_office):
@@ -150,7 +150,7 @@ def test_projects_have_signs_with_their_cost_and_text_stays_text(open_office):
     paid = [agent(name, "shop", usage=Usage(total_cost=1.25)) for name in "ab"]
     office = open_office([*paid, agent("c", markup, label=markup), agent("d", None)])
     assert sorted(office(".office-sign").all_text_contents()) == [markup, "No project", "shop$2.50"]
-    office.actor("claude:c").hover()
+    office.character("claude:c").hover()
     expect(office(".office-tooltip p").first).to_have_text(markup)
     expect(office(".office img")).to_have_count(0)
 
@@ -158,8 +158,8 @@ def test_projects_have_signs_with_their_cost_and_text_stays_text(open_office):
 def test_the_keyboard_reaches_details_and_transcripts(open_office):
     office = open_office([agent("a"), agent("b")])
     office.expect_error("Failed to load resource")
-    (ax, ay), (bx, by) = (centre(office.actor(key)) for key in ("claude:a", "claude:b"))
-    office.actor("claude:a").focus()
+    (ax, ay), (bx, by) = (centre(office.character(key)) for key in ("claude:a", "claude:b"))
+    office.character("claude:a").focus()
     office.page.keyboard.press("ArrowRight" if bx - ax > by - ay else "ArrowDown")
     expect(office(".office-tooltip p").first).to_have_text("b")
     office.page.keyboard.press("Escape")
@@ -171,9 +171,9 @@ def test_the_keyboard_reaches_details_and_transcripts(open_office):
 def test_a_peer_has_its_own_area_and_is_read_only(open_office):
     office = open_office([agent("a", "zoo")], [peer("attic", 2, helpers=1)])
     expect(office(".office-sign")).to_have_text(["zoo", "attic"])
-    expect(office.actor("attic:2")).to_have_attribute("data-place", "desk")
+    expect(office.character("attic:2")).to_have_attribute("data-place", "desk")
     for key in "attic:1", "attic:1:tool0":
-        office.actor(key).click()
+        office.character(key).click()
         expect(office(".office-tooltip p").first).to_contain_text("[attic] ")
     assert office.page.evaluate("location.hash") == "#/office"
     office.show([agent("a", "zoo")])
@@ -183,13 +183,13 @@ def test_a_peer_has_its_own_area_and_is_read_only(open_office):
 def test_a_crowded_lan_is_left_to_the_list(open_office):
     office = open_office([agent("a")], [peer(f"host{n}", 20) for n in range(100)])
     expect(office(".office-note")).to_have_text("95 more machines are in the List")
-    expect(office(".office-actor")).to_have_count(101)
+    expect(office(".office-character")).to_have_count(101)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_it_has_no_serious_accessibility_finding(open_office, theme):
     office = open_office(crowd(12), [peer("attic", 2, helpers=1)], color_scheme=theme, reduced_motion="reduce")
-    office.actor("claude:s01").hover()
+    office.character("claude:s01").hover()
     assert office.serious_findings() == []
 
 
@@ -200,7 +200,7 @@ def test_nothing_is_drawn_in_a_hidden_tab_or_behind_another_view(open_office, se
     server.show(crowd(5))
     assert frames_in_a_second(office) == 0
     office.page.evaluate("setHidden(false)")
-    expect(office(".office-actor")).to_have_count(5)
+    expect(office(".office-character")).to_have_count(5)
     office.switch_to("list")
     server.show(crowd(2))
     assert frames_in_a_second(office) == 0

@@ -15,15 +15,15 @@ from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize("name", ["broadcast-enabled", "broadcastEnabled", "BROADCAST_ENABLED", '"broadcast enabled"'])
-def test_another_spelling_is_the_same_setting(books, name):
-    books.configure(f"{name} = false")
-    config = load_config(books.paths)
+def test_another_spelling_is_the_same_setting(scratch, name):
+    scratch.configure(f"{name} = false")
+    config = load_config(scratch.paths)
     assert (config.settings.broadcast_enabled, config.warnings) == (False, [])
-    change_settings(books.paths, {"broadcast-enabled": True})
-    assert tomllib.loads(books.paths.config.read_text()) == {"broadcast_enabled": True}
-    books.configure(f"{name} = false")
+    change_settings(scratch.paths, {"broadcast-enabled": True})
+    assert tomllib.loads(scratch.paths.config.read_text()) == {"broadcast_enabled": True}
+    scratch.configure(f"{name} = false")
     with pytest.raises(SettingError, match="twice"):
-        load_config(books.paths)
+        load_config(scratch.paths)
 
 
 @pytest.mark.parametrize(
@@ -39,17 +39,17 @@ def test_another_spelling_is_the_same_setting(books, name):
         ('colour_plan = "blue"', True),
     ],
 )
-def test_an_unknown_name_stops_sharing_if_it_may_be_about_privacy(books, line, goes_on):
-    books.configure(line)
-    config = load_config(books.paths)
+def test_an_unknown_name_stops_sharing_if_it_may_be_about_privacy(scratch, line, goes_on):
+    scratch.configure(line)
+    config = load_config(scratch.paths)
     assert config.settings.broadcast_enabled == goes_on
     assert ("nothing is sent" in config.warnings[0]) != goes_on
 
 
 @pytest.mark.parametrize("name", ["AGENTLOFT_BROADCAST", "AGENTLOFT_HIDDEN_PROJECT", "agentloft_broadcast_enabled"])
-def test_so_does_a_variable(books, monkeypatch, name):
+def test_so_does_a_variable(scratch, monkeypatch, name):
     monkeypatch.setenv(name, "false")
-    config = load_config(books.paths)
+    config = load_config(scratch.paths)
     assert not config.settings.broadcast_enabled
     assert name in config.privacy_doubt
 
@@ -115,9 +115,9 @@ def test_a_wish_that_the_running_services_would_not_follow_is_refused(loft):
         ("mreger", ["mreger"], "matches no project so far. Check its spelling."),
     ],
 )
-def test_a_hidden_name_that_matches_nothing_is_corrected_or_pointed_out(loft, books, typed, saved, said):
+def test_a_hidden_name_that_matches_nothing_is_corrected_or_pointed_out(loft, scratch, typed, saved, said):
     for project in "merger/docs", "payroll", "My Project":
-        books.spend(1, session=project[:2], project=project)
+        scratch.spend(1, session=project[:2], project=project)
     warning = loft.cli("config", "set", "hidden_projects", typed).stderr
     assert (said in warning, bool(warning)) == (True, bool(said))
     assert json.loads(loft.cli("config", "get", "hidden_projects", "--json").stdout)["value"] == saved

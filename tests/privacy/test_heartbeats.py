@@ -99,15 +99,15 @@ def test_details_that_cannot_be_decrypted_are_dropped_or_passed_over(encrypted):
     assert read_peer(read_heartbeat(signed), "10.0.0.2", NOW).name == "ada"
 
 
-def test_an_agent_below_a_hidden_folder_is_hidden(loft, cast):
+def test_an_agent_below_a_hidden_folder_is_hidden(loft, imitate):
     for folder in "merger/docs", "merger/tools/script", "merger-news":
-        cast("claude", str(loft.home / folder)).appear().prompt("Go")
+        imitate("claude", str(loft.home / folder)).appear().prompt("Go")
     (loft.home / "merger/tools/script/.git").mkdir(parents=True)
     (loft.home / "merger/tools/script/.git/HEAD").write_text("ref: refs/heads/main\n")
     assert [each["projectDir"] for each in shown(loft, hidden_projects=["Merger"])] == ["merger-news"]
 
 
-def test_a_file_of_a_hidden_project_is_not_named_by_an_agent_elsewhere(loft, cast):
+def test_a_file_of_a_hidden_project_is_not_named_by_an_agent_elsewhere(loft, imitate):
     home = loft.home
     for folder in "merger/plans", "merger/.git/worktrees/fix", "fix", "shop":
         (home / folder).mkdir(parents=True)
@@ -115,7 +115,7 @@ def test_a_file_of_a_hidden_project_is_not_named_by_an_agent_elsewhere(loft, cas
     (home / "fix/.git").write_text(f"gitdir: {home}/merger/.git/worktrees/fix\n")
     files = f"{home}/merger/plans/a.md", "../merger/a.md", "~/merger/a.md", "link/a.md", f"{home}/fix/a.md"
     for source, file in [*(("claude", file) for file in files), ("codex", "../merger/a.md"), ("claude", "cart.py")]:
-        worker = cast(source, str(home / "shop")).appear()
+        worker = imitate(source, str(home / "shop")).appear()
         worker.prompt("Go")
         worker.tool("edit", file)
     worker.launch("Look").tool("read", files[0])

@@ -12,7 +12,7 @@ from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.openclaw.source import lock_folder
 
 
-class Stage:
+class Replay:
     def __init__(self, recorded, home):
         self.recorded, self.home = recorded, home
         self.processes = {}
@@ -40,7 +40,7 @@ class Stage:
                 shutil.copy(meta, copy.parent)
 
 
-class ClaudeStage(Stage):
+class ClaudeReplay(Replay):
     def set(self, checkpoint):
         self.write_logs(checkpoint["after_line"])
         registry = self.home / ".claude" / "sessions"
@@ -56,7 +56,7 @@ class ClaudeStage(Stage):
         self.keep_only(checkpoint["live_pids"])
 
 
-class CodexStage(Stage):
+class CodexReplay(Replay):
     daemon = None
     answered = frozenset()
 
@@ -102,7 +102,7 @@ class CodexStage(Stage):
         return max(prompts, key=prompts.get)
 
 
-class OpenClawStage(Stage):
+class OpenClawReplay(Replay):
     def set(self, checkpoint):
         root = self.home / ".openclaw"
         shutil.rmtree(root, ignore_errors=True)
@@ -140,4 +140,4 @@ class OpenClawStage(Stage):
             yield database
 
 
-STAGES = {"claude": ClaudeStage, "codex": CodexStage, "openclaw": OpenClawStage}
+REPLAYS = {"claude": ClaudeReplay, "codex": CodexReplay, "openclaw": OpenClawReplay}

@@ -3,18 +3,18 @@ import time
 
 import pytest
 
-from tests.status.onlooker import Onlooker
-from tests.support.cast import IMITATIONS, Cast
+from tests.support.imitations import IMITATIONS, Imitations
+from tests.support.live_reader import LiveReader
 
 
-class Scene:
-    """Pretend agents and an onlooker who share one clock. It begins in the past, since files bear the real time."""
+class Timeline:
+    """Pretend agents and an reader who share one clock. It begins in the past, since files bear the real time."""
 
     def __init__(self, home):
         self.home = home
         self.now = time.time() - 4 * 3600
-        self.onlooker = Onlooker(self.now)
-        self.agent = Cast(home, clock=self.clock)
+        self.reader = LiveReader(self.now)
+        self.agent = Imitations(home, clock=self.clock)
 
     def clock(self):
         self.now += 0.01
@@ -22,20 +22,20 @@ class Scene:
 
     def look(self, after=0):
         self.now += after
-        return self.onlooker.look(self.now)
+        return self.reader.look(self.now)
 
     def see(self, agent, after=0):
         return self.look(after).get(agent.session_id)
 
     def restart(self):
-        self.onlooker = Onlooker(self.now)
+        self.reader = LiveReader(self.now)
 
 
 @pytest.fixture
-def scene(home):
-    scene = Scene(home)
-    with contextlib.closing(scene.agent):
-        yield scene
+def timeline(home):
+    timeline = Timeline(home)
+    with contextlib.closing(timeline.agent):
+        yield timeline
 
 
 @pytest.fixture(params=IMITATIONS)

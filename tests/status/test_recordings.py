@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.status.onlooker import Onlooker
-from tests.status.stages import STAGES
+from tests.sources.replays import REPLAYS
+from tests.support.live_reader import LiveReader
 
 DATA = Path(__file__).parents[1] / "data"
 RECORDINGS = sorted(path.parent for path in DATA.glob("recordings/*/*/expected.json"))
@@ -34,17 +34,17 @@ def seen(agent, expected):
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_each_checkpoint(recording, restarts, home):
     checkpoints = json.loads((recording / "expected.json").read_text())["checkpoints"]
-    stage = STAGES[recording.parent.name.split("-")[0]](recording / "home", home)
-    onlooker = None
-    with contextlib.closing(stage):
+    replay = REPLAYS[recording.parent.name.split("-")[0]](recording / "home", home)
+    reader = None
+    with contextlib.closing(replay):
         for number, checkpoint in enumerate(checkpoints):
-            stage.set(checkpoint)
-            onlooker = Onlooker(checkpoint["time"]) if restarts or not onlooker else onlooker
-            agent = onlooker.look(checkpoint["time"]).get(stage.subject)
+            replay.set(checkpoint)
+            reader = LiveReader(checkpoint["time"]) if restarts or not reader else reader
+            agent = reader.look(checkpoint["time"]).get(replay.subject)
             expected = {
                 key: checkpoint[key] for key in ("status", "reason", "tool", "live_subagents") if key in checkpoint
             }
-            if expected["status"] == "gone" and stage.subject in getattr(stage, "served", ()):
+            if expected["status"] == "gone" and replay.subject in getattr(replay, "served", ()):
                 # Only the TUI is gone. Codex cannot tell us that, and the thread lives until the daemon lets go.
                 expected["status"] = "waiting"
             if recording.name == "permission-early-dialog":
@@ -61,7 +61,7 @@ def test_each_state_from_the_log_alone(case, home):
     shutil.copytree(case / "home", home, dirs_exist_ok=True, copy_function=shutil.copyfile)
     state = json.loads((case / "expected.json").read_text())["state"]
     now = datetime.fromisoformat(state["at"]).timestamp()
-    agents = Onlooker(now).look(now)
+    agents = LiveReader(now).look(now)
     assert agents.keys() == state["sessions"].keys()
     for session, expected in state["sessions"].items():
         assert seen(agents[session], expected) == expected | CORRECTIONS.get(case.name, {})

@@ -7,7 +7,7 @@ from agentloft.sources.openclaw.imitation import OpenClawImitation
 IMITATIONS = {"claude": ClaudeImitation, "codex": CodexImitation, "openclaw": OpenClawImitation}
 
 
-class Cast:
+class Imitations:
     def __init__(self, home, **options):
         self.home, self._options, self._agents = home, options, []
 

@@ -11,7 +11,7 @@ from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
 
 
-class Onlooker:
+class LiveReader:
     def __init__(self, since):
         self.sources = load_sources()
         self.index = LogIndex(self.sources)

@@ -21,7 +21,7 @@ NOON = parse_time("2026-06-10T12:00:00Z")
 SONNET = "claude-sonnet-4-6"
 
 
-class Books:
+class ScratchLedger:
     """Shares its folders with the `loft` fixture. Every look opens the ledger anew, as a restart would."""
 
     def __init__(self, home):
