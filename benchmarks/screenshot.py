@@ -1,4 +1,4 @@
-"""Redraws docs/office.png from the demo's opening timeline."""
+"""Redraws docs/office.png from the start of the demo."""
 
 import contextlib
 import tempfile

@@ -95,7 +95,7 @@ def test_an_appended_line_shows_in_the_browser_and_after_a_reload(loft, imitate,
 def test_the_pages_files_are_served_by_name_only_and_revalidated(module_loft):
     styles = module_loft.ui.get("/ui/main.css")
     assert styles.headers["content-type"].startswith("text/css")
-    assert ".office-actor" in styles.text
+    assert ".office-character" in styles.text
     assert "@import" not in styles.text
     assert module_loft.ui.get("/ui/main.css", headers={"If-None-Match": styles.headers["etag"]}).status_code == 304
     assert module_loft.ui.get("/ui/%2e%2e/guard.py").status_code == 404

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.ledger.prices.catalog import Catalogs
 from tests.support.scratch_ledger import ScratchLedger
 

@@ -1,4 +1,4 @@
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.lan.privacy import shared_agents
 from agentloft.peer_broadcast.numbers import Numbers
 from tests.lan.samples import agent

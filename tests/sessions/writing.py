@@ -5,7 +5,7 @@ import itertools
 import time
 
 from agentloft.core.config import load_config
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
 from agentloft.sources.registry import load_sources

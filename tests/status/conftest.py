@@ -8,7 +8,7 @@ from tests.support.live_reader import LiveReader
 
 
 class Timeline:
-    """Pretend agents and an reader who share one clock. It begins in the past, since files bear the real time."""
+    """Pretend agents and a reader who share one clock. It begins in the past, since files bear the real time."""
 
     def __init__(self, home):
         self.home = home

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from tests.support.waiting import eventually
 
 AGENTLOFT = str(Path(sys.executable).with_name("agentloft"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentloft.core.clock import moment, parse_time
 from agentloft.core.config import load_config
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.reports import report

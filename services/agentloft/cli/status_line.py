@@ -10,9 +10,10 @@ from agentloft.cli.output.spending import cost_of, window_name
 from agentloft.cli.output.terminal import dollars
 from agentloft.core.config import load_config
 from agentloft.core.errors import AgentloftError
-from agentloft.core.files import take_lock
-from agentloft.core.paths import Paths
 from agentloft.core.plan_limits import remember_limits
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import python_command
 from agentloft.core.text import one_line
 from agentloft.ingest.catch_up import catch_up, find_logs, is_bulk, unread
 from agentloft.ledger.budgets import tightest_budget
@@ -94,5 +95,5 @@ def _catch_up_in_background(paths: Paths) -> None:
 
     if lock := take_lock(paths.runtime / "statusline.lock"):
         with lock:  # the child keeps it until it ends
-            command = [sys.executable, "-P", "-m", "agentloft.cli", "usage", "--json", "--since", "today"]
+            command = python_command("agentloft.cli", "usage", "--json", "--since", "today")
             Popen(command, stdin=lock, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)

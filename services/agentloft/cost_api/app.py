@@ -7,9 +7,9 @@ from typing import Protocol
 from fastapi import Depends, FastAPI, Response
 
 from agentloft.core.installation import version
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
 from agentloft.core.spending import LIST_PRICE_NOTE
+from agentloft.core.system.paths import Paths
 from agentloft.core.web import JsonResponse, new_app
 from agentloft.cost_api import budgets, stats
 from agentloft.cost_api.access import Granted, Tokens, require_token

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.shared_ledger import open_shared_ledger
 

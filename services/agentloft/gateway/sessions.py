@@ -9,8 +9,8 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from agentloft.core import transcripts
 from agentloft.core.model import Shape
-from agentloft.core.paths import Paths
 from agentloft.core.queries import ask_parser
+from agentloft.core.system.paths import Paths
 from agentloft.core.web import JsonResponse
 
 LARGEST_NUMBER = 2**53

@@ -3,7 +3,6 @@
 import itertools
 import math
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +11,7 @@ import msgspec
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.service import Service
+from agentloft.core.system.spawning import python_command
 from agentloft.core.text import counted
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
 from agentloft.ingest import backfill
@@ -164,7 +164,7 @@ class Bookkeeper:
 
     def _follow_history(self) -> None:
         time.sleep(max(0, self._started_at + HEAD_START_SECONDS - time.monotonic()))
-        command = [sys.executable, "-P", "-m", backfill.__name__]
+        command = python_command(backfill.__name__)
         step = backfill.BackfillProgress()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             self._history = process

@@ -102,12 +102,12 @@ class Broadcaster:
             return
         # Not one more heartbeat goes out under a setting that was changed a moment ago.
         self._service.reload_settings()
-        self._beat()
+        self._send_heartbeat()
         self._pace.note_sent(time.monotonic())
         self._alarm = math.inf
         self._set_alarm()
 
-    def _beat(self) -> None:
+    def _send_heartbeat(self) -> None:
         datagram = write_heartbeat(self._sender, self._shared, self._numbers.of(self._shared), self._stamp())
         try:
             self._numbers.save()

@@ -2,12 +2,12 @@
 
 import re
 import socket
-import sys
 from dataclasses import dataclass
 
 import psutil
 
 from agentloft.core.settings import Settings
+from agentloft.core.system.sockets import send_from
 
 EVERYONE = "255.255.255.255"
 # VPNs, and the bridges of containers and virtual machines. The host's end of a veth pair has no address anyway.
@@ -16,7 +16,6 @@ NOT_THE_LAN = re.compile(
     r"|docker|br-[0-9a-f]{12}|podman|cni|flannel|cali|cilium|lxcbr|lxdbr|incusbr"
     r"|virbr|mpqemubr|vmnet|vboxnet|bridge1\d\d"
 )
-MACOS_IP_BOUND_IF = 25
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,7 @@ def ways_out(settings: Settings) -> list[Interface]:
 
 def send(datagram: bytes, interface: Interface, settings: Settings) -> None:
     with _broadcasting_socket() as sender:
-        # On Linux, the source address picks the interface of a datagram to everyone.
-        sender.bind((interface.address, 0))
-        if sys.platform == "darwin":
-            sender.setsockopt(socket.IPPROTO_IP, MACOS_IP_BOUND_IF, socket.if_nametoindex(interface.name))
+        send_from(sender, interface.name, interface.address)
         sender.sendto(datagram, (settings.broadcast_address, settings.udp_port))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agentloft.core.files import read_json, write_json
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.lan.own_peer import launch_folder
 from agentloft.lan.privacy import SharedAgent
 from agentloft.lan.protocol import HIGHEST_NUMBER, MOST_AGENTS

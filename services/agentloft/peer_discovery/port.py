@@ -1,11 +1,11 @@
 """The UDP port that heartbeats arrive on."""
 
 import socket
-import sys
 import time
 from contextlib import suppress
 
 from agentloft.core.errors import UnavailableError
+from agentloft.core.system.sockets import share_port
 from agentloft.lan.protocol import LARGEST_RECEIVED
 from agentloft.peer_discovery.peer_table import Arrival
 
@@ -16,9 +16,7 @@ RECEIVE_BUFFER = 2 * 1024 * 1024
 def open_port(port: int) -> socket.socket:
     """Shared with agent-viewer and other installations on this host: each of them gets every broadcast."""
     listener = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    if sys.platform == "darwin":
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    share_port(listener)
     with suppress(OSError):  # the system may allow less
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
     try:

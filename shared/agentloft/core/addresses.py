@@ -8,8 +8,8 @@ from urllib.parse import quote
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
 from agentloft.core.installation import ui_token
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 
 HttpService = Literal["gateway", "cost-api"]
 

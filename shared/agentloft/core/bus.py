@@ -9,7 +9,7 @@ import msgpack
 import msgspec
 import zmq
 
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.topics import TOPICS, Topic
 
 M = TypeVar("M")

@@ -13,11 +13,12 @@ from typing import Any, Literal
 import msgspec
 
 from agentloft.core.errors import OverriddenSettingError, SettingError
-from agentloft.core.files import take_lock, write_atomically
+from agentloft.core.files import write_atomically
 from agentloft.core.model import Shape
-from agentloft.core.paths import Paths
 from agentloft.core.setting_names import may_concern_privacy, no_such_setting, setting_name
 from agentloft.core.settings import FOLLOWS, SETTINGS, Setting, Settings
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
 Origin = Literal["flag", "environment", "file", "default"]

@@ -1,12 +1,10 @@
 """Writing our own small files so that no reader ever sees half of one."""
 
-import fcntl
 import os
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -64,23 +62,6 @@ def file_stamp(path: Path | str) -> tuple[int, ...] | None:
 def is_folder(path: Path) -> bool:
     """Unlike `Path.is_dir`, it does not raise where we may not look."""
     return os.path.isdir(path)  # noqa: PTH112
-
-
-def take_lock(path: Path, patience: float = 0) -> BinaryIO | None:
-    """An exclusive lock that lasts until the returned file is closed or the process dies; None if it is held."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = path.open("ab")
-    deadline = time.monotonic() + patience
-    while True:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                file.close()
-                return None
-            time.sleep(0.02)
-        else:
-            return file
 
 
 def _write_draft(target: Path, content: bytes, durable: bool) -> Path:

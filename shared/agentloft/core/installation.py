@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentloft.core.errors import SettingError
 from agentloft.core.files import read_or_create
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 LOCAL_KEY_HEADER = "x-agentloft-local"
 

@@ -1,8 +1,8 @@
 """The newest plan limits that each vendor reported, one small file per source."""
 
 from agentloft.core.files import read_json, write_json
-from agentloft.core.paths import Paths
 from agentloft.core.spending import PlanLimits
+from agentloft.core.system.paths import Paths
 
 
 def remember_limits(paths: Paths, limits: PlanLimits) -> None:

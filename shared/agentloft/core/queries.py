@@ -9,7 +9,7 @@ import zmq
 from agentloft.core.bus import decode, encode, open_socket
 from agentloft.core.errors import AgentloftError, InputError, LedgerError, NotFoundError, UnavailableError
 from agentloft.core.model import Shape
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 Q = TypeVar("Q", bound=Shape)
 

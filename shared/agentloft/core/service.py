@@ -20,10 +20,11 @@ import zmq
 from agentloft.core.bus import Bus
 from agentloft.core.config import NOTHING_IS_SENT, load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
-from agentloft.core.files import file_stamp, take_lock
-from agentloft.core.paths import Paths
+from agentloft.core.files import file_stamp
 from agentloft.core.service_table import LOCK_PATIENCE
 from agentloft.core.settings import Settings
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
 from agentloft.core.topics import HEALTH, Health, Topic
 
 M = TypeVar("M")

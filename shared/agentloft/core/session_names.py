@@ -2,7 +2,7 @@
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
 LONGEST_NAME = 80

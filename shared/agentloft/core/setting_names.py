@@ -1,4 +1,4 @@
-"""SessionNames of settings as people type them: which setting one is, or may have been meant for."""
+"""Names of settings as people type them: which setting one is, or may have been meant for."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The one function that catches the ledger up with the logs. ReadResult anything again is harmless."""
+"""The one function that records the logs' new calls in the ledger. Reading anything again is harmless."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
@@ -51,7 +51,7 @@ def catch_up(
 ) -> dict[str, str]:
     """Record all that is new in these logs. Returns, by location, why any could not be read.
 
-    Bulk work forks, so a process that has threads must hand it to `history.py`.
+    Bulk work forks, so a process that has threads must hand it to `backfill.py`.
     """
     problems: dict[str, str] = {}
     if jobs:

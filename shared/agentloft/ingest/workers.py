@@ -1,12 +1,9 @@
 """The usage pass over many logs: in this process, or in workers that exit when they are done."""
 
-import contextlib
-import fcntl
 import gc
 import os
 import signal
-import sys
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -14,6 +11,7 @@ import msgspec
 from agentloft.core.calls import Batch, Cursor
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
+from agentloft.core.system.spawning import CAN_FORK, safe_imports, widen_pipe
 from agentloft.sources.batches import read_batches
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
@@ -67,7 +65,7 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
     import multiprocessing
     from multiprocessing.connection import wait
 
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     workers: dict[Any, Any] = {}
     decode = msgspec.msgpack.Decoder(ReadResult).decode
     # Calls make no cycles, and the collector would copy every shared page into each worker.
@@ -77,9 +75,9 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
     try:
         for share in _shares(jobs, min(os.cpu_count() or 1, MOST_WORKERS)):
             receiver, sender = context.Pipe(duplex=False)
-            _widen(sender)
+            widen_pipe(sender.fileno(), PIPE_BYTES)
             worker = context.Process(target=_work, args=(sources, share, sender, [*workers, receiver]), daemon=True)
-            with _safe_imports():
+            with safe_imports():
                 worker.start()
             sender.close()
             workers[receiver] = worker
@@ -101,19 +99,6 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
             worker.join()
 
 
-@contextlib.contextmanager
-def _safe_imports() -> Iterator[None]:
-    """A spawned worker starts as `python -c`, which would import modules from the current folder first."""
-    usual = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        yield
-    finally:
-        # The user's own commands, which we may start later, expect their usual imports.
-        if not usual:
-            del os.environ["PYTHONSAFEPATH"]
-
-
 def _shares(jobs: list[Job], count: int) -> list[list[bytes]]:
     """Equal in bytes, each still newest first. Pickled, since a worker copies each page whose objects it touches."""
     import pickle
@@ -129,14 +114,6 @@ def _shares(jobs: list[Job], count: int) -> list[list[bytes]]:
         for share in shares
         if share
     ]
-
-
-def _widen(pipe: "Connection") -> None:
-    if sys.platform == "linux":
-        try:
-            fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-        except OSError:
-            return  # over this user's allowance; it is only slower
 
 
 def _work(

@@ -4,7 +4,6 @@ A launch lasts for as long as either of them runs. That needs no help from whate
 `up`, systemd, supervisord and compose alike.
 """
 
-import fcntl
 import hashlib
 import shutil
 import uuid
@@ -12,10 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agentloft.core.errors import UnavailableError
-from agentloft.core.files import read_or_create, take_lock
+from agentloft.core.files import read_or_create
 from agentloft.core.installation import machine_id
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.locks import share_lock, take_lock
+from agentloft.core.system.paths import Paths
 from agentloft.lan.protocol import LONGEST_INTERVAL
 from agentloft.lan.writing import Sender
 
@@ -38,7 +38,7 @@ def join_launch(paths: Paths) -> BinaryIO:
         if alone := take_lock(members):
             shutil.rmtree(launch_folder(paths), ignore_errors=True)
         membership = alone or members.open("ab")
-        fcntl.flock(membership, fcntl.LOCK_SH)
+        share_lock(membership)
     return membership
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.files import take_lock
+from agentloft.core.system.locks import take_lock
 from agentloft.ledger.database import Database, SqliteDatabase
 from agentloft.ledger.recording import latest_revision
 

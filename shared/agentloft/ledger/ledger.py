@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from agentloft.core.installation import machine_id
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.prices.book import PriceBook

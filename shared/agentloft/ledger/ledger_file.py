@@ -6,7 +6,6 @@ the note whether it is still the file that they all have open.
 """
 
 import contextlib
-import fcntl
 import os
 import shlex
 import sqlite3
@@ -16,7 +15,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.files import file_stamp, take_lock
+from agentloft.core.files import file_stamp
+from agentloft.core.system.locks import share_lock, take_lock
 from agentloft.ledger import database
 from agentloft.ledger.automatic_backups import automatic_backups
 from agentloft.ledger.database import PAGE_BYTES, SqliteDatabase
@@ -159,7 +159,7 @@ def _join(path: Path) -> tuple[BinaryIO, bool]:
             shared.unlink(missing_ok=True)
         return _join(path)
     lock = users.open("r+b", buffering=0)
-    fcntl.flock(lock, fcntl.LOCK_SH)
+    share_lock(lock)
     return lock, alone is not None
 
 

@@ -5,9 +5,9 @@ import time
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.model import Agent
-from agentloft.core.paths import Paths
 from agentloft.core.session_names import SessionNames
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
 from agentloft.live.agent_view import Extras, agent_view

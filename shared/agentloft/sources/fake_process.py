@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from agentloft.core.files import write_atomically
-from agentloft.sources.processes import start_ticks
+from agentloft.core.system.processes import start_ticks
 
 # It ends when its input closes, so it never outlives whoever started it.
 SCRIPT = b"""import sys

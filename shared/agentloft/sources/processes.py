@@ -1,24 +1,20 @@
 """The process table, looked at as little as possible: each process is named once, and only agents' are examined."""
 
-# ruff: noqa: PTH115 - links are read at every look, and a Path costs more than the call
-
 import contextlib
 import copy
 import math
 import os
 import re
-import sys
 import time
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
 
 from agentloft.core.presence import AgentProcess, Terminal
+from agentloft.core.system import processes
 from agentloft.core.text import encodable
 
-HAS_PROC = sys.platform == "linux"
 # Between fork and exec a process still has its parent's name, so a new one is named again for a while.
 SETTLING_SECONDS = 3.0
 INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
@@ -56,9 +52,7 @@ class Process:
         return copy.copy(self._terminal)
 
     def _find_terminal(self) -> Terminal:
-        tty = None
-        with contextlib.suppress(psutil.Error, OSError):
-            tty = str(Path(f"/proc/{self.pid}/fd/0").readlink()) if HAS_PROC else psutil.Process(self.pid).terminal()
+        tty = processes.tty(self.pid)
         socket = (self.variable("TMUX") or "").partition(",")[0]
         pane = self.variable("TMUX_PANE") or ""
         return Terminal(
@@ -68,23 +62,8 @@ class Process:
         )
 
     def describe(self, *, daemon: bool) -> AgentProcess:
-        folder = None
-        with contextlib.suppress(psutil.Error, OSError):
-            folder = encodable(os.readlink(f"/proc/{self.pid}/cwd") if HAS_PROC else psutil.Process(self.pid).cwd())
-        return AgentProcess(self.pid, self.started_at, daemon, folder, self.terminal())
-
-    def open_files(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
-        """Each wanted path that it holds open, and whether for writing. Raises PermissionError if we may not look."""
-        try:
-            if HAS_PROC:
-                yield from _open_files_from_proc(self.pid, wanted)
-            else:
-                # macOS does not tell the mode.
-                yield from ((file.path, True) for file in psutil.Process(self.pid).open_files() if wanted(file.path))
-        except (FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
-            return
-        except psutil.AccessDenied as error:
-            raise PermissionError(str(error)) from None
+        folder = processes.folder(self.pid)
+        return AgentProcess(self.pid, self.started_at, daemon, folder and encodable(folder), self.terminal())
 
 
 class ProcessTable:
@@ -104,14 +83,14 @@ class ProcessTable:
         known, self._known, self._commands = self._known, {}, {}
         for pid, seen_at in self._first_seen.items():
             is_settled = self._refreshed_at - seen_at > SETTLING_SECONDS and not thorough
-            self._commands[pid] = command = commands[pid] if is_settled else _proc_file(pid, "cmdline")
+            self._commands[pid] = command = commands[pid] if is_settled else processes.command_line(pid)
             is_same = is_settled or (command is not None and command == commands.get(pid))
             self._known[pid] = known[pid] if is_same else _look_at(pid)
         self._refreshed_at = now
 
     def running(self, *programs: str) -> list[Process]:
         found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
-        return [each for each in found if start_ticks(each.pid) is not None]
+        return [each for each in found if processes.start_ticks(each.pid) is not None]
 
     def with_descendants(self, tops: list[Process]) -> list[Process]:
         family = {process.pid: process for process in tops}
@@ -122,44 +101,14 @@ class ProcessTable:
 
     def verify(self, pid: object, ticks: object, not_after: float | None) -> Process | None:
         """The process that wrote a pid file, unless it has ended or its pid has gone to another since."""
-        if not isinstance(pid, int) or not 0 < pid < 2**31 or (actual := start_ticks(pid)) is None:
+        if not isinstance(pid, int) or not 0 < pid < 2**31 or (actual := processes.start_ticks(pid)) is None:
             return None
         process = self._known.get(pid) or _look_at(pid)
         if process is None:
             return None
-        if HAS_PROC and str(ticks).isdigit():
+        if actual and str(ticks).isdigit():
             return process if actual == str(ticks) else None
         return process if not_after is None or process.started_at <= not_after + SETTLING_SECONDS else None
-
-
-def start_ticks(pid: int) -> str | None:
-    """Field 22 of /proc/PID/stat, by which agents tell pids apart; empty without /proc; None for a dead process."""
-    try:
-        if not HAS_PROC:
-            return None if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE else ""
-        fields = (_proc_file(pid, "stat") or b"").rpartition(b")")[2].split()
-        return None if fields[0] in b"ZX" else fields[19].decode()
-    except (OSError, IndexError, psutil.Error):
-        return None
-
-
-def own_pid_namespace() -> str | None:
-    try:
-        return str(Path("/proc/self/ns/pid").readlink())
-    except OSError:
-        return None
-
-
-def _proc_file(pid: int, name: str) -> bytes | None:
-    """Its first page. This is done for every agent at every look, and Python's files cost more than the reading."""
-    try:
-        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
-        try:
-            return os.read(descriptor, 4096)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return None
 
 
 def _look_at(pid: int) -> Process | None:
@@ -176,13 +125,3 @@ def _look_at(pid: int) -> Process | None:
             return Process(pid, process.ppid(), arguments[:8], programs, process.create_time())
     except (psutil.Error, OSError):
         return None
-
-
-def _open_files_from_proc(pid: int, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
-    with os.scandir(f"/proc/{pid}/fd") as descriptors:
-        for descriptor in descriptors:
-            with contextlib.suppress(FileNotFoundError):
-                path = os.readlink(descriptor.path)
-                if wanted(path):
-                    # The link's own mode tells how the file was opened.
-                    yield path, bool(descriptor.stat(follow_symlinks=False).st_mode & 0o200)

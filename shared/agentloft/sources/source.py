@@ -68,7 +68,7 @@ class Source(ABC):
         return None
 
     def titles(self) -> dict[str, str]:
-        """SessionNames of sessions that the agent keeps outside their logs, by log name."""
+        """Names of sessions that the agent keeps outside their logs, by log name."""
         return {}
 
     def open(self, log: Log) -> Store:

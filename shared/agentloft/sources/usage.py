@@ -1,4 +1,4 @@
-"""The short road through a log: only its calls, and the little that a list of sessions shows."""
+"""A quick pass through a log, which reads only its calls and the little that a list of sessions shows."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentloft.core.config import load_config
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 if TYPE_CHECKING:
     from agentloft.cost_api.team.upstream import Upstream

@@ -8,7 +8,7 @@ from typing import cast
 
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import load_config
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ingest.catch_up import Progress, catch_up, find_logs, is_bulk, unread
 from agentloft.ledger.automatic_backups import back_up_if_due

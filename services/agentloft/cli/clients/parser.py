@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from agentloft.cli.commands.status import is_started
 from agentloft.core.bus import Bus
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.topics import Topic
 
 M = TypeVar("M")

@@ -16,7 +16,7 @@ from agentloft.cli.output.tables import lined_up
 from agentloft.cli.output.terminal import dollars, print_json
 from agentloft.core.config import load_config
 from agentloft.core.model import Agent
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import joined_lines, printable
 from agentloft.core.topics import AGENTS
 from agentloft.ledger.sessions import short_id

@@ -10,7 +10,7 @@ import typer
 from agentloft.cli.output.terminal import warn
 from agentloft.core.clock import moment
 from agentloft.core.errors import InputError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 PATIENCE = 3.0
 

@@ -9,8 +9,8 @@ import typer
 from agentloft.cli.output.terminal import print_json, print_table, warn
 from agentloft.core.config import SettingView, change_settings, find_setting, load_config, parse_setting
 from agentloft.core.errors import InputError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import SETTINGS
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import printable
 
 Name = Annotated[str, typer.Argument(help="A setting's name.", autocompletion=lambda: list(SETTINGS))]

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from agentloft.core.config import load_config
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 
 command = typer.Typer(help="Run one step of one service. It needs no bus.", no_args_is_help=True)
 

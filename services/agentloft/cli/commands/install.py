@@ -13,7 +13,8 @@ from agentloft.cli.agent_config import AgentName, DryRun, carry_out, find_agent
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import python_command
 from agentloft.mcp.connection import CannotAnswerError, Connection
 
 
@@ -64,7 +65,7 @@ def command(
 def _program() -> list[str]:
     """Absolute, since a host's PATH is seldom the shell's."""
     script = shutil.which("agentloft", path=Path(sys.executable).parent)
-    return [script] if script else [sys.executable, "-P", "-m", "agentloft.cli"]
+    return [script] if script else python_command("agentloft.cli")
 
 
 def _connection_variables(endpoint: str, token: str, agent_id: str) -> dict[str, str]:

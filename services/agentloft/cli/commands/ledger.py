@@ -10,7 +10,7 @@ import typer
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, printable
 from agentloft.ledger.backups import back_up_postgres, open_backup, restore
 from agentloft.ledger.database import SqliteDatabase

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from agentloft.cli.output.terminal import warn
 from agentloft.core.errors import AgentloftError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.mcp.connection import CannotAnswerError, Connection
 
 if TYPE_CHECKING:

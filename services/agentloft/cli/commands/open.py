@@ -14,8 +14,8 @@ from agentloft.core.addresses import local_url, sign_in_link
 from agentloft.core.config import load_config
 from agentloft.core.errors import UnavailableError
 from agentloft.core.installation import ui_token
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 
 # With no display, Python would start a text browser in our terminal.
 _OPEN = """import os, sys, webbrowser

@@ -7,7 +7,7 @@ import typer
 from agentloft.cli.output.terminal import print_json, print_table
 from agentloft.core.errors import UnavailableError
 from agentloft.core.model import Peer
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 
 

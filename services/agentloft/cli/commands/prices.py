@@ -11,7 +11,7 @@ from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.terminal import dollars, print_json, print_table
 from agentloft.core.config import load_config
 from agentloft.core.errors import NotFoundError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, encodable, one_line
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.prices.book import HOW_TO_PRICE

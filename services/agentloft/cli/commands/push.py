@@ -11,8 +11,8 @@ from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import ForbiddenError, NotFoundError
-from agentloft.core.paths import Paths
 from agentloft.core.spending import BudgetStatus
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.cost_api.shapes import Budgets
 from agentloft.cost_api.team.push_client import own_outbox, push_all

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES, ServiceEntry, find_service
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
 LONGEST_LOG_LINE = 1000
@@ -19,8 +19,8 @@ class _OneLine(logging.Formatter):
 
 
 def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bool) -> None:
-    from agentloft.core.lifeline import end_with_parent
     from agentloft.core.service import Service
+    from agentloft.core.system.spawning import end_with_parent
 
     if supervised:
         end_with_parent()

@@ -12,7 +12,7 @@ import typer
 from agentloft.cli.launch.units import SERVICE_UNITS, TARGET, quoted_program, unit_files
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import write_atomically
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 # A unit does not get the shell's environment, so whatever moves a folder is written into it.
 FOLDER_VARIABLES = (

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from agentloft.cli.output.terminal import print_json, print_table, warn
-from agentloft.core.files import take_lock
 from agentloft.core.model import Shape
-from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES, find_service
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
 
 PATIENCE = 5.0
 

@@ -14,7 +14,7 @@ from agentloft.cli.output.transcript import TranscriptPrinter
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.model import Follow
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 from agentloft.core.topics import FOLLOW
 from agentloft.ingest.catch_up import find_logs

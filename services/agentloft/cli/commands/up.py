@@ -12,11 +12,11 @@ from agentloft.cli.launch.supervisor import Supervisor
 from agentloft.cli.output.terminal import warn
 from agentloft.core import addresses
 from agentloft.core.config import apply_flags, change_settings, load_config
-from agentloft.core.files import take_lock
 from agentloft.core.installation import api_token, is_demo, local_key, member_token, ui_token
-from agentloft.core.paths import Paths
 from agentloft.core.service_table import LOCK_PATIENCE, SERVICES
 from agentloft.core.settings import Settings
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, printable
 from agentloft.lan.own_peer import sharing_in_words
 

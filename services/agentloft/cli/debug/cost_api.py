@@ -10,8 +10,8 @@ import httpx
 from agentloft.cli.output.terminal import print_json
 from agentloft.core.errors import AgentloftError, InputError
 from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.cost_api.access import Tokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.ledger_handle import LedgerHandle

@@ -7,7 +7,7 @@ from mcp.types import TextContent
 from agentloft.cli.commands.mcp import call_tool
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.errors import AgentloftError, InputError
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 
 
 def show_call(paths: Paths, tool: str, arguments: Sequence[str]) -> None:

@@ -8,8 +8,8 @@ from agentloft.cli.output.terminal import print_table
 from agentloft.core.calls import Call
 from agentloft.core.clock import moment
 from agentloft.core.errors import InputError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, one_line
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR, PriceBook
 from agentloft.sources.events import Event, Facts, ToolCall

@@ -5,8 +5,8 @@ import time
 
 from agentloft.cli.commands.peers import firewall_hint
 from agentloft.cli.output.terminal import warn
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, one_line
 from agentloft.lan.own_peer import ourselves
 from agentloft.lan.privacy import shared_agents

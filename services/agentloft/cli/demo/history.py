@@ -33,21 +33,21 @@ TASKS = ("Add tests for {}", "Fix the timeout in {}", "Add types to {}", "Simpli
 
 
 def write_history(home: Path, now: float) -> None:
-    random_source = random.Random(0)
+    chance = random.Random(0)
     for days_ago in range(DAYS):
         latest = now - days_ago * DAY - HOUR
         is_weekend = moment(latest).astimezone().weekday() >= 5
-        for _ in range(random_source.randint(1, 2) if is_weekend else random_source.randint(4, 8)):
-            _write_session(home, latest - random_source.uniform(0, 5 * HOUR), random_source)
+        for _ in range(chance.randint(1, 2) if is_weekend else chance.randint(4, 8)):
+            _write_session(home, latest - chance.uniform(0, 5 * HOUR), chance)
 
 
-def _write_session(home: Path, now: float, random_source: random.Random) -> None:
-    [(kind, model)] = random_source.choices(list(SHARES), list(SHARES.values()))
-    project, part = random_source.choice([(project, part) for project, parts in PARTS.items() for part in parts])
-    title = random_source.choice(TASKS).format(part)
+def _write_session(home: Path, now: float, chance: random.Random) -> None:
+    [(kind, model)] = chance.choices(list(SHARES), list(SHARES.values()))
+    project, part = chance.choice([(project, part) for project, parts in PARTS.items() for part in parts])
+    title = chance.choice(TASKS).format(part)
     agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model, clock=lambda: now)
-    scripted = ScriptedAgent(agent, random_source.randint(60_000, 170_000), start=list, random_source=random_source)
-    for seconds in scripted.run(_script(title, part, attempts=random_source.randint(1, 5))):
+    scripted = ScriptedAgent(agent, chance.randint(60_000, 170_000), start=list, chance=chance)
+    for seconds in scripted.run(_script(title, part, attempts=chance.randint(1, 5))):
         now += seconds
     agent.name(title)
 

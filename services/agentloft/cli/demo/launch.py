@@ -6,7 +6,6 @@ import signal
 import site
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,8 +17,9 @@ from agentloft.cli.launch.supervisor import STOP_SIGNALS, Supervisor
 from agentloft.core import addresses
 from agentloft.core.config import apply_flags, change_settings, load_config
 from agentloft.core.errors import UnavailableError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import python_command
 
 # Any of these could lead to the user's own logs, ledger or hub.
 DROPPED_VARIABLES = ("AGENTLOFT_", "CLAUDE_", "CODEX_", "OPENCLAW_", "XDG_")
@@ -97,7 +97,7 @@ def _check_port(settings: Settings) -> None:
 @contextlib.contextmanager
 def _writer() -> Iterator[None]:
     """In a process of its own, since it has threads and the supervisor forks. It ends when its input closes."""
-    arguments = [sys.executable, "-P", "-m", "agentloft.cli.demo.writer"]
+    arguments = python_command("agentloft.cli.demo.writer")
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as writer:
         assert writer.stdout
         # A log that grew under the services' eyes would pass for a live session, so the past is written first.

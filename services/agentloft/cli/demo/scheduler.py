@@ -37,7 +37,7 @@ class DemoSession(NamedTuple):
 class Scheduler:
     def __init__(self, home: Path, sessions: Sequence[DemoSession]) -> None:
         self._home = home
-        self._random_source = random.Random(0)
+        self._chance = random.Random(0)
         self._agents: list[Imitation] = []
         self._schedule = sched.scheduler(time.time, time.sleep)
         # When the step that is being played was due.
@@ -76,7 +76,7 @@ class Scheduler:
             folder = f"{PROJECTS_FOLDER}/{session.project}"
             agent = session.kind(self._home, folder, model=session.model, branch=session.branch, clock=self._clock)
             self._agents.append(agent.appear())
-            scripted = ScriptedAgent(agent, session.context, self.start, self._random_source)
+            scripted = ScriptedAgent(agent, session.context, self.start, self._chance)
             agent.name(session.title)
             yield from scripted.run(session.script)
             while session.away is None:

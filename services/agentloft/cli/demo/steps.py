@@ -28,7 +28,7 @@ class ScriptedAgent:
     context: int
     # Plays a subagent's routine beside this one.
     start: Callable[[Routine], object]
-    random_source: random.Random
+    chance: random.Random
     _answer: Callable[[], object] | None = None
 
     def run(self, steps: Sequence[Step]) -> Routine:
@@ -47,14 +47,14 @@ class ScriptedAgent:
 
     def tokens(self) -> dict[str, Any]:
         cached = self.context if self.agent.spent.request_count else 0
-        self.context += self.random_source.randint(600, 3000)
+        self.context += self.chance.randint(600, 3000)
         if self.context > FULL_CONTEXT:
             cached, self.context = 0, COMPACTED_CONTEXT
-        fresh, output = self.context - cached, self.random_source.randint(150, 1400)
+        fresh, output = self.context - cached, self.chance.randint(150, 1400)
         if isinstance(self.agent, CodexImitation):  # OpenAI has no charge for filling the cache
             return {"input": fresh, "output": output, "cache_read": cached, "cache_write": 0}
         return {
-            "input": self.random_source.randint(3, 40),
+            "input": self.chance.randint(3, 40),
             "output": output,
             "cache_read": cached,
             "cache_write": fresh,
@@ -104,7 +104,7 @@ def finish(text: str, seconds: float) -> Step:
 
 def delegate(task: str, steps: Sequence[Step], finding: str, model: str | None = None) -> Step:
     def routine(scripted: ScriptedAgent, child: Imitation) -> Routine:
-        yield from ScriptedAgent(child, 12_000, scripted.start, scripted.random_source).run(
+        yield from ScriptedAgent(child, 12_000, scripted.start, scripted.chance).run(
             [hold(2), *steps, finish(finding, 0)]
         )
         scripted.agent.finish(child, finding)

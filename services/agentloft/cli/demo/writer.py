@@ -14,10 +14,10 @@ from agentloft.cli.demo.scripts import SESSIONS
 from agentloft.core.clock import moment
 from agentloft.core.config import load_config
 from agentloft.core.installation import is_demo
-from agentloft.core.lifeline import end_with_parent
-from agentloft.core.paths import Paths
 from agentloft.core.plan_limits import remember_limits
 from agentloft.core.spending import Budget, LimitWindow, PlanLimits
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import end_with_parent
 from agentloft.ledger.budgets import set_budget
 from agentloft.ledger.ledger import open_ledger
 

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from agentloft.cli.doctor.finding import Finding
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.file_watches import FOLDER_LIMIT, folder_limit
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ingest.catch_up import find_logs
 from agentloft.sources.inspection import read_log
@@ -22,7 +22,6 @@ SAMPLED_LOGS = 10
 SAMPLED_LINES = 2000
 # A log that was only just opened has a few lines that say nothing.
 LINES_BEFORE_SENSE = 10
-WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 GENEROUS_WATCH_LIMIT = 524288
 
 
@@ -68,9 +67,9 @@ def check_watch_limit(_: Paths, settings: Settings) -> Iterator[Finding]:
     if not settings.file_events:
         fix = "`agentloft config unset file_events` turns them on."
         yield Finding("watching", "note", "File events are off, so logs are polled.", fix)
-    elif WATCH_LIMIT.exists():
+    elif limit := folder_limit():
         roots = [folder for source in _installed() for folder in source.log_folders()]
-        yield watch_finding(sum(1 for root in roots for _ in os.walk(root)), int(WATCH_LIMIT.read_text()))
+        yield watch_finding(sum(1 for root in roots for _ in os.walk(root)), limit)
 
 
 def watch_finding(folders: int, limit: int) -> Finding:
@@ -78,7 +77,7 @@ def watch_finding(folders: int, limit: int) -> Finding:
     # Editors and build tools draw on the same allowance.
     if folders <= limit / 2:
         return Finding("watching", "ok", text)
-    fix = f"Raise the limit: sudo sysctl fs.inotify.max_user_watches={max(GENEROUS_WATCH_LIMIT, folders * 4)}"
+    fix = f"Raise the limit: sudo sysctl {FOLDER_LIMIT}={max(GENEROUS_WATCH_LIMIT, folders * 4)}"
     return Finding("watching", "problem" if folders > limit else "note", text, fix)
 
 

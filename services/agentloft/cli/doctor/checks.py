@@ -6,8 +6,8 @@ from agentloft.cli.doctor import agents, hub, installation, network
 from agentloft.cli.doctor.finding import Finding
 from agentloft.core.config import load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 
 CHECKS: dict[str, Callable[[Paths, Settings], Iterator[Finding]]] = {
     "settings": installation.check_settings,

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 
 from agentloft.cli.doctor.finding import Finding
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.cost_api.shapes import Budgets
 from agentloft.cost_api.team.upstream import CONNECT_PATIENCE, Upstream
 from agentloft.ledger.shared_ledger import open_postgres

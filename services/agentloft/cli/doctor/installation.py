@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from agentloft.cli.commands.status import service_states
 from agentloft.cli.doctor.finding import Finding
 from agentloft.core.config import VARIABLE_PREFIX, load_config
-from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES
 from agentloft.core.setting_names import LIKENESS, may_concern_privacy
 from agentloft.core.settings import SETTINGS, Settings
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.masks import explain_unmatched, unmatched

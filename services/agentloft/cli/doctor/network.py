@@ -9,8 +9,8 @@ from agentloft.cli.doctor.finding import Finding
 from agentloft.core.addresses import HttpService, listen, local_url
 from agentloft.core.bus import read_snapshot
 from agentloft.core.errors import UnavailableError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.core.topics import PEERS
 from agentloft.peer_broadcast.network import listed, no_network, ways_out

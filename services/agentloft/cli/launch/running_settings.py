@@ -5,8 +5,8 @@ from collections.abc import Collection
 from agentloft.cli.commands.open import ask_gateway
 from agentloft.core.config import Config
 from agentloft.core.errors import UnavailableError
-from agentloft.core.paths import Paths
 from agentloft.core.settings import SETTINGS
+from agentloft.core.system.paths import Paths
 
 
 def refuse_unfollowed(paths: Paths, config: Config, names: Collection[str]) -> None:

@@ -21,10 +21,10 @@ from typing import BinaryIO
 from agentloft.cli.commands.run import run_service
 from agentloft.cli.output.terminal import warn
 from agentloft.core.errors import AgentloftError
-from agentloft.core.paths import Paths
 from agentloft.core.service_table import SERVICES, ServiceEntry
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import CAN_FORK, python_command
 
-CAN_FORK = sys.platform == "linux"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A service that ran for this long was not in a crash loop.
 STEADY_SECONDS = 10.0
@@ -55,7 +55,7 @@ class Supervisor:
         self._lock = lock
         self._children = [_Child(entry) for entry in SERVICES]
         self._stopping = False
-        self._lifeline, self._lifeline_holder = os.pipe()
+        self._parent_pipe, self._parent_end = os.pipe()
         self._alarm, self._alarm_button = os.pipe()
 
     def run(self, starting: Callable[[], bool]) -> None:
@@ -118,7 +118,7 @@ class Supervisor:
                 warn(f"The {child.entry.name} service {how}. Starting it again{f' in {pause:g} s' if pause else ''}.")
 
     def _stop_children(self) -> None:
-        os.close(self._lifeline_holder)
+        os.close(self._parent_end)
         deadline = time.monotonic() + STOP_PATIENCE
         while any(child.pid for child in self._children) and (left := deadline - time.monotonic()) > 0:
             if not self._reap():
@@ -130,9 +130,8 @@ class Supervisor:
 
     def _start(self, entry: ServiceEntry) -> int:
         if not CAN_FORK:
-            # Without -P, a `queue.py` in the current folder would be imported in place of Python's own.
-            arguments = [sys.executable, "-P", "-m", "agentloft.cli", "run", entry.name, "--supervised"]
-            as_input = (os.POSIX_SPAWN_DUP2, self._lifeline, 0)
+            arguments = python_command("agentloft.cli", "run", entry.name, "--supervised")
+            as_input = (os.POSIX_SPAWN_DUP2, self._parent_pipe, 0)
             return os.posix_spawn(sys.executable, arguments, os.environ, file_actions=[as_input])
         if pid := os.fork():
             return pid
@@ -153,7 +152,7 @@ class Supervisor:
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGCHLD:
             signal.signal(number, signal.SIG_DFL)
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
-        os.dup2(self._lifeline, 0)
-        for descriptor in self._lifeline, self._lifeline_holder, self._alarm, self._alarm_button:
+        os.dup2(self._parent_pipe, 0)
+        for descriptor in self._parent_pipe, self._parent_end, self._alarm, self._alarm_button:
             os.close(descriptor)
         self._lock.close()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import UnavailableError
-from agentloft.core.files import take_lock
-from agentloft.core.paths import Paths
+from agentloft.core.system.locks import take_lock
+from agentloft.core.system.paths import Paths
 from agentloft.cost_api.team.upstream import TooLargeError, Upstream
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox

@@ -9,8 +9,8 @@ import msgspec
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
 from agentloft.core.installation import api_token
-from agentloft.core.paths import Paths
 from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
 from agentloft.core.text import encodable, one_line
 from agentloft.cost_api.shapes import MEMBERS_CANNOT, Problem
 

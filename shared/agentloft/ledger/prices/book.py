@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from agentloft.core.calls import Call, short_hash
 from agentloft.core.files import file_stamp
-from agentloft.core.paths import Paths
 from agentloft.core.settings import PriceOverride
+from agentloft.core.system.paths import Paths
 from agentloft.ledger.prices.catalog import Catalogs, fetched_file
 from agentloft.ledger.prices.names import BEDROCK, MAKERS, Spelling, spelling_of
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices, Period, Rates

@@ -6,7 +6,6 @@ Importing that library takes a quarter of a second and 30 MB, so a short-lived p
 import contextlib
 import importlib.util
 import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,8 @@ import msgspec
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import read_json, write_atomically
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
+from agentloft.core.system.spawning import python_command
 from agentloft.ledger.prices.rates import ModelPrices
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Catalogs:
     def _start_conversion(self) -> "Popen[bytes]":
         from subprocess import DEVNULL, PIPE, Popen
 
-        command = [sys.executable, "-P", "-m", "agentloft.ledger.prices.conversion"]
+        command = python_command("agentloft.ledger.prices.conversion")
         self._conversion = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
         return self._conversion
 

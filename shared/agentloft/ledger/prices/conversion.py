@@ -10,7 +10,7 @@ import msgspec
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import write_atomically
-from agentloft.core.paths import Paths
+from agentloft.core.system.paths import Paths
 from agentloft.ledger.prices.catalog import Catalog, fetched_file
 from agentloft.ledger.prices.names import BEDROCK, MAKERS
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices, Period, Rates

@@ -8,7 +8,8 @@ from agentloft.core.clock import parse_time
 from agentloft.core.files import read_json
 from agentloft.core.model import Reason
 from agentloft.core.presence import Claim, Presence
-from agentloft.sources.processes import Process, ProcessTable, own_pid_namespace
+from agentloft.core.system.processes import pid_namespace
+from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record, text
 
 STATES: dict[str, Literal["busy", "idle", "blocked"]] = {"busy": "busy", "idle": "idle", "waiting": "blocked"}
@@ -56,7 +57,7 @@ class Registry:
             presence.claims.append(claim := _claim(session, entry, process))
             if claim.inferred:
                 presence.note = f"{self._folder / name} gives no status that we know."
-        elif (domain := text(entry, "pidDomain")) and not domain.endswith(own_pid_namespace() or ""):
+        elif (domain := text(entry, "pidDomain")) and not domain.endswith(pid_namespace() or ""):
             presence.unverified.append(session)
             presence.note = "Some sessions run in a container or on another machine, whose processes we cannot see."
 

@@ -249,7 +249,7 @@ def _tool(use: ToolUse) -> Record:
         "search": ("exec_command", {"cmd": shlex.join(["rg", subject])}),
         "web": ("web_search", {"query": subject}),
         "ask": ("request_user_input", {"questions": [{"question": subject}]}),
-        "plan": ("update_plan", {"plan": [{"use": subject, "status": "in_progress"}]}),
+        "plan": ("update_plan", {"plan": [{"step": subject, "status": "in_progress"}]}),
         "delegate": ("spawn_agent", {"task_name": subject, "message": subject}),
     }
     name, arguments = tools[use.kind]

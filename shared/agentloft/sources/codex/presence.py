@@ -7,6 +7,7 @@ from pathlib import Path
 from agentloft.core.files import file_stamp
 from agentloft.core.model import Reason
 from agentloft.core.presence import Claim, Presence, Terminal
+from agentloft.core.system.processes import open_files
 from agentloft.core.text import encodable
 from agentloft.sources.codex.daemon import DaemonClient
 from agentloft.sources.processes import Process, ProcessTable
@@ -36,7 +37,7 @@ class OpenThreads:
         served = set()
         for process in processes.with_descendants(running):
             try:
-                held = list(process.open_files(lambda path: path.startswith(folders)))
+                held = list(open_files(process.pid, lambda path: path.startswith(folders)))
             except PermissionError:
                 # A sandboxed command hides its files too, but holds none of these.
                 if process in running and not any(process.parent == each.pid for each in running):

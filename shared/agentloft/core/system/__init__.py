@@ -1,0 +1,1 @@
+"""All that differs by platform. No code outside this folder asks where it runs."""

@@ -1,0 +1,60 @@
+"""Facts about a process, straight from /proc. They are asked for at every look, and psutil would cost far more."""
+
+# ruff: noqa: PTH115 - a Path, too, costs more than the call
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+
+
+def command_line(pid: int) -> bytes | None:
+    """Changes when the process becomes another program. None if there is no cheap way to tell."""
+    return _first_page(pid, "cmdline")
+
+
+def start_ticks(pid: int) -> str | None:
+    """Field 22 of /proc/PID/stat, by which agents tell two uses of one pid apart. None for a dead process."""
+    fields = (_first_page(pid, "stat") or b"").rpartition(b")")[2].split()
+    return None if len(fields) < 20 or fields[0] in b"ZX" else fields[19].decode()
+
+
+def tty(pid: int) -> str | None:
+    return _link(f"/proc/{pid}/fd/0")
+
+
+def folder(pid: int) -> str | None:
+    return _link(f"/proc/{pid}/cwd")
+
+
+def pid_namespace() -> str | None:
+    """Our own."""
+    return _link("/proc/self/ns/pid")
+
+
+def open_files(pid: int, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
+    """Each wanted path that it holds open, and whether for writing. Raises PermissionError if we may not look."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError), os.scandir(f"/proc/{pid}/fd") as descriptors:
+        for descriptor in descriptors:
+            with contextlib.suppress(FileNotFoundError):
+                path = os.readlink(descriptor.path)
+                if wanted(path):
+                    # The link's own mode tells how the file was opened.
+                    yield path, bool(descriptor.stat(follow_symlinks=False).st_mode & 0o200)
+
+
+def _link(path: str) -> str | None:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return None
+
+
+def _first_page(pid: int, name: str) -> bytes | None:
+    try:
+        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
