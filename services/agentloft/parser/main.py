@@ -1,35 +1,51 @@
-"""The parser: turns logs into live agents, calls in the ledger, and transcripts."""
+"""The parser: turns logs into live agents, calls in the ledger, and transcripts.
+
+Data moves one way. Each stage is given the stages before it, and knows none of those after it:
+
+    logs -> sessions -> names, cost questions, the ledger's costs -> agents -> source summaries
+                     -> following
+    logs -> recorder -> the ledger
+"""
+
+import threading
 
 from agentloft.core.queries import QueryServer, Rename, SetFollowing
 from agentloft.core.service import Service
-from agentloft.core.topics import LOG_CHANGED, MCP_CALLED, PRESENCE
-from agentloft.ingest.rescan import Rescan
 from agentloft.ledger.ledger import open_ledger
-from agentloft.parser.live import Live
+from agentloft.parser.agent_publisher import AgentPublisher
+from agentloft.parser.call_recorder import CallRecorder
+from agentloft.parser.cost_questions import CostQuestions
+from agentloft.parser.following import Following
+from agentloft.parser.ledger_reader import LedgerReader
+from agentloft.parser.ledger_thread import LedgerThread
+from agentloft.parser.log_tracker import LogTracker
+from agentloft.parser.names import Names
 from agentloft.parser.session_queries import answer_session_queries
+from agentloft.parser.session_tracker import SessionTracker
+from agentloft.parser.source_summaries import SourceSummaries
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.session_finder import SessionFinder
-
-TICK_SECONDS = 1
 
 
 def wire(service: Service) -> None:
     sources = load_sources()
-    live = Live(service, sources)
-    service.on(LOG_CHANGED, live.hear_hint)
-    service.on(PRESENCE, live.hear_signals)
-    service.on(MCP_CALLED, live.hear_mcp_call)
-    service.on_settings(live.refresh)
-    service.on_stop(live.stop)
-    service.every(TICK_SECONDS, live.tick)
-    rescan = Rescan(service, sources, live.take_listing, live.take_subagents)
-    service.in_background(rescan.run)
-    service.in_background(lambda: live.bookkeeper.run(rescan.nudge))
+    logs = LogTracker(service, sources)
+    sessions = SessionTracker(service, logs)
+
+    ledger_has_work = threading.Event()
+    recorder = CallRecorder(service, logs, sessions, ledger_has_work)
+    reader = LedgerReader(service, sessions, ledger_has_work)
+
+    names = Names(service, sessions)
+    agents = AgentPublisher(service, sessions, reader, names, CostQuestions(service, sessions))
+    following = Following(service, sessions)
+    SourceSummaries(service, logs, sessions, agents, reader, recorder.backfill)
+    LedgerThread(service, recorder, reader, ledger_has_work)
 
     queries = QueryServer(service.paths)
-    queries.on(Rename, lambda query: service.call(lambda: live.rename(query)))
-    queries.on(SetFollowing, lambda query: service.call(lambda: live.set_following(query)))
-    finder = SessionFinder(sources, lambda: open_ledger(service.paths, service.settings), live.index.logs.get)
+    queries.on(Rename, lambda query: service.call(lambda: names.rename(query)))
+    queries.on(SetFollowing, lambda query: service.call(lambda: following.switch(query)))
+    finder = SessionFinder(sources, lambda: open_ledger(service.paths, service.settings), logs.index.logs.get)
     service.on_stop(finder.close)
     answer_session_queries(queries, finder)
     service.in_background(queries.serve)

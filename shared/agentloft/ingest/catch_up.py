@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch
 from agentloft.core.plan_limits import remember_limits
+from agentloft.core.text import counted
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger
@@ -32,6 +33,13 @@ def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[str]]:
             except UnreadableLogError as error:
                 problems.add(str(error))
     return list(logs.values()), sorted(problems)
+
+
+def first_problem(problems: Iterable[str]) -> str | None:
+    """One path's problem, and how many more there are."""
+    if not (ordered := sorted(problems)):
+        return None
+    return ordered[0] + (f" The same goes for {counted(len(ordered) - 1, 'other path')}." if ordered[1:] else "")
 
 
 def unread(ledger: Ledger, logs: Iterable[Log]) -> list[Job]:

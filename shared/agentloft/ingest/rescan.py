@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 
 from agentloft.core.service import Service
 from agentloft.core.topics import HEALTH, LOG_CHANGED, Health, LogChanged
-from agentloft.ingest.catch_up import find_logs
-from agentloft.parser.bookkeeper import summarise
+from agentloft.ingest.catch_up import find_logs, first_problem
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
 
@@ -28,23 +27,20 @@ class Rescan:
         self._is_subagent: dict[str, bool] = {}
         self._due = threading.Event()
         self._pids: dict[str, int] = {}
-        self._nudge_soon = service.coalesced(self.nudge, RECONNECT_SECONDS)
+        self._scan_soon = service.coalesced(self._due.set, RECONNECT_SECONDS)
         service.on(HEALTH, self._hear)
         service.on(LOG_CHANGED, self._hear_hint)
-        service.on_settings(self.nudge)
-
-    def nudge(self) -> None:
-        self._due.set()
+        service.on_settings(self._due.set)
 
     def run(self) -> None:
         while True:
             self._due.clear()
-            self._sweep()
+            self._scan()
             self._due.wait(self._service.settings.scan_interval)
 
-    def _sweep(self) -> None:
+    def _scan(self) -> None:
         logs, problems = find_logs(self._sources.values())
-        self._service.report("folders", summarise(problems))
+        self._service.report("folders", first_problem(problems))
         self._service.soon(lambda: self._take(logs))
         # This may open each new log, so the live agents do not wait for it.
         for log in logs:
@@ -55,9 +51,9 @@ class Rescan:
 
     def _hear_hint(self, hint: LogChanged) -> None:
         if any("\ufffd" in path for path in hint.paths):  # the bus cannot spell a path that is not UTF-8
-            self._nudge_soon()
+            self._scan_soon()
 
     def _hear(self, health: Health) -> None:
         if health.service in CARRIERS and self._pids.get(health.service) != health.pid:
             self._pids[health.service] = health.pid
-            self._nudge_soon()
+            self._scan_soon()

@@ -4,6 +4,7 @@ import contextlib
 import math
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct, field
 
 from agentloft.core.clock import not_after
@@ -60,7 +61,6 @@ class Observation(Struct):
 
 class Observations(Struct):
     watching_since: float
-    following: bool = True
     sessions: dict[str, Observation] = field(default_factory=dict)
 
     def rewind(self, now: float) -> None:
@@ -81,18 +81,30 @@ class Observations(Struct):
         }
 
 
-def load_observations(path: Path, now: float) -> Observations:
-    observations = read_json(path, Observations) or Observations(now)
-    with contextlib.suppress(OSError):
-        if not observations.watching_since or abs(now - path.stat().st_mtime) > RESTART_SECONDS:
-            observations.watching_since = now
-    return observations
+class ObservationsFile:
+    """A failure to write it is ignored: without the file, only the times of some changes are lost."""
 
+    def __init__(self, path: Path, now: float) -> None:
+        self._path, self._saved = path, b""
+        self.observations = read_json(path, Observations) or Observations(now)
+        with contextlib.suppress(OSError):
+            if not self.observations.watching_since or abs(now - path.stat().st_mtime) > RESTART_SECONDS:
+                self.observations.watching_since = now
 
-def save_observations(path: Path, observations: Observations) -> None:
-    # Without the file, only the times of some changes are lost.
-    with contextlib.suppress(OSError):
-        write_json(path, observations)
+    def save(self) -> None:
+        if (encoded := msgspec.json.encode(self.observations)) != self._saved:
+            self._saved = encoded
+            with contextlib.suppress(OSError):
+                write_json(self._path, self.observations)
+
+    def touch(self) -> None:
+        """Its age tells the next parser whether this one has only just stopped."""
+        with contextlib.suppress(OSError):
+            self._path.touch()
+
+    def close(self) -> None:
+        self.observations.watching_since = 0
+        self.save()
 
 
 def _changes_in(state: SessionState) -> list[tuple[Status, float]]:

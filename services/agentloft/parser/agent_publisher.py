@@ -1,0 +1,52 @@
+"""Joins each live session with its cost and its name, and publishes the agents."""
+
+import time
+
+from agentloft.core.model import Agent
+from agentloft.core.service import Service
+from agentloft.core.topics import AGENTS
+from agentloft.live.agent_view import Extras, agent_view
+from agentloft.live.liveness import LiveSession
+from agentloft.parser.cost_questions import CostQuestions
+from agentloft.parser.ledger_reader import LedgerReader
+from agentloft.parser.listeners import Listeners
+from agentloft.parser.names import Names
+from agentloft.parser.session_tracker import SessionTracker
+
+# How long the first list waits for its costs, so that a restart does not flash zeros.
+COSTS_PATIENCE = 0.5
+
+
+class AgentPublisher:
+    def __init__(
+        self, service: Service, sessions: SessionTracker, ledger: LedgerReader, names: Names, questions: CostQuestions
+    ) -> None:
+        self._service, self._sessions = service, sessions
+        self._ledger, self._names, self._questions = ledger, names, questions
+        self.agents: list[Agent] | None = None
+        self.changed: Listeners[[]] = Listeners()
+        self._waits_for_costs = True
+        for upstream in sessions.changed, names.changed, questions.changed:
+            upstream.add(self._publish)
+        ledger.costs_changed.add(service.coalesced(self._publish))
+
+    def _publish(self) -> None:
+        if (live := self._sessions.live) is None:
+            return
+        if self._waits_for_costs and any(session.id not in self._ledger.costs for session in live):
+            self._service.later(COSTS_PATIENCE, self._stop_waiting)
+            return
+        self._waits_for_costs = False
+        self.agents = [self._agent(session) for session in live]
+        self._service.publish(AGENTS, self.agents)
+        self.changed.tell()
+
+    def _stop_waiting(self) -> None:
+        if self._waits_for_costs:
+            self._waits_for_costs = False
+            self._publish()
+
+    def _agent(self, session: LiveSession) -> Agent:
+        key = session.id
+        extras = Extras(self._names.get(key), self._ledger.costs.get(key), self._questions.by_session.get(key))
+        return agent_view(session, self._sessions.index.sources[session.source], extras, time.time())

@@ -1,0 +1,48 @@
+"""Keeps the index of logs up to date, from the watcher's hints and from full listings."""
+
+from collections.abc import Mapping
+
+from agentloft.core.service import Service
+from agentloft.core.topics import LOG_CHANGED, SESSION_APPENDED, LogChanged, SessionAppended
+from agentloft.ingest.rescan import Rescan
+from agentloft.live.log_index import LogIndex
+from agentloft.parser.listeners import Listeners
+from agentloft.sources.logs import Log
+from agentloft.sources.source import Source
+
+
+class LogTracker:
+    def __init__(self, service: Service, sources: Mapping[str, Source]) -> None:
+        self._service = service
+        self.index = LogIndex(sources)
+        self.has_listing = False
+        # The ids of the logs that are subagents'. None until they have been looked up.
+        self.subagents: set[str] | None = None
+        # Told which logs changed. The list is empty when a log was only deleted.
+        self.changed: Listeners[[list[Log]]] = Listeners()
+        # Told every log that there is.
+        self.listed: Listeners[[list[Log]]] = Listeners()
+        self.subagents_found: Listeners[[]] = Listeners()
+        service.on(LOG_CHANGED, self._hear_hint)
+        service.in_background(Rescan(service, sources, self._take_listing, self._take_subagents).run)
+
+    def poll(self) -> None:
+        self._announce(self.index.poll())
+
+    def _hear_hint(self, hint: LogChanged) -> None:
+        if hint.source in self.index.sources:
+            self._announce([log for path in hint.paths for log in self.index.look(hint.source, path)])
+
+    def _announce(self, changed: list[Log]) -> None:
+        if changed:
+            self._service.publish(SESSION_APPENDED, SessionAppended(sorted({log.id for log in changed})))
+        self.changed.tell(changed)
+
+    def _take_listing(self, logs: list[Log]) -> None:
+        self.index.take_listing(logs)
+        self.has_listing = True
+        self.listed.tell(logs)
+
+    def _take_subagents(self, ids: set[str]) -> None:
+        self.subagents = ids
+        self.subagents_found.tell()

@@ -1,0 +1,24 @@
+"""The names that the user gives to agents."""
+
+from agentloft.core.errors import NotFoundError
+from agentloft.core.queries import Rename
+from agentloft.core.service import Service
+from agentloft.core.session_names import SessionNames
+from agentloft.core.text import one_line
+from agentloft.parser.listeners import Listeners
+from agentloft.parser.session_tracker import SessionTracker
+
+
+class Names:
+    def __init__(self, service: Service, sessions: SessionTracker) -> None:
+        self._sessions = sessions
+        self._saved = SessionNames(service.paths)
+        self.get = self._saved.get
+        self.changed: Listeners[[]] = Listeners()
+
+    def rename(self, query: Rename) -> object:
+        if query.id not in self._sessions.index.logs and all(each.id != query.id for each in self._sessions.live or ()):
+            raise NotFoundError(f"There is no agent {one_line(query.id, 100)!r} on this machine.")
+        name = self._saved.give(query.id, query.name)
+        self.changed.tell()
+        return {"id": query.id, "name": name}

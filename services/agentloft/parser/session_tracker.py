@@ -1,0 +1,71 @@
+"""Keeps the list of live sessions up to date, from the logs, the watcher's signals and the clock."""
+
+import math
+import time
+
+from agentloft.core.presence import Presence
+from agentloft.core.service import SNAPSHOT_INTERVAL, Service
+from agentloft.core.topics import PRESENCE
+from agentloft.live.liveness import LiveSession, live_sessions
+from agentloft.live.observations import ObservationsFile
+from agentloft.parser.listeners import Listeners
+from agentloft.parser.log_tracker import LogTracker
+from agentloft.sources.logs import Log
+from agentloft.sources.signals import no_signals
+
+TICK_SECONDS = 1
+# At start, how long the first list waits for the watcher's signals.
+WATCHER_PATIENCE = 3.0
+# Counted in ticks, which stop with the machine, so that waking from sleep is no outage.
+WATCHER_SILENT_TICKS = 2.5 * SNAPSHOT_INTERVAL
+# Soon after a line, seconds matter to the rules. Later only the half hours do, and a limit's reset.
+LIVELY_TICKS = 12
+TICKS_PER_CALM_UPDATE = 5
+
+
+class SessionTracker:
+    def __init__(self, service: Service, logs: LogTracker) -> None:
+        self._logs = logs
+        self.index = logs.index
+        self.signals: list[Presence] = []
+        # None until both the logs and the signals are known.
+        self.live: list[LiveSession] | None = None
+        self.changed: Listeners[[]] = Listeners()
+        self._file = ObservationsFile(service.paths.runtime / "observations.json", time.time())
+        self._silent_ticks = WATCHER_SILENT_TICKS - WATCHER_PATIENCE
+        self._calm_ticks = 0
+        self._update_soon = service.coalesced(self._update)
+        logs.changed.add(self._hear_logs)
+        logs.listed.add(lambda _: self._update())
+        service.on(PRESENCE, self._hear_signals)
+        service.every(TICK_SECONDS, self._tick)
+        service.on_stop(self._file.close)
+
+    def _hear_logs(self, changed: list[Log]) -> None:
+        if changed:
+            self._calm_ticks = 0
+        self._update_soon()
+
+    def _hear_signals(self, signals: list[Presence]) -> None:
+        self._silent_ticks = 0
+        if (known := [each for each in signals if each.source in self.index.sources]) != self.signals:
+            self.signals, self._calm_ticks = known, 0
+            self._update_soon()
+
+    def _tick(self) -> None:
+        """Time alone changes statuses."""
+        self._silent_ticks += 1
+        if self._silent_ticks > WATCHER_SILENT_TICKS:
+            self.signals = no_signals(self.index.sources, "The watcher is not running. Start it with `agentloft up`.")
+            self._calm_ticks = 0
+        self._calm_ticks += 1
+        has_reset = any(time.time() >= (session.result.resets_at or math.inf) for session in self.live or ())
+        if has_reset or self._calm_ticks <= LIVELY_TICKS or self._calm_ticks % TICKS_PER_CALM_UPDATE == 0:
+            self._logs.poll()
+            self._file.touch()
+
+    def _update(self) -> None:
+        if self._logs.has_listing and self.signals:
+            self.live = live_sessions(self.index, self.signals, self._file.observations, time.time())
+            self.changed.tell()
+            self._file.save()
