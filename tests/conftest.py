@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.browser import NoChromiumError, chromium
+from tests.support.imitations import Imitations
 from tests.support.loft import Loft
 
 _PATIENT = {"deadline": None, "suppress_health_check": list(HealthCheck)}
@@ -32,6 +33,12 @@ def loft(home):
         yield loft
         if loft.output_file.exists():
             print(loft.output())
+
+
+@pytest.fixture
+def imitate(home):
+    with contextlib.closing(Imitations(home)) as imitate:
+        yield imitate
 
 
 @pytest.fixture(scope="module")

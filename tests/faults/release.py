@@ -59,7 +59,10 @@ def main():
             shutil.copyfile(loft.paths.data / name, folder / name)
         with contextlib.closing(sqlite3.connect(loft.paths.ledger, isolation_level=None)) as ledger:
             ledger.execute("UPDATE logs SET location = replace(location, ?, '/home/dev')", [str(loft.home.resolve())])
-            ledger.execute("VACUUM INTO ?", [str(folder / "ledger.sqlite")])
+            ledger.execute("VACUUM")  # or the scratch folder's name would stay in the free pages
+            with contextlib.closing(sqlite3.connect(folder / "ledger.sqlite")) as copy:
+                ledger.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
     print(f"Wrote {folder}")
 
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from agentloft.cli.commands.mcp import call_tool
+from agentloft.cli.clients.mcp import call_tool
 from agentloft.mcp import api
 from agentloft.mcp.connection import CannotAnswerError, Connection
 from tests.mcp.hosts import SMALL_REQUEST, hosting

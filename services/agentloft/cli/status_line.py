@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from agentloft.cli.output.spending import cost_of, window_name
-from agentloft.cli.output.terminal import dollars
 from agentloft.core.config import load_config
+from agentloft.core.cost_text import dollars
 from agentloft.core.errors import AgentloftError
 from agentloft.core.plan_limits import remember_limits
 from agentloft.core.system.locks import take_lock

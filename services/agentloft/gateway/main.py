@@ -17,7 +17,6 @@ from agentloft.gateway.assets import Assets
 from agentloft.gateway.event_stream import EventStream
 from agentloft.gateway.forwarding import cost_routes
 from agentloft.gateway.guard import Guard
-from agentloft.gateway.notify import Notifier
 from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
 from agentloft.gateway.sign_in import sign_in_routes
@@ -28,8 +27,7 @@ FIRST_SNAPSHOT_PATIENCE = 2.0
 
 def wire(service: Service) -> None:
     stream = EventStream()
-    snapshots = Snapshots(stream)
-    notifier = Notifier(service)
+    snapshots = Snapshots(stream, lambda: service.settings)
 
     shown_stamp: object = ()
 
@@ -54,9 +52,6 @@ def wire(service: Service) -> None:
         service.on(topics.TOPICS[snapshot.name], partial(stream.show, snapshot.name))
     for hint in topics.SESSION_APPENDED, topics.LEDGER_CHANGED, topics.BUDGET_CROSSED:
         service.on(topics.TOPICS[hint.name], partial(stream.hint, hint.name))
-    service.on(topics.AGENTS, notifier.hear_agents)
-    service.on(topics.PEERS, notifier.hear_peers)
-    service.on(topics.BUDGET_CROSSED, notifier.hear_budget)
     service.on_settings(show_settings)
     service.every(SNAPSHOT_INTERVAL, show_settings)
     service.later(FIRST_SNAPSHOT_PATIENCE, snapshots.stop_waiting)

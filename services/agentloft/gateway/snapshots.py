@@ -2,23 +2,18 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 from agentloft.core.installation import is_demo, version
 from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
 from agentloft.core.service import SNAPSHOT_INTERVAL
+from agentloft.core.service_status import ServiceStatus, services_in_use
 from agentloft.core.service_table import SERVICES
+from agentloft.core.settings import Settings
 from agentloft.core.topics import Health, Ingest
 from agentloft.gateway.event_stream import EventStream
 
 SILENT_SECONDS = 2.5 * SNAPSHOT_INTERVAL
-
-
-class ServiceStatus(Shape):
-    name: str
-    state: str
-    pid: int | None
-    problems: list[str]
-    counters: dict[str, int]
 
 
 class Status(Shape):
@@ -30,20 +25,22 @@ class Status(Shape):
 
 
 class Snapshots:
-    def __init__(self, stream: EventStream) -> None:
+    def __init__(self, stream: EventStream, settings: Callable[[], Settings]) -> None:
         self.agents: list[Agent] = []
         self.peers: list[Peer] = []
         self.follow = Follow("idle", "The parser has not reported yet.", "no_agent")
         # Just after a start, an empty list would be a lie.
         self.is_whole = threading.Event()
         self._unheard = {"agents", "peers"}
-        self._stream = stream
+        self._stream, self._settings = stream, settings
         self._sources: list[SourceSummary] = []
         self._health: dict[str, tuple[Health, float]] = {}
         self._version = version()
 
     def status(self) -> Status:
-        services = [self._service(entry.name) for entry in SERVICES]
+        lately = time.monotonic() - SILENT_SECONDS
+        heard = {name: health for name, (health, at) in self._health.copy().items() if at > lately}
+        services = services_in_use(SERVICES, heard, self._settings())
         return Status(services, self.follow, self._sources, self._version, is_demo())
 
     def hear_agents(self, agents: list[Agent]) -> None:
@@ -80,9 +77,3 @@ class Snapshots:
         self._unheard.discard(name)
         if not self._unheard:
             self.is_whole.set()
-
-    def _service(self, name: str) -> ServiceStatus:
-        health, heard_at = self._health.get(name, (None, 0.0))
-        if health is None or health.state == "stopped" or time.monotonic() - heard_at > SILENT_SECONDS:
-            return ServiceStatus(name, "stopped", None, [], {})
-        return ServiceStatus(name, health.state, health.pid, health.problems, health.counters)

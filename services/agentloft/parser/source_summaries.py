@@ -1,4 +1,4 @@
-"""Publishes what was found of each source, and how far the history has been read, for the page and for `up`'s greeting."""
+"""Publishes what was found of each source, and how far the history has been read."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -26,6 +26,8 @@ Origin = Literal["flag", "environment", "file", "default"]
 # Flags travel to child processes as variables; this one remembers which of them were flags.
 FLAGS_VARIABLE = "AGENTLOFT_SET_BY_FLAG"
 VARIABLE_PREFIX = "AGENTLOFT_"
+# Seconds between looks at config.toml, by whatever runs for long.
+CONFIG_INTERVAL = 1.0
 HIDDEN_SECRET = "********"
 NOTHING_IS_SENT = "Until it is corrected, nothing is sent to the LAN or to a hub."
 _VARIABLES = {FLAGS_VARIABLE, *(setting.variable for setting in SETTINGS.values())}

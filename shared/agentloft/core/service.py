@@ -18,7 +18,7 @@ from typing import Any, NoReturn, Protocol, TypeVar
 import zmq
 
 from agentloft.core.bus import Bus
-from agentloft.core.config import NOTHING_IS_SENT, load_config, strictest
+from agentloft.core.config import CONFIG_INTERVAL, NOTHING_IS_SENT, load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
 from agentloft.core.files import file_stamp
 from agentloft.core.service_table import LOCK_PATIENCE
@@ -31,7 +31,6 @@ M = TypeVar("M")
 Task = Callable[[], object]
 
 SNAPSHOT_INTERVAL = 5.0
-CONFIG_INTERVAL = 1.0
 
 
 class Readable(Protocol):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agentloft.core.errors import InputError
+from agentloft.core.settings import Settings
 
 # Each service holds a lock. This is long enough for one whose `up` was just killed to notice and leave.
 LOCK_PATIENCE = 3.0
@@ -12,6 +13,11 @@ LOCK_PATIENCE = 3.0
 class ServiceEntry:
     name: str
     job: str
+    # An optional service is wanted only while one of these settings is set.
+    wanted_by: tuple[str, ...] = ()
+
+    def is_wanted(self, settings: Settings) -> bool:
+        return not self.wanted_by or any(getattr(settings, name) for name in self.wanted_by)
 
     @property
     def module(self) -> str:
@@ -27,6 +33,7 @@ SERVICES = (
     ServiceEntry("peer-broadcast", "Send heartbeats to the LAN"),
     ServiceEntry("peer-discovery", "Receive heartbeats and expire peers"),
     ServiceEntry("gateway", "Serve the page"),
+    ServiceEntry("notifier", "Deliver notices to a command", wanted_by=("notify_command",)),
 )
 
 

@@ -1,6 +1,7 @@
 """A hub's ledger on PostgreSQL, which any number of processes may share."""
 
 import contextlib
+import logging
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.numeric import IntLoader
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from agentloft.core.errors import LedgerError
 from agentloft.ledger.database import LOCK_PATIENCE, Database, Parameters
@@ -16,6 +18,7 @@ from agentloft.ledger.schema import STEPS, apply_steps, refuse_newer
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 MOST_CONNECTIONS = 8
+POOL_PATIENCE = 1.0
 ROWS_PER_FETCH = 20_000
 # Writers take turns under this advisory lock, as they do on SQLite. Any number would do.
 WRITER_LOCK = 0x61676C6F6674
@@ -43,8 +46,19 @@ class PostgresDatabase(Database):
             raise LedgerError(
                 "database_url cannot be read. Write it as postgresql://USER:PASSWORD@HOST/NAME."
             ) from None
-        self._idle: list[Connection] = []
-        self._places = threading.Semaphore(MOST_CONNECTIONS)
+        # The cause of a failure is in our own message.
+        logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
+        self._pool: ConnectionPool[Connection] = ConnectionPool(
+            # A prepared statement's one plan would serve a span of an hour and of a year alike.
+            kwargs={"autocommit": True, "prepare_threshold": None, **self._options},
+            min_size=1,
+            max_size=MOST_CONNECTIONS,
+            configure=_configure,
+            check=ConnectionPool.check_connection,
+            timeout=POOL_PATIENCE,
+            reconnect_timeout=POOL_PATIENCE,
+            open=True,
+        )
         self._held = threading.local()
 
     def execute(self, sql: str, parameters: Parameters = ()) -> list[Any]:
@@ -82,8 +96,7 @@ class PostgresDatabase(Database):
             yield from cursor.execute(sql)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._pool.close()
 
     def migrate(self) -> None:
         with self.transaction():
@@ -100,13 +113,12 @@ class PostgresDatabase(Database):
             yield held
             return
         try:
-            with self._places:
-                self._held.connection = connection = self._living_connection() or self._new_connection()
-                try:
-                    yield connection
-                finally:
-                    self._held.connection = None
-                    self._idle.append(connection)
+            self._held.connection = connection = self._from_pool()
+            try:
+                yield connection
+            finally:
+                self._held.connection = None
+                self._pool.putconn(connection)
         except psycopg.Error as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise LedgerError(
@@ -114,25 +126,19 @@ class PostgresDatabase(Database):
                 " database is agentloft's alone. Nothing is lost."
             ) from None
 
-    def _living_connection(self) -> Connection | None:
-        """Those that were idle when the server restarted are dead."""
+    def _from_pool(self) -> Connection:
         while True:
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                return None
-            with contextlib.suppress(psycopg.Error):
-                connection.execute("")
-                return connection
-            connection.close()
+            with contextlib.suppress(PoolTimeout):
+                return self._pool.getconn()
+            # The pool does not say why it has none. If the server is the cause, this raises it; if not, all are busy.
+            psycopg.connect(**self._options).close()
+            self._pool.check()
 
-    def _new_connection(self) -> Connection:
-        # A prepared statement's one plan would serve a span of an hour and of a year alike.
-        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
-        # A sum of BIGINTs is a NUMERIC.
-        connection.adapters.register_loader("numeric", IntLoader)
-        connection.execute("; ".join(SESSION_SETTINGS))
-        return connection
+
+def _configure(connection: Connection) -> None:
+    # A sum of BIGINTs is a NUMERIC.
+    connection.adapters.register_loader("numeric", IntLoader)
+    connection.execute("; ".join(SESSION_SETTINGS))
 
 
 def _for_psycopg(sql: str) -> str:

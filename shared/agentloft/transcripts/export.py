@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentloft.core.clock import moment
+from agentloft.core.cost_text import cost_text
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import Excerpt, Export, Session
 from agentloft.sources.events import (
@@ -40,7 +41,7 @@ def _heading(session: Session) -> Iterator[str]:
         "Session": session.id,
         "Folder": session.folder,
         "Started": session.started_at and session.started_at.astimezone().isoformat(timespec="seconds"),
-        "Cost": f"${session.cost:,.2f}",
+        "Cost": cost_text(session.cost, session.unpriced_tokens),
     }
     yield "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value)
 

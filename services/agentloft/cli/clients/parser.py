@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from agentloft.cli.commands.status import is_started
+from agentloft.cli.clients.services import is_started
 from agentloft.core.bus import Bus
 from agentloft.core.system.paths import Paths
 from agentloft.core.topics import Topic

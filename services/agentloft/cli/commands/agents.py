@@ -12,9 +12,10 @@ import msgspec
 import typer
 
 from agentloft.cli.clients.parser import live_view
-from agentloft.cli.output.tables import lined_up
-from agentloft.cli.output.terminal import dollars, print_json
+from agentloft.cli.output.tables import table_lines
+from agentloft.cli.output.terminal import print_json
 from agentloft.core.config import load_config
+from agentloft.core.cost_text import cost_text
 from agentloft.core.model import Agent
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import joined_lines, printable
@@ -90,12 +91,13 @@ def _overview(console: "Console", agents: list[Agent]) -> "Text":
         return Text("No agent is running.")
     ordered = sorted(agents, key=_urgency)
     rows = [row for agent in ordered for row in _rows(agent)]
-    lines = iter(lined_up(console, HEADINGS, rows, numbers={"For", "Cost"}, elastic=("Project", "Agent")))
-    shown = [next(lines)]
+    width = console.width if console.is_terminal else None
+    lines = iter(table_lines(HEADINGS, rows, numbers={"For", "Cost"}, cut={"Project", "Agent"}, width=width))
+    shown = [Text(next(lines), "bold")]
     for agent in ordered:
-        shown.append(Text(style=STATUS_STYLES[agent.status]) + next(lines))
+        shown.append(Text(next(lines), STATUS_STYLES[agent.status]))
         shown += _doing(console, agent)
-        shown += itertools.islice(lines, len(agent.subagents))
+        shown += map(Text, itertools.islice(lines, len(agent.subagents)))
     return Text("\n").join(shown)
 
 
@@ -138,13 +140,6 @@ def _doing(console: "Console", agent: Agent) -> list["Text"]:
 def _cost(agent: Agent) -> str:
     usage = agent.usage
     return cost_text(usage.total_cost, usage.unpriced_tokens, bool(agent.output_is_floor)) if usage else ""
-
-
-def cost_text(cost: float, unpriced_tokens: int, is_floor: bool = False) -> str:
-    if unpriced_tokens and not cost:
-        return "unpriced"
-    text = dollars(cost)
-    return f"≥{text}" if (unpriced_tokens or is_floor) and text.startswith("$") else text
 
 
 def _age(since: datetime | None) -> str:

@@ -10,7 +10,9 @@ import typer
 from agentloft.cli.clients.hub import Team, open_hub
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import window_name
-from agentloft.cli.output.terminal import dollars, print_json, print_table, warn
+from agentloft.cli.output.tables import print_table
+from agentloft.cli.output.terminal import print_json, warn
+from agentloft.core.cost_text import dollars
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import known_limits
 from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits, Report

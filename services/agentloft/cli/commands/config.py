@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from agentloft.cli.output.terminal import print_json, print_table, warn
+from agentloft.cli.output.tables import print_table
+from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.config import SettingView, change_settings, find_setting, load_config, parse_setting
 from agentloft.core.errors import InputError
 from agentloft.core.settings import SETTINGS

@@ -1,83 +1,14 @@
 """`agentloft mcp`: the MCP server, with this installation's cost API and bus."""
 
-from __future__ import annotations
-
-import contextlib
 import sys
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from agentloft.cli.clients.mcp import own_server
 from agentloft.cli.output.terminal import warn
-from agentloft.core.errors import AgentloftError
 from agentloft.core.system.paths import Paths
-from agentloft.mcp.connection import CannotAnswerError, Connection
-
-if TYPE_CHECKING:
-    from mcp.server import MCPServer
-    from mcp.types import CallToolResult
-
-    from agentloft.mcp.caller import Caller
-
-BUS_PATIENCE = 1.0
 
 
 def command() -> None:
     """Serve the cost tools to an agent, on stdio. `agentloft install` makes an agent run this."""
     if sys.stdin.isatty():
         warn("Waiting for an MCP host on stdin; Ctrl-D ends it. `agentloft install claude` registers it with one.")
-    _server(Paths.from_environment()).run()
-
-
-def call_tool(paths: Paths, name: str, arguments: Mapping[str, object]) -> CallToolResult:
-    """One tool call, as an agent would make it. A failure is a result with `is_error`."""
-    import asyncio
-
-    from mcp import Client
-
-    async def call() -> CallToolResult:
-        async with Client(_server(paths, as_service=False)) as client:
-            return await client.call_tool(name, dict(arguments))
-
-    return asyncio.run(call())
-
-
-def own_connection(paths: Paths) -> Connection:
-    from agentloft.core.addresses import local_url
-    from agentloft.core.config import load_config
-    from agentloft.core.installation import LOCAL_KEY_HEADER, api_token, local_key
-
-    try:
-        settings = load_config(paths).settings
-        url, proof = local_url("cost-api", paths, settings), {LOCAL_KEY_HEADER: local_key(paths)}
-        return Connection(url, api_token(paths), settings.machine_name, is_own=True, own_headers=proof)
-    except (AgentloftError, OSError) as error:
-        raise CannotAnswerError(f"{error} `agentloft doctor` checks the set-up.") from None
-
-
-def _server(paths: Paths, *, as_service: bool = True) -> MCPServer:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from agentloft.core.installation import version
-    from agentloft.mcp.server import build_server
-
-    # In a thread, so that no answer waits for the bus.
-    announcer = ThreadPoolExecutor(max_workers=1)
-    return build_server(
-        lambda: Connection.from_environment(own_connection(paths)),
-        version(),
-        on_call=(lambda tool, caller: announcer.submit(_announce, paths, tool, caller)) if as_service else None,
-        check_at_start=as_service,
-    )
-
-
-def _announce(paths: Paths, tool: str, caller: Caller) -> None:
-    """Connects for each call: a standing socket would knock ten times a second for as long as there is no broker."""
-    from agentloft.core.bus import PUBLISH_SOCKET, Bus
-    from agentloft.core.topics import MCP_CALLED, McpCalled
-
-    with contextlib.suppress(AgentloftError, OSError):
-        if Path(paths.socket(PUBLISH_SOCKET).removeprefix("ipc://")).exists():
-            with Bus(paths) as bus:
-                if bus.wait_for_subscriber(MCP_CALLED, BUS_PATIENCE):
-                    bus.publish(MCP_CALLED, McpCalled(tool, caller.source, caller.session))
+    own_server(Paths.from_environment()).run()

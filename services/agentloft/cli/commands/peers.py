@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from agentloft.cli.output.terminal import print_json, print_table
+from agentloft.cli.output.peers import firewall_hint
+from agentloft.cli.output.tables import print_table
+from agentloft.cli.output.terminal import print_json
 from agentloft.core.errors import UnavailableError
 from agentloft.core.model import Peer
 from agentloft.core.system.paths import Paths
@@ -31,10 +33,6 @@ def command(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")]
         print_table(headings, [row for peer in peers for row in _rows(peer)])
     else:
         print(f"No other machine has been heard. {firewall_hint(load_config(paths).settings.udp_port)}")
-
-
-def firewall_hint(port: int) -> str:
-    return f"If one should be, allow UDP {port} through the firewall; under WSL2, set networkingMode=mirrored."
 
 
 def _rows(peer: Peer) -> list[list[str]]:

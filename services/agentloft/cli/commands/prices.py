@@ -8,8 +8,10 @@ import typer
 from msgspec.structs import astuple
 
 from agentloft.cli.clients.ledger import fresh_ledger
-from agentloft.cli.output.terminal import dollars, print_json, print_table
+from agentloft.cli.output.tables import print_table
+from agentloft.cli.output.terminal import print_json
 from agentloft.core.config import load_config
+from agentloft.core.cost_text import dollars
 from agentloft.core.errors import NotFoundError
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, encodable, one_line

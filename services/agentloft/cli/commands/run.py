@@ -1,40 +1,13 @@
 """`agentloft run`: one service in the foreground."""
 
-import importlib
 import logging
 from typing import Annotated
 
 import typer
 
-from agentloft.core.service_table import SERVICES, ServiceEntry, find_service
+from agentloft.cli.launch.service_process import run_service
+from agentloft.core.service_table import SERVICES, find_service
 from agentloft.core.system.paths import Paths
-from agentloft.core.text import one_line
-
-LONGEST_LOG_LINE = 1000
-
-
-class _OneLine(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802 - the name is logging's
-        return one_line(super().formatMessage(record), LONGEST_LOG_LINE)
-
-
-def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bool) -> None:
-    from agentloft.core.service import Service
-    from agentloft.core.system.spawning import end_with_parent
-
-    if supervised:
-        end_with_parent()
-    handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine(f"%(asctime)s {entry.name}: %(message)s", "%H:%M:%S"))
-    # Libraries stay at warnings, since their debug lines quote what they handle.
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    for name in entry.name, "agentloft":
-        logging.getLogger(name).setLevel(level)
-    service = Service(entry.name, paths)
-    importlib.import_module(entry.module).wire(service)
-    service.log.info("Started")
-    service.run()
-    service.log.info("Stopped")
 
 
 def command(

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from agentloft.cli.clients.ledger import fresh_ledger
-from agentloft.cli.commands.agents import cost_text
-from agentloft.cli.output.tables import lined_up
+from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
+from agentloft.core.cost_text import cost_text
 from agentloft.core.transcripts import ListSessions, Session
 from agentloft.ledger.scope import check_names, find_scope
 from agentloft.sources.registry import load_sources
@@ -34,19 +34,11 @@ def command(
     if as_json:
         print_json({"sessions": listed.sessions})
     elif listed.sessions:
-        _print(listed.sessions)
+        print_table(HEADINGS, map(_row, listed.sessions), numbers={"Cost"}, cut={"Project", "Title"})
         if listed.cursor:
             warn("There are older ones. --limit shows more.")
     else:
         print("No session matches." if source or project else "No session has been logged yet.")
-
-
-def _print(sessions: list[Session]) -> None:
-    from rich.console import Console
-
-    console = Console(soft_wrap=True)
-    for line in lined_up(console, HEADINGS, map(_row, sessions), numbers={"Cost"}, elastic=("Project", "Title")):
-        console.print(line)
 
 
 def _row(session: Session) -> list[str]:

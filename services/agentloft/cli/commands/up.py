@@ -6,7 +6,8 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from agentloft.cli.commands.open import ask_gateway, open_in_browser, refuse_other_token
+from agentloft.cli.clients.gateway import START_PATIENCE, ask_gateway, refuse_other_token
+from agentloft.cli.launch.browser import open_in_browser
 from agentloft.cli.launch.running_settings import refuse_unfollowed
 from agentloft.cli.launch.supervisor import Supervisor
 from agentloft.cli.output.terminal import warn
@@ -20,15 +21,13 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, printable
 from agentloft.lan.own_peer import sharing_in_words
 
-GREETING_PATIENCE = 15.0
-
 
 class _Greeting:
     """Says what was found and where the page is, once the services know."""
 
     def __init__(self, paths: Paths, settings: Settings, *, browser: bool) -> None:
         self._paths, self._settings, self._browser = paths, settings, browser
-        self._deadline = time.monotonic() + GREETING_PATIENCE
+        self._deadline = time.monotonic() + START_PATIENCE
 
     def is_pending(self) -> bool:
         sources = (ask_gateway(self._paths, self._settings, "/api/status") or {}).get("sources", [])

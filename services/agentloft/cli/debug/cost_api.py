@@ -5,10 +5,9 @@ import contextlib
 import secrets
 from dataclasses import dataclass
 
-import httpx
-
 from agentloft.cli.output.terminal import print_json
 from agentloft.core.errors import AgentloftError, InputError
+from agentloft.core.http_client import httpx
 from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mcp.types import TextContent
 
-from agentloft.cli.commands.mcp import call_tool
+from agentloft.cli.clients.mcp import call_tool
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.errors import AgentloftError, InputError
 from agentloft.core.system.paths import Paths

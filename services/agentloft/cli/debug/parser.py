@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from agentloft.cli.output.terminal import print_table
+from agentloft.cli.output.tables import print_table
 from agentloft.core.calls import Call
 from agentloft.core.clock import moment
 from agentloft.core.errors import InputError

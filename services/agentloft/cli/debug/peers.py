@@ -3,7 +3,7 @@
 import select
 import time
 
-from agentloft.cli.commands.peers import firewall_hint
+from agentloft.cli.output.peers import firewall_hint
 from agentloft.cli.output.terminal import warn
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths

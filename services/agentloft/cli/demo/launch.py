@@ -11,8 +11,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentloft.cli.commands.open import ask_gateway, open_in_browser
-from agentloft.cli.commands.up import GREETING_PATIENCE
+from agentloft.cli.clients.gateway import START_PATIENCE, ask_gateway
+from agentloft.cli.launch.browser import open_in_browser
 from agentloft.cli.launch.supervisor import STOP_SIGNALS, Supervisor
 from agentloft.core import addresses
 from agentloft.core.config import apply_flags, change_settings, load_config
@@ -41,7 +41,7 @@ def run_demo(port: int | None, *, browser: bool) -> None:
         change_settings(paths, {"machine_name": "demo", "share_details": True})
         settings = load_config(paths).settings
         _check_port(settings)
-        deadline = time.monotonic() + GREETING_PATIENCE
+        deadline = time.monotonic() + START_PATIENCE
 
         def is_starting() -> bool:
             activity = ask_gateway(paths, settings, "/api/agent-activity") or {}

@@ -5,10 +5,9 @@ import os
 import tempfile
 from collections.abc import Iterator
 
-from agentloft.cli.commands.status import service_states
+from agentloft.cli.clients.services import all_statuses
 from agentloft.cli.doctor.finding import Finding
 from agentloft.core.config import VARIABLE_PREFIX, load_config
-from agentloft.core.service_table import SERVICES
 from agentloft.core.setting_names import LIKENESS, may_concern_privacy
 from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.system.paths import Paths
@@ -36,7 +35,7 @@ def check_data_folder(paths: Paths, _: Settings) -> Iterator[Finding]:
 
 
 def check_services(paths: Paths, _: Settings) -> Iterator[Finding]:
-    states = service_states(paths, [entry.name for entry in SERVICES])
+    states = all_statuses(paths)
     if all(each.state == "stopped" for each in states):
         yield Finding("services", "note", "agentloft is not running.", "Start it with `agentloft up`.")
     elif all(each.state == "running" for each in states):

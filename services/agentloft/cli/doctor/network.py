@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from agentloft.cli.commands.peers import firewall_hint
-from agentloft.cli.commands.status import is_started
+from agentloft.cli.clients.services import is_started
 from agentloft.cli.doctor.finding import Finding
+from agentloft.cli.output.peers import firewall_hint
 from agentloft.core.addresses import HttpService, listen, local_url
 from agentloft.core.bus import read_snapshot
 from agentloft.core.errors import UnavailableError

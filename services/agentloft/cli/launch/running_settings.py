@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from agentloft.cli.commands.open import ask_gateway
+from agentloft.cli.clients.gateway import ask_gateway
 from agentloft.core.config import Config
 from agentloft.core.errors import UnavailableError
 from agentloft.core.settings import SETTINGS

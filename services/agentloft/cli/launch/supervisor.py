@@ -1,4 +1,4 @@
-"""Keeps every service running, and takes them all along when it ends.
+"""Keeps every wanted service running, and takes them all along when it ends.
 
 On Linux the services are forks of this process, which lets them share the memory of what they import. So it must
 never have a thread or a ZeroMQ context of its own.
@@ -18,9 +18,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from agentloft.cli.commands.run import run_service
+from agentloft.cli.launch.service_process import run_service
 from agentloft.cli.output.terminal import warn
-from agentloft.core.errors import AgentloftError
+from agentloft.core.config import CONFIG_INTERVAL, load_config
+from agentloft.core.errors import AgentloftError, SettingError
+from agentloft.core.files import file_stamp
 from agentloft.core.service_table import SERVICES, ServiceEntry
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import CAN_FORK, python_command
@@ -47,13 +49,15 @@ class _Child:
     started_at: float = 0.0
     due_at: float = 0.0
     failures: int = 0
+    is_wanted: bool = True
 
 
 class Supervisor:
     def __init__(self, paths: Paths, lock: BinaryIO) -> None:
         self._paths = paths
         self._lock = lock
-        self._children = [_Child(entry) for entry in SERVICES]
+        self._children = [_Child(entry, is_wanted=not entry.wanted_by) for entry in SERVICES]
+        self._config_stamp: object = ()
         self._stopping = False
         self._parent_pipe, self._parent_end = os.pipe()
         self._alarm, self._alarm_button = os.pipe()
@@ -70,7 +74,8 @@ class Supervisor:
         if CAN_FORK:
             gc.disable()  # importing only builds objects, and someone is waiting
             for entry in SERVICES:
-                importlib.import_module(entry.module)
+                if not entry.wanted_by:  # an optional service imports its own modules, once it runs
+                    importlib.import_module(entry.module)
             gc.freeze()  # or the collector would copy every shared page into each child
             gc.enable()
         try:
@@ -81,20 +86,34 @@ class Supervisor:
     def _supervise(self, starting: Callable[[], bool]) -> None:
         is_starting = True
         while not self._stopping:
+            self._follow_settings()
             now = time.monotonic()
             for child in self._children:
-                if child.pid is None and child.due_at <= now:
+                if child.is_wanted and child.pid is None and child.due_at <= now:
                     child.pid, child.started_at = self._start(child.entry), now
             is_starting = is_starting and starting()
-            waits = [child.due_at - now for child in self._children if child.pid is None]
-            self._sleep(0.05 if is_starting else min(waits, default=None))
+            waits = [child.due_at - now for child in self._children if child.is_wanted and child.pid is None]
+            self._sleep(0.05 if is_starting else min([CONFIG_INTERVAL, *waits]))
             for child, code in self._reap():
-                self._plan_restart(child, code)
+                if child.is_wanted:
+                    self._plan_restart(child, code)
+
+    def _follow_settings(self) -> None:
+        """An optional service starts when its setting appears, and stops when that goes."""
+        if self._config_stamp == (stamp := file_stamp(self._paths.config)):
+            return
+        self._config_stamp = stamp
+        with contextlib.suppress(SettingError):  # what runs goes on running, and tells of the broken file
+            settings = load_config(self._paths).settings
+            for child in self._children:
+                child.is_wanted = child.entry.is_wanted(settings)
+                if child.pid and not child.is_wanted:
+                    os.kill(child.pid, signal.SIGTERM)
 
     def _stop(self, *_: object) -> None:
         self._stopping = True
 
-    def _sleep(self, seconds: float | None) -> None:
+    def _sleep(self, seconds: float) -> None:
         if select.select([self._alarm], [], [], seconds)[0]:
             os.read(self._alarm, 4096)
 

@@ -1,39 +1,75 @@
-"""Rows of one line each, however narrow the terminal. A pipe gets every cell whole."""
+"""Every table that a command prints. It is laid out here, because Rich takes seconds over a few thousand rows."""
 
+import itertools
+import shutil
+import sys
+import textwrap
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+
+import typer
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 from agentloft.core.text import one_line
 
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
-
 GAP = "  "
 NARROWEST = 7
+LONGEST_CELL = 500
 
 
-def lined_up(
-    console: "Console",
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: Collection[str] = (), cut: Collection[str] = ()
+) -> None:
+    """A pipe gets every cell whole."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    first, *others = table_lines(headings, rows, numbers=numbers, cut=cut, width=width)
+    typer.secho(first, bold=True)
+    sys.stdout.writelines(f"{line}\n" for line in others)
+
+
+def table_width(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
+    """With every cell whole."""
+    return sum(max(map(cell_len, column)) + len(GAP) for column in zip(headings, *rows, strict=True)) - len(GAP)
+
+
+def table_lines(
     headings: Sequence[str],
     rows: Iterable[Sequence[str]],
     *,
-    numbers: Collection[str],
-    elastic: Collection[str],
-) -> list["Text"]:
-    """The headings' line, then each row's. `numbers` are right-aligned, and the widest of `elastic` is cut first."""
-    from rich.text import Text
+    numbers: Collection[str] = (),
+    cut: Collection[str] = (),
+    width: int | None = None,
+    narrowest: int = NARROWEST,
+) -> list[str]:
+    """The headings, then the rows. The columns in `numbers` are right-aligned, and always whole.
 
-    grid = [[Text(one_line(cell)) for cell in row] for row in (headings, *rows)]
-    widths = {heading: max(row[index].cell_len for row in grid) for index, heading in enumerate(headings)}
-    excess = sum(widths.values()) + len(GAP) * (len(headings) - 1) - console.width
-    for _ in range(excess if console.is_terminal else 0):
+    To fit `width`, the columns in `cut` are shortened, the widest first, and each row stays one line.
+    With no `cut`, long texts are wrapped instead.
+    """
+    grid = [[one_line(cell, LONGEST_CELL) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    elastic = [index for index, name in enumerate(headings) if (name in cut if cut else name not in numbers)]
+    for _ in range(table_width(grid[0], grid[1:]) - width if width and elastic else 0):
         widest = max(elastic, key=widths.__getitem__)
-        widths[widest] -= widths[widest] > NARROWEST
-    for row in grid:
-        for heading, cell in zip(headings, row, strict=True):
-            cell.truncate(widths[heading], overflow="ellipsis")
-            cell.align("right" if heading in numbers else "left", widths[heading])
-    lines = [Text(GAP).join(row) for row in grid]
-    lines[0].stylize("bold")
-    return lines
+        widths[widest] -= widths[widest] > narrowest
+    fit, is_number = _cut if cut else _wrapped, [name in numbers for name in headings]
+    return [
+        GAP.join(map(_padded, line, widths, is_number)).rstrip()
+        for row in grid
+        for line in itertools.zip_longest(*map(fit, row, widths), fillvalue="")
+    ]
+
+
+def _cut(cell: str, width: int) -> list[str]:
+    return [cell if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"]
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    if cell_len(cell) <= width:
+        return [cell]
+    # textwrap counts characters, and some take two cells.
+    return [part for line in textwrap.wrap(cell, width, break_on_hyphens=False) for part in chop_cells(line, width)]
+
+
+def _padded(cell: str, width: int, is_number: bool) -> str:
+    padding = " " * (width - cell_len(cell))
+    return padding + cell if is_number else cell + padding

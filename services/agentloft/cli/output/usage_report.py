@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
-from rich.cells import cell_len, set_cell_size
 
 from agentloft.cli.output.spending import cost_of
-from agentloft.cli.output.terminal import dollars
+from agentloft.cli.output.tables import table_lines, table_width
+from agentloft.core.cost_text import dollars
 from agentloft.core.model import Usage
 from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
 from agentloft.core.text import counted, one_line
@@ -52,19 +52,21 @@ def print_csv(report: Report, by: Grouping) -> None:
 
 
 def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
-    """Laid out here, because Rich takes seconds over a few thousand sessions."""
     shares = sum(row.subagent_cost for row in report.rows)
     total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares, output_is_floor=report.output_is_floor)
     rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
-    names = [by.capitalize(), *(_name(row, by) for row in rows), "Total"]
-    width, longest = shutil.get_terminal_size().columns, max(map(cell_len, names))
+    first, names = by.capitalize(), [*(_name(row, by) for row in rows), "Total"]
+    width = shutil.get_terminal_size().columns
     for layout in LAYOUTS:
-        headings = ["Calls", *layout, *(["Subagents"] if by == "session" and shares else []), "Cost"]
-        figures = _aligned([headings, *([FIGURES[each](row) for each in headings] for row in (*rows, total))])
-        if longest + len(figures[0]) <= width:
+        figures = ["Calls", *layout, *(["Subagents"] if by == "session" and shares else []), "Cost"]
+        cells = [
+            [name, *(FIGURES[each](row) for each in figures)] for name, row in zip(names, (*rows, total), strict=True)
+        ]
+        if table_width([first, *figures], cells) <= width:
             break
-    room = min(longest, max(NARROWEST_NAME, width - len(figures[0])))
-    heading, *lines, last = (_fitted(name, room) + each for name, each in zip(names, figures, strict=True))
+    heading, *lines, last = table_lines(
+        [first, *figures], cells, numbers=figures, cut={first}, width=width, narrowest=NARROWEST_NAME
+    )
     rule = "─" * len(heading)
     notes = (textwrap.fill(note, width, break_on_hyphens=False) for note in _notes(report, total, unpriced))
     print(heading, rule, *lines, rule, last, "", *notes, sep="\n")
@@ -72,15 +74,6 @@ def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None
 
 def _name(row: ReportRow, by: Grouping) -> str:
     return one_line(f"{short_id(row.key)} {row.label or ''}" if by == "session" else row.key)
-
-
-def _fitted(name: str, room: int) -> str:
-    return set_cell_size(name, room) if cell_len(name) <= room else set_cell_size(name, room - 1) + "…"
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    return ["".join(map(str.rjust, row, widths)) for row in rows]
 
 
 def _abbreviated(tokens: int, is_floor: bool = False) -> str:

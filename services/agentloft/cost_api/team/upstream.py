@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Self, TypeVar
 
-import httpx
 import msgspec
 
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
+from agentloft.core.http_client import httpx
 from agentloft.core.installation import api_token
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths

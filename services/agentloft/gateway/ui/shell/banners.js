@@ -15,8 +15,8 @@ import { t } from "./messages.js";
 
 // Without one of these, the agents on the page stop changing.
 const VITAL_SERVICES = ["broker", "watcher", "parser"];
-// A problem of theirs means missing costs or an ignored setting. The others' are only listed with the services.
-const TELLING_SERVICES = ["parser", "cost-api", "gateway"];
+// A problem of theirs means missing costs, lost notices or an ignored setting. The others' are only in Settings.
+const TELLING_SERVICES = ["parser", "cost-api", "gateway", "notifier"];
 // A gateway that has just started has not heard from the others yet.
 const SETTLING_MS = 3000;
 const SHARING_MARK = "offer to share details";

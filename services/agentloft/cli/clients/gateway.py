@@ -1,0 +1,36 @@
+"""Asking the gateway that runs for this data folder."""
+
+from typing import Any
+
+from agentloft.core.addresses import local_url
+from agentloft.core.errors import UnavailableError
+from agentloft.core.installation import ui_token
+from agentloft.core.settings import Settings
+from agentloft.core.system.paths import Paths
+
+PATIENCE = 3
+# How long a command that has started the services waits for their first real answer.
+START_PATIENCE = 15.0
+
+
+def ask_gateway(paths: Paths, settings: Settings, route: str, method: str = "GET") -> Any:
+    """Its JSON answer, or None if it gives none."""
+    from agentloft.core.http_client import LOCAL, httpx
+
+    url, headers = (
+        local_url("gateway", paths, settings) + route,
+        {b"Authorization": f"Bearer {ui_token(paths)}".encode()},
+    )
+    try:
+        return httpx.request(method, url, headers=headers, timeout=PATIENCE, **LOCAL).raise_for_status().json()
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError):
+        return None
+
+
+def refuse_other_token(paths: Paths, settings: Settings) -> None:
+    """A link that would not sign in is worse than none."""
+    if ask_gateway(paths, settings, "/api/health") and not ask_gateway(paths, settings, "/api/status"):
+        raise UnavailableError(
+            "agentloft is running with another token. Use the link that it printed, or set the same"
+            " AGENTLOFT_UI_TOKEN here."
+        )

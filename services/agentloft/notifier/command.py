@@ -1,0 +1,46 @@
+"""Runs `notify_command` for each notice, one at a time, in a thread of its own."""
+
+import contextlib
+import queue
+import subprocess
+from collections.abc import Iterable
+
+import msgspec
+
+from agentloft.core.notices import Notice
+from agentloft.core.service import Service
+
+PATIENCE = 20
+MOST_WAITING = 20
+
+
+class NotifyCommand:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._waiting: queue.Queue[Notice] = queue.Queue(MOST_WAITING)
+        service.in_background(self._deliver)
+        # What was wrong with one command says nothing of the next.
+        service.on_settings(lambda: service.report("notify_command", None))
+
+    def send(self, notices: Iterable[Notice]) -> None:
+        for notice in notices if self._service.settings.notify_command else ():
+            with contextlib.suppress(queue.Full):
+                self._waiting.put_nowait(notice)
+
+    def _deliver(self) -> None:
+        while notice := self._waiting.get():
+            if command := self._service.settings.notify_command:
+                self._service.report("notify_command", _run(command, notice))
+
+
+def _run(command: tuple[str, ...], notice: Notice) -> str | None:
+    """How it failed, if it did."""
+    quiet = subprocess.DEVNULL
+    try:
+        arguments, data = [*command, notice.title, notice.message], msgspec.json.encode(notice)
+        status = subprocess.run(arguments, input=data, stdout=quiet, stderr=quiet, timeout=PATIENCE).returncode
+    except subprocess.TimeoutExpired:
+        return f"notify_command was ended after {PATIENCE} s. Check config.toml."
+    except (OSError, ValueError) as error:
+        return f"notify_command could not be started ({error}). Check config.toml."
+    return f"notify_command ended with status {status}. Check config.toml." if status else None

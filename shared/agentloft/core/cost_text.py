@@ -1,0 +1,12 @@
+"""A cost in words. The page has the same rule in `core/format.js`."""
+
+
+def dollars(amount: float) -> str:
+    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+
+
+def cost_text(cost: float, unpriced_tokens: int = 0, is_floor: bool = False) -> str:
+    """An unknown cost never reads as $0, nor a part as the whole."""
+    if unpriced_tokens and not cost:
+        return "unpriced"
+    return f"≥${cost:,.2f}" if is_floor or unpriced_tokens else dollars(cost)
