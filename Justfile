@@ -52,6 +52,10 @@ bench *args: (install "dev")
 screenshot: (install "dev")
     exec .venv/bin/python -m benchmarks.screenshot
 
+# Bring compose.yaml and deploy/ into line with the tables of services and sources
+deploy-files: (install "run")
+    exec .venv/bin/python deploy/generate.py
+
 # Pin the newest allowed version of every dependency in constraints.txt
 pin:
     printf 'uv\nrust-just\n' | {{ uv }} pip compile --quiet --universal --upgrade --no-header --no-annotate \

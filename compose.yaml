@@ -1,4 +1,5 @@
 # `docker compose up` runs each service in its own container. docs/deployment.md explains the choices.
+# `./just deploy-files` writes the generated parts.
 name: agentloft
 
 x-environment: &environment
@@ -12,9 +13,11 @@ x-environment: &environment
   AGENTLOFT_SHOW_LINK: "1"
   # Passed on only if they are set.
   TZ:
+  # begin generated variables
   CLAUDE_CONFIG_DIR:
   CODEX_HOME:
   OPENCLAW_STATE_DIR:
+  # end generated
 
 x-container: &container
   image: agentloft
@@ -71,15 +74,19 @@ services:
     volumes:
       - *data
       - *zone
-      - &claude-logs ${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:ro
-      - &codex-logs ${CODEX_HOME:-$HOME/.codex}/sessions:${CODEX_HOME:-$HOME/.codex}/sessions:ro
-      - &codex-archive ${CODEX_HOME:-$HOME/.codex}/archived_sessions:${CODEX_HOME:-$HOME/.codex}/archived_sessions:ro
-      - &openclaw-logs ${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:ro
+      # begin generated logs
+      - ${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:ro
+      - ${CODEX_HOME:-$HOME/.codex}/sessions:${CODEX_HOME:-$HOME/.codex}/sessions:ro
+      - ${CODEX_HOME:-$HOME/.codex}/archived_sessions:${CODEX_HOME:-$HOME/.codex}/archived_sessions:ro
+      - ${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:ro
+      # end generated
+      # begin generated signals
       - ${CLAUDE_CONFIG_DIR:-$HOME/.claude}/sessions:${CLAUDE_CONFIG_DIR:-$HOME/.claude}/sessions:ro
       - ${CODEX_HOME:-$HOME/.codex}/thread-writer-locks:${CODEX_HOME:-$HOME/.codex}/thread-writer-locks:ro
       - ${CODEX_HOME:-$HOME/.codex}/app-server-control:${CODEX_HOME:-$HOME/.codex}/app-server-control:ro
       - ${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/state:${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/state:ro
       - ${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/tmp:${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/tmp:ro
+      # end generated
 
   parser:
     <<: *service
@@ -87,7 +94,15 @@ services:
     healthcheck: {<<: *health, test: [CMD, agentloft, status, parser]}
     network_mode: none
     security_opt: [no-new-privileges, label=disable]
-    volumes: [*data, *zone, *claude-logs, *codex-logs, *codex-archive, *openclaw-logs]
+    volumes:
+      - *data
+      - *zone
+      # begin generated logs
+      - ${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:${CLAUDE_CONFIG_DIR:-$HOME/.claude}/projects:ro
+      - ${CODEX_HOME:-$HOME/.codex}/sessions:${CODEX_HOME:-$HOME/.codex}/sessions:ro
+      - ${CODEX_HOME:-$HOME/.codex}/archived_sessions:${CODEX_HOME:-$HOME/.codex}/archived_sessions:ro
+      - ${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:${OPENCLAW_STATE_DIR:-$HOME/.openclaw}/agents:ro
+      # end generated
 
   cost-api:
     <<: *service
@@ -112,6 +127,12 @@ services:
     command: [agentloft, run, gateway]
     healthcheck: {<<: *health, test: [CMD, agentloft, status, gateway]}
     ports: ["127.0.0.1:${AGENTLOFT_PORT:-8478}:${AGENTLOFT_PORT:-8478}"]
+
+  # It idles until notify_command is set.
+  notifier:
+    <<: *service
+    command: [agentloft, run, notifier]
+    healthcheck: {<<: *health, test: [CMD, agentloft, status, notifier]}
 
   # Started by an agent: docker compose run --rm -T mcp
   mcp:

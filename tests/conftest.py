@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agentloft.sources.registry import source_variables
 from tests.support.browser import NoChromiumError, chromium
 from tests.support.imitations import Imitations
 from tests.support.loft import Loft
@@ -13,7 +14,7 @@ settings.register_profile("quick", max_examples=60, derandomize=True, **_PATIENT
 settings.register_profile("fuzz", max_examples=5000, **_PATIENT)
 settings.load_profile("quick")
 
-AGENT_VARIABLES = ("AGENTLOFT_", "AGENTGAZER_", "CLAUDE_", "CODEX_", "OPENCLAW_", "XDG_")
+AGENT_VARIABLES = ("AGENTLOFT_", "AGENTGAZER_", "XDG_", *source_variables())
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ import pytest
 
 from agentloft.cli.launch.supervisor import pause_before_restart
 from agentloft.core.service_table import SERVICES
+from tests.support.loft import ALWAYS_RUNNING
 from tests.support.waiting import eventually
 
 
@@ -98,11 +99,11 @@ def test_killing_any_service_gives_the_same_picture_again(loft, imitate):
     eventually(lambda: [agent["usage"]["requestCount"] for agent in loft.agents()] == [1, 2, 1])
     picture = loft.agents()
     assert [agent["status"] for agent in picture] == ["blocked", "working", "waiting"]
-    for entry in SERVICES:
-        pid = loft.pid_of(entry.name)
+    for service in ALWAYS_RUNNING:
+        pid = loft.pid_of(service)
         os.kill(pid, signal.SIGKILL)
-        eventually(lambda name=entry.name, pid=pid: loft.pid_of(name) not in (pid, None))
+        eventually(lambda name=service, pid=pid: loft.pid_of(name) not in (pid, None))
         # News gets through again, and so what is shown is not a leftover.
-        loft.ui.put(f"/api/agents/{finished.id}/name", json={"name": entry.name}).raise_for_status()
-        picture[2]["label"] = entry.name
+        loft.ui.put(f"/api/agents/{finished.id}/name", json={"name": service}).raise_for_status()
+        picture[2]["label"] = service
         eventually(lambda: loft.agents() == picture)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentloft.parser import catch_up
+from agentloft.ingest import catch_up
 from agentloft.sources import batches
 from tests.support.scratch_ledger import DATA
 

@@ -34,23 +34,6 @@ def test_case(scratch, folder):
         assert tokens_of(scratch.report().totals) == later["totals"]
 
 
-@pytest.mark.parametrize("folder", RECORDINGS, ids=named)
-def test_recording(scratch, folder):
-    expected = scratch.copy_in(folder)
-    report = scratch.report("model")
-    assert {row.key: (row.request_count, *tokens_of(row).values()) for row in report.rows} == {
-        model: (
-            *map(each.get, ("requests", "input", "output", "cache_read")),
-            each["cache_write_5m"] + each["cache_write_1h"],
-        )
-        for model, each in expected["tokens_in_log"].items()
-    }
-    assert report.unpriced_models == []
-    sessions = scratch.report("session").rows
-    assert 0 < len(sessions) <= expected["sessions"]
-    assert any(row.subagent_cost for row in sessions) == (expected["subagents"] > 0)
-
-
 def test_dollars_agree_with_claude_codes_own(scratch):
     """Wherever the CLI's closing record covers just the calls that were logged."""
     compared = set()

@@ -7,8 +7,8 @@ from importlib.metadata import version
 import pytest
 
 from agentloft.core.settings import SETTINGS, Settings
-from tests.deploy.locations import ROOT, SERVICE_NAMES
-from tests.support.loft import AGENTLOFT
+from tests.deploy.locations import ROOT
+from tests.support.loft import AGENTLOFT, ALWAYS_RUNNING
 from tests.support.waiting import eventually
 
 
@@ -19,12 +19,12 @@ def states(loft):
 
 def test_status_tells_running_from_degraded_and_stopped(loft):
     nothing = loft.cli("status", check=False)
-    assert (nothing.returncode, nothing.stdout.count("stopped")) == (1, len(SERVICE_NAMES))
+    assert (nothing.returncode, nothing.stdout.count("stopped")) == (1, len(ALWAYS_RUNNING))
     assert "agentloft up" in nothing.stderr
 
     loft.run("broker")
     discovery = loft.run("peer-discovery")
-    expected = dict.fromkeys(SERVICE_NAMES, "stopped") | {"broker": "running", "peer-discovery": "running"}
+    expected = dict.fromkeys(ALWAYS_RUNNING, "stopped") | {"broker": "running", "peer-discovery": "running"}
     eventually(lambda: states(loft) == expected, timeout=60)
     assert "No answer from watcher" in loft.cli("status", check=False).stderr
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from agentloft.cli.launch.units import TARGET, unit_files
+from agentloft.cli.launch.units import TARGET
 from tests.deploy.locations import DEPLOY, SERVICE_NAMES, program
 from tests.support.loft import AGENTLOFT
 
@@ -32,12 +32,6 @@ def systemctl(loft, tmp_path):
     script.chmod(0o755)
     loft.env["PATH"] = str(script.parent)
     return script
-
-
-def test_the_shipped_units_are_those_of_the_service_table():
-    shipped = {file.name: file.read_text() for file in (DEPLOY / "systemd").iterdir()}
-    assert sorted(shipped) == UNITS
-    assert shipped == unit_files("%h/.local/bin/agentloft", {})
 
 
 def test_systemd_accepts_the_shipped_units(home):

@@ -108,6 +108,19 @@ def test_a_crashs_log_is_not_applied_to_a_file_put_in_the_ledgers_place(loft, sc
     assert total(scratch) == 1
 
 
+def test_a_copy_that_was_put_back_does_not_lend_its_log_to_a_later_copy_of_the_original(scratch):
+    spend_and_forget(scratch, 1)
+    copies = [scratch.paths.ledger.read_bytes()]
+    for _ in range(3):
+        spend_and_forget(scratch, 2)
+        copies.append(scratch.paths.ledger.read_bytes())
+    for number, later in enumerate(copies[1:], 1):
+        scratch.paths.ledger.write_bytes(copies[0])
+        crash_after_200_calls(scratch)
+        scratch.paths.ledger.write_bytes(later)
+        assert total(scratch) == 1 + 2 * number
+
+
 def test_an_old_log_is_not_applied_to_a_newer_file(scratch):
     spend_and_forget(scratch, 1)
     crash_after_200_calls(scratch)
@@ -197,7 +210,7 @@ def test_a_file_that_replaces_an_open_ledger_is_not_mixed_with_it(scratch, put):
     assert total(scratch) == 1
 
 
-def test_backups_rotate_and_outlast_a_lost_ledger(scratch):
+def test_backups_rotate_and_keep_the_one_with_the_most_history(scratch):
     def back_up(at):
         with scratch.open() as ledger:
             assert back_up_if_due(ledger.database, at) is None
@@ -205,13 +218,14 @@ def test_backups_rotate_and_outlast_a_lost_ledger(scratch):
 
     start = time.time() // DAY * DAY
     assert back_up(start) == []
+    empty = scratch.paths.ledger.read_bytes()
     for _ in range(20):
         spend_and_forget(scratch, 1)
     assert back_up(start) == [20]
     spend_and_forget(scratch, 1)
     assert back_up(start + 3600) == [20]
     assert back_up(start + DAY) == back_up(start + 2 * DAY) == [20, 21]
-    scratch.paths.ledger.unlink()
+    scratch.paths.ledger.write_bytes(empty)
     for day in range(3, 9):
         spend_and_forget(scratch, 1)
         kept = back_up(start + day * DAY)
@@ -220,6 +234,38 @@ def test_backups_rotate_and_outlast_a_lost_ledger(scratch):
         set_budget(ledger.database, Budget("day", 5), ())
     assert back_up(start)[-1] == 6
     assert {each.stat().st_mode & 0o777 for each in automatic_backups(scratch.paths.ledger)} == {0o600}
+
+
+def test_a_ledger_that_is_gone_is_told_of_and_its_last_backup_outlasts_the_new_ones(loft, scratch):
+    spend_and_forget(scratch, 1)
+    loft.cli("budget", "set", "20")
+    scratch.paths.ledger.unlink()
+    for limit in 1, 2, 3:
+        spend_and_forget(scratch, 5)
+        notice = loft.cli("budget", "set", limit).stderr
+    assert "The ledger was missing" in notice
+    assert "The ledger was missing" in loft.cli("doctor", check=False).stdout
+    up = loft.up()
+    wait_for_problem(loft, "The ledger was missing")
+    up.terminate()
+    up.wait(20)
+
+    loft.cli(*shlex.split(notice.split("`")[1])[1:])
+    done = loft.cli("budget", "--json")
+    assert ([each["limit"] for each in json.loads(done.stdout)["budgets"]], total(scratch), done.stderr) == (
+        [20],
+        1,
+        "",
+    )
+
+
+def test_a_damaged_backup_is_not_the_one_recommended(loft, scratch):
+    for limit in 1, 2:
+        loft.cli("budget", "set", limit)
+    older, newer = automatic_backups(scratch.paths.ledger)
+    for file in newer, scratch.paths.ledger:
+        os.truncate(file, 0)
+    assert str(older) in loft.cli("usage", check=False).stderr
 
 
 def test_a_backup_that_cannot_be_made_is_named_and_stops_nothing(loft, scratch):

@@ -12,11 +12,10 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from agentloft.core.service_table import SERVICES
+from agentloft.ingest import backfill
 from agentloft.ingest.catch_up import BULK_BYTES
-from agentloft.parser import history
 from tests.faults.checks import counts, pids, spent_by, wait_for_problem, wait_until_well
-from tests.support.loft import AGENTLOFT
+from tests.support.loft import AGENTLOFT, ALWAYS_RUNNING
 from tests.support.waiting import eventually
 
 KILLS = int(os.environ.get("SOAK_KILLS", 12))
@@ -69,7 +68,7 @@ def work(agent, chance):
 
 def victims(chance):
     """Every service in turn, and the parser, which has most to lose, oftenest."""
-    names = [entry.name for entry in SERVICES] + ["parser"] * 4 + ["watcher"]
+    names = ALWAYS_RUNNING + ["parser"] * 4 + ["watcher"]
     while True:
         yield from chance.sample(names, len(names))
 
@@ -140,7 +139,7 @@ def test_a_killed_reading_of_history_is_named_until_it_is_made_good(loft, imitat
     def kill_reader():
         for each in supervisor.children(recursive=True):
             with contextlib.suppress(psutil.Error):
-                if history.__name__ in each.cmdline():
+                if backfill.__name__ in each.cmdline():
                     each.kill()
                     return True
         return False

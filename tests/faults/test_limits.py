@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 from agentloft.core import web
-from agentloft.gateway import feed
+from agentloft.gateway import event_stream
 from agentloft.lan import protocol
 from agentloft.sources import records, stores
 from tests.faults.checks import counts, pids, spent_by
@@ -29,8 +29,8 @@ def test_the_manual_states_the_limits_that_hold():
         f"{records.DEEPEST_NESTING} levels",
         f"{records.MOST_VALUES:,} values",
         f"{web.LARGEST_BODY // 1024} KiB",
-        f"{feed.MOST_READERS} at once",
-        f"{feed.STALLED_SECONDS} s",
+        f"{event_stream.MOST_READERS} at once",
+        f"{event_stream.STALLED_SECONDS} s",
         f"{protocol.LARGEST_SENT:,} bytes",
         f"{protocol.LARGEST_RECEIVED:,} bytes",
     ):
@@ -109,7 +109,7 @@ def open_stream(loft):
 def test_one_stream_too_many_is_refused_until_another_closes(loft):
     loft.up()
     with contextlib.ExitStack() as streams:
-        for _ in range(feed.MOST_READERS):
+        for _ in range(event_stream.MOST_READERS):
             last = streams.enter_context(open_stream(loft))
         refusal = loft.ui.get("/api/events")
         assert (refusal.status_code, "limit of 64 event streams" in refusal.json()["error"]) == (503, True)

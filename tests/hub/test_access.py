@@ -74,6 +74,14 @@ def test_a_hidden_project_is_pushed_under_no_name_and_a_doubt_holds_the_push(pla
     assert not ada.api.get("/api/stats/budget", params={"project": "merger"}).json()["hasLimit"]
 
 
+def test_a_budget_does_not_confirm_a_guess_at_a_hidden_name(owned_hub):
+    def asked(project):
+        return owned_hub.api.get(f"/api/stats/budget?project={project}", headers=with_token(MEMBER_TOKEN)).json()
+
+    owned_hub.cli("budget", "set", "0.01", "--project", "merger")
+    assert asked("merger") == asked("nothing")
+
+
 def test_a_hubs_backup_takes_no_hidden_name_to_the_next_hub(plain_team, owned_hub):
     plain_team.machine("ada", owned_hub).work([7], project="blog").push()
     successor, backup = plain_team.hub("next").start().ready(), owned_hub.home / "backup.sqlite"

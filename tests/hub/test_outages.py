@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agentloft.core.errors import UnavailableError
-from agentloft.cost_api import pushing
+from agentloft.cost_api.team import push_client
 from tests.hub.team import Team
 from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually
@@ -46,7 +46,7 @@ def test_three_machines_push_through_restarts_and_kills(team, monkeypatch):
     for number, (machine, share) in enumerate(zip(machines, SHARES, strict=True), 1):
         for each in machine, union:
             each.work(share, output=1000 * number, session=f"session-{number}")
-    monkeypatch.setattr(pushing, "MOST_CALLS", 5)
+    monkeypatch.setattr(push_client, "MOST_CALLS", 5)
     for hub in hubs:
         hub.ready()
 
@@ -108,7 +108,7 @@ def test_a_hub_outlives_a_restart_of_postgresql_and_counts_its_own_logs(postgres
 
 def test_commands_that_push_at_once_take_turns(plain_team):
     hub = plain_team.hub().start()
-    ada = plain_team.machine("ada", hub).work(range(pushing.MOST_CALLS + 10))
+    ada = plain_team.machine("ada", hub).work(range(push_client.MOST_CALLS + 10))
     hub.ready()
     commands = [ada.spawn(AGENTLOFT, "push") for _ in range(2)]
     assert [command.wait(60) for command in commands] == [os.EX_OK] * 2

@@ -7,9 +7,8 @@ import threading
 
 from agentloft.core.bus import Bus
 from agentloft.core.config import change_settings
-from agentloft.core.service_table import SERVICES
 from agentloft.core.topics import AGENTS, HEALTH, PEERS, SHARING
-from tests.support.loft import AGENTLOFT
+from tests.support.loft import AGENTLOFT, ALWAYS_RUNNING
 from tests.support.waiting import eventually
 
 LOOPBACK_BROADCAST = "127.255.255.255"
@@ -54,7 +53,7 @@ class Host:
 
     def up(self):
         self.command("up", "--no-browser")
-        eventually(lambda: len(self.health) == len(SERVICES), timeout=60)
+        eventually(lambda: len(self.health) == len(ALWAYS_RUNNING), timeout=60)
         return self
 
     def _runs(self, service):

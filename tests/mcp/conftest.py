@@ -29,7 +29,7 @@ def machine(tmp_path_factory):
         for size, agent in enumerate((first, second, codex, old), 1):
             agent.prompt("Round the total")
             agent.reply("Done.", output=10_000 * size)
-        helper = codex.server("Review the cart")
+        helper = codex.launch("Review the cart")
         codex.finish(helper)
         loft.usage()
         loft.run("cost-api")

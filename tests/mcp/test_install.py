@@ -13,7 +13,8 @@ from agentloft.cli.main import build_app
 from agentloft.config_edit import json5
 from agentloft.config_edit.config_file import ConfigFileError, backup_of
 from agentloft.core.errors import InputError
-from agentloft.sources.registration import ServerCommand, registration_of
+from agentloft.sources.registration import ServerCommand
+from agentloft.sources.registry import load_sources
 from tests.mcp.hosts import hosting
 from tests.support.loft import AGENTLOFT, API_TOKEN
 
@@ -149,7 +150,7 @@ def test_a_file_that_is_not_understood_is_left_alone(home, agent, content, reaso
 
 def test_a_change_by_the_agent_itself_is_not_overwritten(home):
     file = write(home / FILES["claude"], "{}")
-    change = registration_of("claude").install(ServerCommand([AGENTLOFT], {}))
+    change = load_sources()["claude"].registration().install(ServerCommand([AGENTLOFT], {}))
     file.write_text('{"numStartups": 2}')
     with pytest.raises(ConfigFileError, match="Run this again"):
         change.make()
@@ -209,7 +210,7 @@ def test_the_entry_works_with_no_other_environment(machine):
 
 
 def test_the_standing_of_an_entry(home):
-    registration = registration_of("codex")
+    registration = load_sources()["codex"].registration()
     assert registration.check("dev-1").state == "absent"
     run("install", "codex")
     assert registration.check("dev-1").state == "registered"

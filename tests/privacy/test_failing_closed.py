@@ -33,6 +33,8 @@ def test_another_spelling_is_the_same_setting(scratch, name):
         ('hiden_projcts = ["merger"]', False),
         ("brodcast_enabled = false", False),
         ("no_broadcast = true", False),
+        ("brodcast = false", False),
+        ("[peers]\nenabled = false", False),
         ('team_keys = "x"', False),
         ("[network]\nbroadcast_enabled = false", False),
         ("scan_intervall = 5", True),
@@ -111,7 +113,9 @@ def test_a_wish_that_the_running_services_would_not_follow_is_refused(loft):
     [
         ("merger payroll", ["merger", "payroll"], "saved as merger,payroll"),
         ("my project,merger", ["my project", "merger"], ""),
-        ("merger plans", ["merger plans"], "matches no project so far. Commas separate names."),
+        ("merger plans", ["merger", "plans", "merger plans"], "saved as merger,plans,merger plans"),
+        ("secret plans", ["secret plans"], "matches no project so far. Commas separate names."),
+        ('["merger", "payroll"]', ["merger", "payroll"], ""),
         ("mreger", ["mreger"], "matches no project so far. Check its spelling."),
     ],
 )

@@ -147,3 +147,12 @@ def test_an_entry_as_people_type_it(entry, project, is_hidden):
 
 def test_neither_the_home_folder_nor_one_word_hides_all_that_lies_below(home):
     assert not HiddenProjects([home.name, "client work"]).covers("shop", f"{home}/work/shop")
+
+
+def test_a_link_into_a_hidden_project_and_an_agents_notes_on_it_are_hidden(home):
+    (home / "merger_plans/salaries").mkdir(parents=True)
+    (home / "link").symlink_to(home / "merger_plans/salaries")
+    hidden = HiddenProjects(["merger_plans"])
+    assert hidden.covers("link", f"{home}/link")
+    assert hidden.covers("memory", f"{home}/.claude/projects/-home-dev-merger-plans/memory/deal.md")
+    assert not hidden.covers("memory", f"{home}/.claude/projects/-home-dev-shop/memory/cart.md")

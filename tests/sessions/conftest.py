@@ -1,12 +1,10 @@
 import pytest
 
-from agentloft.sources.claude.imitation import ClaudeImitation
-from agentloft.sources.codex.imitation import CodexImitation
-from agentloft.sources.openclaw.imitation import OpenClawImitation
 from tests.sessions.writing import Clock, library_of
+from tests.support.imitations import IMITATIONS
 
 
-@pytest.fixture(params=[ClaudeImitation, CodexImitation, OpenClawImitation], ids=lambda kind: kind.source)
+@pytest.fixture(params=IMITATIONS.values(), ids=lambda kind: kind.source)
 def agent(request, home):
     """A past session of each source."""
     return request.param(home, "/home/dev/shop", clock=Clock())

@@ -2,17 +2,24 @@
 
 import contextlib
 import json
+import re
 import shutil
 import sqlite3
 from types import SimpleNamespace
 
 from agentloft.sources.codex.imitation import Daemon
+from agentloft.sources.codex.presence import SHARED_DAEMON_FLAG
 from agentloft.sources.codex.source import thread_of
 from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.openclaw.source import lock_folder
 
+TUI_ENDED = re.compile("/quit|SIGKILL|no TUI|exec ended")
+TURN_EDGES = "task_started", "task_complete", "turn_aborted"
+
 
 class Replay:
+    """`set` is given a checkpoint, and `look`, to call for any moment before it that a watcher would have seen."""
+
     def __init__(self, recorded, home):
         self.recorded, self.home = recorded, home
         self.processes = {}
@@ -41,7 +48,7 @@ class Replay:
 
 
 class ClaudeReplay(Replay):
-    def set(self, checkpoint):
+    def set(self, checkpoint, look):
         self.write_logs(checkpoint["after_line"])
         registry = self.home / ".claude" / "sessions"
         shutil.rmtree(registry, ignore_errors=True)
@@ -60,28 +67,39 @@ class CodexReplay(Replay):
     daemon = None
     answered = frozenset()
 
-    def set(self, checkpoint):
+    def set(self, checkpoint, look):
         self.write_logs(checkpoint["after_line"])
         rollouts = {thread_of(name): self.home / name for name in checkpoint["after_line"]}
         locks = self.home / ".codex" / "thread-writer-locks"
         locks.mkdir(parents=True, exist_ok=True)
         held = [thread for thread, state in checkpoint["writer_locks"].items() if state == "held"]
-        self.keep_only(held)
+        self.keep_only([*held, "tui"])
         for thread in checkpoint["writer_locks"]:
             (locks / f"{thread}.lock").touch()
-        self.served = [thread for thread in held if checkpoint["rollout_open_in"].get(thread) == "daemon"]
         # A prompt can only be learnt from the daemon, whichever process held the recorded thread.
         asks = checkpoint.get("reason") == "permission"
         self.subject = self._subject(checkpoint, rollouts, held)
         for thread in held:
-            process = self.process(thread, "codex", "app-server")
+            process = self.process(thread, "codex", "app-server", SHARED_DAEMON_FLAG)
             process.hold(locks / f"{thread}.lock")
             if thread in checkpoint["rollout_open_in"]:
                 process.hold(rollouts[thread])
             flags = ["waitingOnApproval"] if asks and thread == self.subject else []
-            answer = {"type": "active", "activeFlags": flags}
+            is_active = flags or (thread in rollouts and self._is_in_a_turn(rollouts[thread]))
+            answer = {"type": "active", "activeFlags": flags} if is_active else {"type": "idle"}
             self.daemon = Daemon.serving(locks.parent, SimpleNamespace(session_id=thread, status=answer.copy))
             self.answered |= {thread}
+        # The recordings list no processes, but their notes say when the TUI ended.
+        if not TUI_ENDED.search(checkpoint.get("note", "")):
+            self.process("tui", "codex")
+        elif "tui" in self.processes:
+            look()
+            self.processes.pop("tui").end()
+
+    @staticmethod
+    def _is_in_a_turn(rollout):
+        kinds = [json.loads(line)["payload"].get("type") for line in rollout.read_bytes().splitlines()]
+        return [kind for kind in kinds if kind in TURN_EDGES][-1:] == ["task_started"]
 
     def close(self):
         super().close()
@@ -103,7 +121,7 @@ class CodexReplay(Replay):
 
 
 class OpenClawReplay(Replay):
-    def set(self, checkpoint):
+    def set(self, checkpoint, look):
         root = self.home / ".openclaw"
         shutil.rmtree(root, ignore_errors=True)
         shutil.copytree(self.recorded / ".openclaw", root)

@@ -1,10 +1,8 @@
 """Pretend agents in a HOME, which write real-format logs and give real signals."""
 
-from agentloft.sources.claude.imitation import ClaudeImitation
-from agentloft.sources.codex.imitation import CodexImitation
-from agentloft.sources.openclaw.imitation import OpenClawImitation
+from agentloft.sources.registry import load_imitations
 
-IMITATIONS = {"claude": ClaudeImitation, "codex": CodexImitation, "openclaw": OpenClawImitation}
+IMITATIONS = load_imitations()
 
 
 class Imitations:

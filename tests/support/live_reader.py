@@ -14,6 +14,10 @@ from agentloft.sources.registry import load_sources
 class LiveReader:
     def __init__(self, since):
         self.sources = load_sources()
+        self.restart_parser(since)
+
+    def restart_parser(self, since):
+        """What the sources remember belongs to the watcher, and stays."""
         self.index = LogIndex(self.sources)
         self.observations = Observations(since)
 
@@ -26,3 +30,13 @@ class LiveReader:
         sessions = live_sessions(self.index, self.signals, self.observations, now)
         self.follow = session_to_follow(self.index, self.signals, sessions, Settings())
         return {each.name: agent_view(each, self.sources[each.source], Extras(), now) for each in sessions}
+
+
+def seen(agent, keys):
+    """An agent, in the words of `expected.json`."""
+    if agent is None:
+        facts = {"status": "gone", "live_subagents": 0}
+    else:
+        facts = {"status": agent.status, "live_subagents": len(agent.subagents)}
+        facts |= {"reason": agent.reason, "tool": agent.tool, "model": agent.model}
+    return {key: facts.get(key) for key in keys}

@@ -12,10 +12,12 @@ from pathlib import Path
 import httpx
 import psutil
 
+from agentloft.core.service_table import SERVICES
 from agentloft.core.system.paths import Paths
 from tests.support.waiting import eventually
 
 AGENTLOFT = str(Path(sys.executable).with_name("agentloft"))
+ALWAYS_RUNNING = [entry.name for entry in SERVICES if not entry.wanted_by]
 UI_TOKEN = "ui-token-for-tests"
 API_TOKEN = "api-token-for-tests"
 MEMBER_TOKEN = "member-token-for-tests"

@@ -12,33 +12,33 @@ import typer
 from agentloft.core.config import HIDDEN_SECRET
 from agentloft.core.errors import InputError
 from agentloft.core.text import one_line, printable
+from agentloft.sources.registry import SOURCE_TYPES, load_sources
 
 if TYPE_CHECKING:
     from agentloft.config_edit.config_file import FileChange
+    from agentloft.sources.registration import Registration
     from agentloft.sources.source import Source
 
 _TOKEN = re.compile(r'(_TOKEN": )".*"')
 
 
-def agent_names() -> list[str]:
-    from agentloft.sources.registry import SOURCE_TYPES
+AGENT_NAMES = [source.name for source in SOURCE_TYPES]
 
-    return [source.name for source in SOURCE_TYPES]
-
-
-AgentName = Annotated[str, typer.Argument(help="claude, codex or openclaw.", autocompletion=agent_names)]
+AgentName = Annotated[
+    str, typer.Argument(help=f"One of: {', '.join(AGENT_NAMES)}.", autocompletion=lambda: AGENT_NAMES)
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and write nothing.")]
 
 
-def find_agent(name: str) -> Source:
-    from agentloft.sources.registry import load_sources
-
-    if source := load_sources().get(name):
-        return source
-    fault = f"There is no agent named {one_line(name, 60)!r}" if name else "Name an agent"
-    raise InputError(
-        f"{fault}. Choose from: {', '.join(agent_names())}. For any other, see `agentloft install --print`."
-    )
+def find_agent(name: str) -> tuple[Source, Registration]:
+    if (source := load_sources().get(name)) is None:
+        fault = f"There is no agent named {one_line(name, 60)!r}" if name else "Name an agent"
+        raise InputError(
+            f"{fault}. Choose from: {', '.join(AGENT_NAMES)}. For any other, see `agentloft install --print`."
+        )
+    if (registration := source.registration()) is None:
+        raise InputError(f"agentloft cannot edit the settings of {source.title}. See `agentloft install --print`.")
+    return source, registration
 
 
 def carry_out(changes: Sequence[FileChange], *, dry_run: bool) -> None:

@@ -1,4 +1,4 @@
-"""Claude Code's status line. It runs after every response, so it never waits long, and never fails."""
+"""An agent's status line. It runs after every response, so it never waits long, and never fails."""
 
 import contextlib
 import sys
@@ -21,8 +21,8 @@ from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
-from agentloft.sources.claude.statusline import StatusLineInput, read_input
 from agentloft.sources.registry import load_sources
+from agentloft.sources.status_line import StatusLineInput
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -35,7 +35,8 @@ def print_cost_line(wrap: str = "") -> None:
     payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(LARGEST_INPUT)
     # The user's own command runs meanwhile.
     theirs = _start(wrap, payload) if wrap else None
-    ours = " · ".join(_parts(read_input(payload, time.time()), time.time()))
+    source, line = next((name, line) for name, each in load_sources().items() if (line := each.status_line()))
+    ours = " · ".join(_parts(source, line.read(payload, time.time()), time.time()))
     sys.stdout.buffer.write(b"".join(line + b"\n" for line in (theirs and theirs(), ours.encode()) if line))
 
 
@@ -51,14 +52,14 @@ def _start(command: str, payload: bytes) -> "Callable[[], bytes]":
     return lambda: process.communicate()[0].rstrip(b"\r\n")
 
 
-def _parts(given: StatusLineInput, now: float) -> Iterator[str]:
+def _parts(source: str, given: StatusLineInput, now: float) -> Iterator[str]:
     try:
         paths = Paths.from_environment()
         if given.limits:
             remember_limits(paths, given.limits)
         with open_ledger(paths, load_config(paths).settings) as ledger:
             is_whole = _catch_up_briefly(ledger)
-            yield from _costs(ledger, given, now)
+            yield from _costs(ledger, source, given, now)
         if not is_whole:
             yield "still reading logs"
     except (AgentloftError, OSError) as error:
@@ -67,12 +68,12 @@ def _parts(given: StatusLineInput, now: float) -> Iterator[str]:
         yield f"{window_name(window)} limit {window.used_percent:.0f}%"
 
 
-def _costs(ledger: Ledger, given: StatusLineInput, now: float) -> Iterator[str]:
+def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> Iterator[str]:
     database = ledger.database
     if given.session:
         yield f"Session {cost_of(total(database, Scope(session=given.session)).row(''))}"
     yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).row(''))}"
-    if budget := tightest_budget(database, Scope(ledger.machine, "claude", "", given.project, given.session), now):
+    if budget := tightest_budget(database, Scope(ledger.machine, source, "", given.project, given.session), now):
         yield f"Budget {int(budget.percentage_used)}% of {dollars(budget.limit)}/{budget.period}"
 
 

@@ -7,7 +7,7 @@ import time
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_stamp
 from agentloft.core.service import Service
-from agentloft.ledger.automatic_backups import back_up_if_due
+from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notice
 from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.schema import migrate
 
@@ -26,6 +26,7 @@ class BackupTimer:
         service.on_stop(self._finish)
 
     def check(self) -> None:
+        self._service.report("lost ledger", lost_ledger_notice(self._service.paths.ledger))
         stamp, now = file_stamp(self._service.paths.ledger), time.monotonic()
         is_free = now >= self._not_before and not (self._thread and self._thread.is_alive())
         if stamp and is_free and self._seen != (stamp, now // LOOK_SECONDS):

@@ -1,6 +1,7 @@
 """The routes that read and change budgets."""
 
 import time
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Request
@@ -22,8 +23,10 @@ router = APIRouter(prefix="/api")
 @router.get("/stats/budget", **described(TightestBudget, NoLimit))
 def tightest_budget(request: Request, asked: Asked) -> JsonResponse:
     """Of the budgets that cover the asker, the one with the fewest dollars left. With none, `used` is today's cost."""
-    database = asked.ledger.database
-    candidates = budgets.tightest_budget(database, asked.scope, asked.now), tightest_of_team(request, asked.ledger)
+    database, scope = asked.ledger.database, asked.scope
+    if scope.mask.hides(scope.project):  # its own budget would confirm a guess at its name
+        scope = replace(scope, project="")
+    candidates = budgets.tightest_budget(database, scope, asked.now), tightest_of_team(request, asked.ledger)
     if status := min(filter(None, candidates), key=lambda each: each.remaining, default=None):
         return JsonResponse(TightestBudget(**asdict(masked(status, asked.scope.mask))))
     return JsonResponse(NoLimit(reports.total(database, asked.during("today")).dollars))

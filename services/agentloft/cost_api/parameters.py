@@ -44,7 +44,7 @@ def _question(
     ledger: OpenLedger,
     access: Granted,
     agent_id: Annotated[
-        str, Query(alias="agentId", description="A machine's name, or that narrowed: `dev-1/openclaw/main`.")
+        str, Query(alias="agentId", description="A machine's name, or that narrowed: `MACHINE/SOURCE/AGENT`.")
     ] = "",
     source: Annotated[str, Query(description=f"One of {', '.join(SOURCES)}.")] = "",
     project: str = "",

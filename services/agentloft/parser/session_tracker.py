@@ -6,6 +6,7 @@ import time
 from agentloft.core.presence import Presence
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.topics import PRESENCE
+from agentloft.ingest.catch_up import first_problem
 from agentloft.live.liveness import LiveSession, live_sessions
 from agentloft.live.observations import ObservationsFile
 from agentloft.parser.listeners import Listeners
@@ -25,7 +26,7 @@ TICKS_PER_CALM_UPDATE = 5
 
 class SessionTracker:
     def __init__(self, service: Service, logs: LogTracker) -> None:
-        self._logs = logs
+        self._service, self._logs = service, logs
         self.index = logs.index
         self.signals: list[Presence] = []
         # None until both the logs and the signals are known.
@@ -69,3 +70,4 @@ class SessionTracker:
             self.live = live_sessions(self.index, self.signals, self._file.observations, time.time())
             self.changed.tell()
             self._file.save()
+            self._service.report("live logs", first_problem(self.index.faults()))

@@ -73,6 +73,8 @@ def summarise_sources(
             SourceSummary(
                 source.name,
                 source.title,
+                source.badge,
+                source.limits_from,
                 folders=[encodable(str(root)) for root in roots],
                 found=found,
                 sessions=sessions[source.name],

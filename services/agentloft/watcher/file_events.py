@@ -1,7 +1,6 @@
 """The system's file events, for folders that may not exist yet, be replaced, or be over the watch limit."""
 
 import contextlib
-import errno
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
+
+from agentloft.core.system.file_watches import limit_reached
 
 # Unfiltered, our own reading of a log would come back as thousands of events.
 WANTED: list[type[events.FileSystemEvent]] = [
@@ -79,6 +80,6 @@ class FileEvents:
         try:
             return self._observer.schedule(handler, real_path, recursive=folder.recursive, event_filter=WANTED), handler
         except OSError as error:
-            limit = {errno.ENOSPC: "max_user_watches", errno.EMFILE: "max_user_instances"}.get(error.errno or 0)
-            cause = f"the watch limit is reached; raise fs.inotify.{limit}" if limit else error.strerror
+            limit = limit_reached(error)
+            cause = f"the watch limit is reached; raise {limit}" if limit else error.strerror
             return f"{folder.path} gives no file events ({cause}). It is polled instead."

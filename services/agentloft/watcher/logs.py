@@ -21,8 +21,8 @@ POLLS_PER_WATCH = 5
 SCANS_PER_SWEEP = 10
 # A prompt for approval follows the logged call, and gives no file event of its own.
 PROMPT_SECONDS = 0.4
-# SQLite writes its log first, and only then shows the commit to readers, which gives no event.
-COMMIT_SECONDS = 0.1
+# Until the second hint, for a file whose changes show late.
+REPEAT_SECONDS = 0.1
 MOST_PATHS = 500
 
 
@@ -35,8 +35,8 @@ class LogWatcher:
         self._flush_soon = service.coalesced(self._flush)
         self._sweeps_due: set[str] = set()
         self._hinted: dict[str, set[str]] = {name: set() for name in sources}
-        self._commits: set[tuple[str, str]] = set()
-        self._repeat_soon = service.coalesced(self._repeat_commits, COMMIT_SECONDS)
+        self._late: set[tuple[str, str]] = set()
+        self._repeat_soon = service.coalesced(self._repeat, REPEAT_SECONDS)
         self._signal_may_change = service.coalesced(signal_changed, PROMPT_SECONDS)
 
     def run(self) -> None:
@@ -87,13 +87,13 @@ class LogWatcher:
         self._publish(changes)
         for source, path in changes:
             self._hinted[source].add(path)
-            if path.endswith("-wal"):
-                self._commits.add((source, path))
+            if self._sources[source].changes_late(path):
+                self._late.add((source, path))
                 self._repeat_soon()
 
-    def _repeat_commits(self) -> None:
-        self._publish(self._commits)
-        self._commits = set()
+    def _repeat(self) -> None:
+        self._publish(self._late)
+        self._late = set()
 
     def _publish(self, changes: set[tuple[str, str]]) -> None:
         paths = defaultdict(list)

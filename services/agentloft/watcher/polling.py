@@ -4,7 +4,7 @@ import os
 import time
 
 from agentloft.core.files import file_stamp
-from agentloft.sources.source import Source
+from agentloft.sources.source import Source, log_files_of
 
 # A file or folder that changed this recently is likely to change again, and is looked at on every poll.
 WARM_SECONDS = 3600
@@ -30,7 +30,7 @@ class Poller:
         # Folders are stamped first, so that a file made during the listing is found by the next poll.
         tops = [os.path.realpath(folder) for folder in self._source.log_folders()]
         stamps = {folder: file_stamp(folder) for folder in (*tops, *self._folders)}
-        before, self._files = self._files, {path: file_stamp(path) for path in self._source.log_files()}
+        before, self._files = self._files, {path: file_stamp(path) for path in log_files_of(self._source)}
         folders = {*tops, *(folder for path in self._files for folder in _folders_above(path, tops))}
         self._folders = {folder: stamps[folder] if folder in stamps else file_stamp(folder) for folder in folders}
         recent = (time.time() - WARM_SECONDS) * 1e9

@@ -56,7 +56,7 @@ def drop(text: str, keys: Keys) -> str:
     return text
 
 
-# One edit reads the same text several times, and Claude Code's can be megabytes long.
+# One edit reads the same text several times, and a config can be megabytes long.
 @functools.lru_cache(maxsize=2)
 def _root(text: str) -> Node | None:
     root = read(text)

@@ -27,7 +27,7 @@ class Thread(Struct, frozen=True, array_like=True):
     """Who made a call: a session, or one of its subagents."""
 
     source: str
-    # OpenClaw's agent, as in `machine/openclaw/main`; empty for the others.
+    # Where a source runs several named agents: the last part of `machine/source/agent`.
     agent: str
     session: str
     subagent: str

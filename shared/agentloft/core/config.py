@@ -4,6 +4,7 @@ While a privacy setting cannot be read, or may be misspelt, nothing is sent to t
 """
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -132,7 +133,10 @@ def parse_setting(name: str, text: str, where: str = "") -> Any:
     setting = find_setting(name)
     value: object = text
     if setting.plain_type is tuple:
-        value = [item.strip() for item in text.replace("，", ",").split(",") if item.strip()]
+        # Also as config.toml has it: ["one", "two"]. But [::1] is an address.
+        listed = re.fullmatch(r"\s*\[([^][]*)\]\s*", text) if ":" not in text else None
+        items = [item.strip() for item in (listed[1] if listed else text).replace("，", ",").split(",")]
+        value = list(filter(None, (item.strip("\"'") if listed else item for item in items)))
     elif setting.plain_type is bool:
         value = SWITCH_WORDS.get(text.strip().lower(), text.strip().lower())
     return _checked(setting, value, where, strict=False)

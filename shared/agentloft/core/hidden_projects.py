@@ -1,5 +1,6 @@
 """What the setting `hidden_projects` covers. The LAN and the team both ask here."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ class HiddenProjects:
         self._names = {_plain(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
         # A space is usually part of a name, so a word hides only a project, and not all that lies in such a folder.
         self._words = {word for name in self._names for word in name.split()}
+        self._in_dashes = {f"*-{re.sub(r'[^a-z0-9*]', '-', name)}-*" for name in self._names}
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -30,7 +32,14 @@ class HiddenProjects:
         """True for a hidden project, and for a path that leads through a hidden project's folder."""
         if project and _matches(project, self._names | self._words):
             return True
-        return any(_matches(name, self._names) for path in paths if path and self for name in folder_names(path))
+        given = [path for path in paths if path and self]
+        real = [os.path.realpath(path) for path in given if path.startswith("/") and "\0" not in path]
+        return any(self._is_hidden_folder(name) for path in {*given, *real} for name in folder_names(path))
+
+    def _is_hidden_folder(self, name: str) -> bool:
+        # An agent may keep notes on a project in a folder named for the project's path, with dashes for slashes.
+        is_path = name.startswith("-") and any(fnmatchcase(f"{_plain(name)}-", each) for each in self._in_dashes)
+        return is_path or _matches(name, self._names)
 
 
 def folder_names(path: str) -> list[str]:

@@ -135,6 +135,8 @@ class Follow(Shape):
 class SourceSummary(Shape):
     source: str
     title: str
+    badge: str
+    limits_from: Literal["log", "status_line"] | None
     folders: list[str]
     found: bool
     sessions: int

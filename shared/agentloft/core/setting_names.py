@@ -8,7 +8,9 @@ from agentloft.core.text import one_line
 # How like a setting's name an unknown one must be, from 0 to 1, to be taken for a misspelling of it.
 LIKENESS = 0.8
 # Words of a name that was guessed and not looked up, as in `no_broadcast` or `[lan]`.
-_PRIVACY_WORDS = re.compile(r"broadcast|hidden|hide|shar(e|ing)|priva|exclude|ignore|project|team|(\b|_)lan(\b|_)")
+_PRIVACY_WORDS = re.compile(
+    r"broadcast|hidden|hide|shar(e|ing)|priva|exclude|ignore|project|team|peers|network|discover|(\b|_)lan(\b|_)"
+)
 
 
 def _letters(name: str) -> str:
@@ -28,6 +30,7 @@ def may_concern_privacy(unknown: str, value: object = None) -> bool:
     import difflib
 
     private = [_letters(name) for name, setting in SETTINGS.items() if "privacy" in setting.traits]
+    private += ["broadcast", "hidden", "sharing"]
     inside = value.items() if isinstance(value, dict) else ()
     return bool(
         _PRIVACY_WORDS.search(unknown.lower())

@@ -9,8 +9,8 @@ from agentloft.core.text import counted
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger
-from agentloft.sources.logs import Log, UnreadableLogError
-from agentloft.sources.source import Source
+from agentloft.sources.logs import Log, UnreadableLogError, faults_named
+from agentloft.sources.source import Source, log_files_of
 
 # Called with the bytes done, and the bytes to do in all.
 Progress = Callable[[int, int], object]
@@ -27,9 +27,10 @@ def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[str]]:
     """Every log there is, and what stood in the way."""
     logs, problems = {}, set()
     for source in sources:
-        for path in source.log_files(unreadable=lambda error: problems.add(str(error))):
+        for path in log_files_of(source, unreadable=lambda error: problems.add(str(error))):
             try:
-                logs.update({log.location: log for log in source.logs_at(path)})
+                with faults_named(path):
+                    logs.update({log.location: log for log in source.logs_at(path)})
             except UnreadableLogError as error:
                 problems.add(str(error))
     return list(logs.values()), sorted(problems)
@@ -113,6 +114,6 @@ def _commit(ledger: Ledger, batches: list[Batch]) -> set[str]:
 def _logs_now(files: dict[str, Source]) -> list[Log]:
     logs = []
     for path, source in files.items():
-        with contextlib.suppress(UnreadableLogError):
+        with contextlib.suppress(UnreadableLogError), faults_named(path):
             logs += source.logs_at(path)
     return logs

@@ -1,12 +1,13 @@
 """Lists every log, at intervals and whenever hints may have been lost."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Mapping
 
 from agentloft.core.service import Service
 from agentloft.core.topics import HEALTH, LOG_CHANGED, Health, LogChanged
 from agentloft.ingest.catch_up import find_logs, first_problem
-from agentloft.sources.logs import Log
+from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
 
 # The services that hints pass through.
@@ -45,7 +46,8 @@ class Rescan:
         # This may open each new log, so the live agents do not wait for it.
         for log in logs:
             if log.size and log.id not in self._is_subagent:
-                self._is_subagent[log.id] = self._sources[log.source].is_subagent(log)
+                with contextlib.suppress(UnreadableLogError), faults_named(log.path):
+                    self._is_subagent[log.id] = self._sources[log.source].is_subagent(log)
         subagents = {each for each, is_subagent in self._is_subagent.items() if is_subagent}
         self._service.soon(lambda: self._take_subagents(subagents))
 

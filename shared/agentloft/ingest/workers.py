@@ -13,7 +13,7 @@ from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
 from agentloft.core.system.spawning import CAN_FORK, safe_imports, widen_pipe
 from agentloft.sources.batches import read_batches
-from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
 
 if TYPE_CHECKING:
@@ -25,8 +25,6 @@ MOST_WORKERS = 4
 PIPE_BYTES = 1024 * 1024
 OBJECTS_PER_COLLECTION = 100_000
 JOBS_PER_PARCEL = 100
-BYTES_PER_ROW = 2000
-PACKED_RATIO = 8
 
 
 class Job(msgspec.Struct):
@@ -38,8 +36,7 @@ class Job(msgspec.Struct):
         """About how many bytes there are to read."""
         log, position = self.log, self.cursor.position
         appended = log.inode == position.inode and log.size > position.size
-        scale = BYTES_PER_ROW if log.shared else PACKED_RATIO if log.path.endswith(".zst") else 1
-        return max(0, log.size - position.offset if appended else log.size) * scale
+        return max(0, log.size - position.offset if appended else log.size) * log.bytes_per_unit
 
 
 class ReadResult(msgspec.Struct, array_like=True):
@@ -54,8 +51,9 @@ def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[R
     for job in jobs:
         location = job.log.location
         try:
-            for batch in read_batches(sources[job.log.source], job.log, job.cursor):
-                yield ReadResult(location, batch, size=job.size if batch.after.stamp else 0)
+            with faults_named(job.log.path):
+                for batch in read_batches(sources[job.log.source], job.log, job.cursor):
+                    yield ReadResult(location, batch, size=job.size if batch.after.stamp else 0)
         except UnreadableLogError as error:
             # A log that was deleted meanwhile is nobody's problem.
             yield ReadResult(location, problem=str(error) if file_stamp(job.log.path) else None, size=job.size)

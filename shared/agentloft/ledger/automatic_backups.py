@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _NAMED = re.compile(r"ledger-\d{8}T\d{6}Z\.sqlite")
 INTERVAL_SECONDS = 6 * 3600
 NEWEST_KEPT = 2
 DAYS_KEPT = 3
+# A backup with either before its name is never rotated. The user is told of the first kind, until they restore one.
+LOST, KEPT = "lost-", "kept-"
 
 
 class _Contents(NamedTuple):
@@ -30,6 +33,37 @@ def automatic_backups(ledger: Path) -> list[Path]:
     with contextlib.suppress(OSError):
         return sorted(each for each in _folder(ledger).iterdir() if _NAMED.fullmatch(each.name))
     return []
+
+
+def newest_backup(ledger: Path) -> Path | None:
+    """The newest that is sound."""
+    for backup in reversed(automatic_backups(ledger)):
+        with contextlib.suppress(LedgerError), _opened(backup) as saved:
+            saved.check()
+            _contents(saved)
+            return backup
+    return None
+
+
+def set_lost_ledgers_backup_aside(ledger: Path) -> None:
+    """Before a new ledger is made, whose own backups would push out the only copy of the budgets and old calls."""
+    if backup := newest_backup(ledger):
+        backup.replace(backup.with_name(LOST + backup.name))
+
+
+def lost_ledger_notice(ledger: Path) -> str | None:
+    if not (backups := _of_lost_ledgers(ledger)):
+        return None
+    return (
+        "The ledger was missing, so a new one was made, without the budgets and the calls whose logs are gone. To get"
+        f" them back, stop agentloft and run `agentloft ledger restore {shlex.quote(str(backups[0]))}`. If you do not"
+        " want them, delete that file."
+    )
+
+
+def end_lost_ledger_notice(ledger: Path) -> None:
+    for backup in _of_lost_ledgers(ledger):
+        backup.replace(backup.with_name(KEPT + backup.name.removeprefix(LOST)))
 
 
 def back_up_if_due(database: SqliteDatabase, now: float) -> str | None:
@@ -64,7 +98,7 @@ def _back_up(database: SqliteDatabase, now: float) -> None:
     os.utime(target, (now, now))
     backups = [*earlier, target]
     last_of_day = {each.name.partition("T")[0]: each for each in backups}
-    # After a ledger is lost, its successor's backups must not push out the one that has the old history.
+    # After an old copy was put in the ledger's place, its backups must not push out the one with the most history.
     fullest = max(reversed(backups), key=lambda each: _saved_contents(each).revision)
     for old in set(backups) - {*backups[-NEWEST_KEPT:], *list(last_of_day.values())[-DAYS_KEPT:], fullest}:
         old.unlink()
@@ -74,11 +108,21 @@ def _folder(ledger: Path) -> Path:
     return ledger.with_name("backups")
 
 
+def _of_lost_ledgers(ledger: Path) -> list[Path]:
+    with contextlib.suppress(OSError):
+        return sorted(_folder(ledger).glob(f"{LOST}*.sqlite"))
+    return []
+
+
+def _opened(backup: Path) -> contextlib.closing[SqliteDatabase]:
+    return contextlib.closing(SqliteDatabase(backup, "immutable=1&mode=ro"))
+
+
 def _contents(database: Database) -> _Contents:
     return _Contents(latest_revision(database), tuple(database.execute("SELECT id, amount FROM budgets ORDER BY id")))
 
 
 def _saved_contents(backup: Path) -> _Contents:
-    with contextlib.suppress(LedgerError), contextlib.closing(SqliteDatabase(backup, "immutable=1&mode=ro")) as saved:
+    with contextlib.suppress(LedgerError), _opened(backup) as saved:
         return _contents(saved)
     return _Contents()

@@ -18,8 +18,9 @@ from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_stamp
 from agentloft.core.system.locks import share_lock, take_lock
 from agentloft.ledger import database
-from agentloft.ledger.automatic_backups import automatic_backups
+from agentloft.ledger.automatic_backups import newest_backup, set_lost_ledgers_backup_aside
 from agentloft.ledger.database import PAGE_BYTES, SqliteDatabase
+from agentloft.ledger.schema import STEPS
 from agentloft.ledger.write_ahead_log import HIGHEST_MARK, has_log, has_own_log, log_of, new_mark, next_mark
 
 # No SQLite database is smaller, and SQLite would take such a file for a new one.
@@ -41,6 +42,7 @@ class LedgerFile(SqliteDatabase):
                     _prepare(self.path)
                 self._inode = self.path.stat().st_ino
                 if is_alone:
+                    _mark_afresh_if_foreign(self.path)
                     self._note(0)
                 self._refuse_harm()
                 return super()._connect("mode=rw")
@@ -88,8 +90,8 @@ class LedgerFile(SqliteDatabase):
             super().close()
 
     def damaged(self, cause: object) -> LedgerError:
-        backups = automatic_backups(self.path)
-        which, name = ("its newest backup", shlex.quote(str(backups[-1]))) if backups else ("a backup", "PATH")
+        backup = newest_backup(self.path)
+        which, name = ("its newest backup", shlex.quote(str(backup))) if backup else ("a backup", "PATH")
         return LedgerError(
             f"{super().damaged(cause)} Stop agentloft, and put {which} in its place with `agentloft ledger restore"
             f" {name}`. Or move it aside, and a new one will be made from the logs that still exist."
@@ -175,6 +177,7 @@ def _prepare(path: Path) -> None:
     if path.is_symlink() and not path.exists():
         raise LedgerError(f"The ledger {path} is a link to a file that does not exist. Correct the link, or delete it.")
     if not path.exists():
+        set_lost_ledgers_backup_aside(path)
         # It appears with its header, so that an empty file can only be damage.
         draft = _beside(path, "new")
         draft.unlink(missing_ok=True)
@@ -182,6 +185,17 @@ def _prepare(path: Path) -> None:
         with contextlib.closing(sqlite3.connect(draft)) as new:
             new.executescript(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA application_id = {new_mark()}")
         draft.replace(path)
+
+
+def _mark_afresh_if_foreign(path: Path) -> None:
+    """A plain copy that was put here would count on with marks that the file it was copied from has used since."""
+    if not (mark := _mark_in_file(path)) or _noted(path) == (path.stat().st_ino, mark):
+        return
+    # A file that is damaged, or a newer version's, is left as it is.
+    with contextlib.suppress(LedgerError), contextlib.closing(SqliteDatabase(path, "mode=rw")) as file:
+        if 0 < file.value("PRAGMA user_version") <= len(STEPS):
+            file.check()
+            file.execute(f"PRAGMA application_id = {new_mark()}")
 
 
 def _set_foreign_log_aside(path: Path) -> None:

@@ -15,7 +15,8 @@ from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 Place = tuple[int, str]
 
 SHORT_ID_LENGTH = 8
-_RANDOM_NAME = re.compile(r"(?:agent-)?([0-9a-f]{8}[0-9a-f-]{8,})")
+# Hex digits or a UUID, perhaps after a word that says what kind of log it is.
+_RANDOM_NAME = re.compile(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
 _STARTED = "coalesce(started_at, last_at, 0)"
 _ACTIVE = "coalesce(last_at, started_at, 0)"
 _FILTERS = "? IN ('', source) AND ? IN ('', project)"
@@ -28,7 +29,7 @@ def short_id(name: str) -> str:
     if not (match := _RANDOM_NAME.fullmatch(name)):
         return name
     # A version 7 UUID begins with the time, so sessions of one minute would look alike.
-    return match[1][-SHORT_ID_LENGTH:] if name[13:15] == "-7" else match[1][:SHORT_ID_LENGTH]
+    return match[1][-SHORT_ID_LENGTH:] if match[1][13:15] == "-7" else match[1][:SHORT_ID_LENGTH]
 
 
 def latest_started(database: Database, source: str, project: str, below: Place | None, limit: int) -> list[Place]:

@@ -1,8 +1,8 @@
 """Whether a `-wal` file belongs to the database beside it. SQLite never asks, and replays it onto whatever is there.
 
-So a ledger carries a mark in its header's `application_id`. It starts at random, and each transaction adds one. The
-header is on page 1, so every commit in the log holds its mark. The log belongs to a file whose mark is one of those,
-or the one just before them. The formats are those of https://sqlite.org/fileformat2.html.
+So a ledger carries a mark in its header's `application_id`. It starts at random, also in a copy that is put to use,
+and each transaction adds one. The header is on page 1, so every commit in the log holds its mark. The log belongs to
+a file whose mark is one of those, or the one just before them. The formats: https://sqlite.org/fileformat2.html
 """
 
 import os

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from agentloft.live.session_state import SessionState
 from agentloft.live.state_reader import StateReader, last_record_time
 from agentloft.live.status import QUIET_SECONDS
-from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
 
 
@@ -25,7 +25,8 @@ class LogIndex:
     def look(self, source: str, path: str) -> list[Log]:
         """Look at a file again. Returns those of its logs that have changed."""
         try:
-            logs = self.sources[source].logs_at(path)
+            with faults_named(path):
+                logs = self.sources[source].logs_at(path)
         except UnreadableLogError:
             return []
         for each in {log.path for log in logs} or {path}:
@@ -80,6 +81,10 @@ class LogIndex:
         known = self._warm.get(log.id) or last_record_time(self.sources[log.source], log)
         self._warm[log.id] = known
         return known
+
+    def faults(self) -> list[str]:
+        """Of the logs in use, those that a source's code has failed on."""
+        return [reader.fault for reader in self._readers.values() if reader.fault]
 
     def drop_unused(self) -> None:
         """Forget the states that nobody has asked for since the last time."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agentloft.core.calls import Position
 from agentloft.live.session_state import SessionState
-from agentloft.sources.logs import Log, UnreadableLogError
+from agentloft.sources.logs import Log, ReaderFaultError, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
 from agentloft.sources.stores import Store
 
@@ -24,17 +24,24 @@ class StateReader:
     def __init__(self, source: Source, log: Log) -> None:
         self._source = source
         self.log = log
+        self.fault: str | None = None
         self._begin()
 
     def read(self, log: Log) -> None:
         """A log that cannot be read keeps the state that it had, and is tried again."""
+        try:
+            with faults_named(log.path):
+                self._read(log)
+        except ReaderFaultError as error:
+            self.fault = str(error)
+        except UnreadableLogError:
+            pass
+
+    def _read(self, log: Log) -> None:
         if log.stamp != self._stamp or log.path != self.log.path:
             self.log = log
-            try:
-                with self._source.open(log) as store:
-                    self._read_on(store)
-            except UnreadableLogError:
-                return
+            with self._source.open(log) as store:
+                self._read_on(store)
             self._stamp = log.stamp
         if not self._has_facts_beside and (facts := self._reader.facts_beside()):
             self.state.learn(facts)
@@ -80,7 +87,7 @@ def last_record_time(source: Source, log: Log) -> float:
     """Copies, restores and migrations make dead logs look fresh, so recency goes by the records."""
     reader = source.event_reader(log)
     try:
-        with source.open(log) as store:
+        with faults_named(log.path), source.open(log) as store:
             for _, line in itertools.islice(store.backward(store.end()), TRAILING_LINES):
                 reader.read(line)
                 if reader.at:

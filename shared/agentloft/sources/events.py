@@ -83,6 +83,9 @@ class ToolCall(Struct):
     asks_user: bool = False
     # True for a progress record of a call that the conversation also holds.
     preview: bool = False
+    # Of an input that is a script: its language, and whether it does more than make `changes`.
+    language: str = ""
+    does_more: bool = False
 
 
 class ToolResult(Struct):

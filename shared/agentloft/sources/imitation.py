@@ -1,6 +1,6 @@
 """Pretend sessions, for the demo and the tests. They write what the real agents write, logs and live signals alike.
 
-with ClaudeImitation(home, "/home/dev/shop") as agent:      # appears, and leaves at the end
+with source.imitation()(home, "/home/dev/shop") as agent:  # appears, and leaves at the end
     agent.prompt("Round the total")
     call = agent.tool("run", "pytest", output=300)
     agent.ask_permission()
@@ -47,6 +47,10 @@ class ToolUse(NamedTuple):
 class Imitation(ABC):
     source: ClassVar[str]
     default_model: ClassVar[str]
+    # The models that the demo uses, the largest first.
+    demo_models: ClassVar[tuple[str, ...]]
+    # False where the vendor has no charge for filling the cache.
+    writes_cache: ClassVar[bool] = True
     path: Path
 
     def __init__(
@@ -133,8 +137,11 @@ class Imitation(ABC):
         """For the last tool call. Its `result` is the answer."""
         self._enter("blocked")
 
+    def report_limits(self, five_hour: float, week: float) -> None:  # noqa: B027 - most agents log none
+        """The percentages of its plan that it logs from here on."""
+
     def hit_limit(self, resets_at: float | None = None) -> None:
-        """End the turn on a plan limit, by default for an hour. OpenClaw logs no reset time."""
+        """End the turn on a plan limit, by default for an hour. Not every agent logs the reset time."""
         self._write_limit(int(resets_at or self.clock() + 3600))
         self._enter("failed")
 

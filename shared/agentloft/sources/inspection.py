@@ -8,7 +8,7 @@ from pathlib import Path
 from agentloft.core.calls import Call, LogSummary
 from agentloft.core.errors import InputError
 from agentloft.sources.events import Event, Reply
-from agentloft.sources.logs import Log
+from agentloft.sources.logs import Log, faults_named
 from agentloft.sources.source import Source
 
 # Enough to tell which agent wrote a file.
@@ -33,7 +33,7 @@ def read_log(source: Source, log: Log, most_lines: int | None = None) -> ReadLog
     event_reader, usage_reader = source.event_reader(log), source.usage_reader(log, b"")
     events: list[tuple[int, float | None, Event]] = []
     number = 0
-    with source.open(log) as store:
+    with faults_named(log.path), source.open(log) as store:
         for number, (_, line) in enumerate(itertools.islice(store.forward(0), most_lines), 1):
             usage_reader.read(line)
             events += [(number, event_reader.at, event) for event in event_reader.read(line)]

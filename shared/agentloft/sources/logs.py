@@ -1,5 +1,6 @@
 """A log: the records of one session or subagent, in a file or in rows of a database."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from stat import S_ISREG
@@ -7,7 +8,7 @@ from stat import S_ISREG
 from msgspec import Struct
 
 from agentloft.core.errors import AgentloftError
-from agentloft.core.text import encodable
+from agentloft.core.text import encodable, one_line
 
 # Deeper than any known layout, and the end of a symlink loop.
 DEEPEST_FOLDER = 8
@@ -16,6 +17,23 @@ DEEPEST_FOLDER = 8
 class UnreadableLogError(AgentloftError):
     def __init__(self, path: str, cause: object) -> None:
         super().__init__(f"Cannot read {encodable(path)}: {getattr(cause, 'strerror', None) or cause}.")
+
+
+class ReaderFaultError(UnreadableLogError):
+    """The fault is in a source's code, and not in the file."""
+
+
+@contextlib.contextmanager
+def faults_named(path: str) -> Iterator[None]:
+    """Around a source's code, so that a fault in it counts as one unreadable log, and stops nothing else."""
+    try:
+        yield
+    except (AgentloftError, OSError):
+        raise
+    except Exception as error:
+        raise ReaderFaultError(
+            path, f"agentloft failed on it ({one_line(repr(error), 100)}). Please report this"
+        ) from error
 
 
 Complaint = Callable[[UnreadableLogError], object]
@@ -39,6 +57,8 @@ class Log(Struct, frozen=True):
     # Another name that the agent uses for it.
     alias: str | None = None
     agent: str = ""
+    # About how many bytes there are to read for each unit of `size`, which may count rows or packed bytes.
+    bytes_per_unit: int = 1
 
     @property
     def id(self) -> str:

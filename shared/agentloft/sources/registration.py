@@ -1,6 +1,5 @@
-"""Our entry among an agent's MCP servers. Each agent's folder has a `registration.py` that says where it goes."""
+"""Our entry among an agent's MCP servers. Its source says where that goes."""
 
-import importlib
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -70,11 +69,6 @@ class Registration:
             problem = f"The entry in {file} asks about {machine}, but this machine is {machine_name}. {again}"
             return RegistrationState("broken", file, problem)
         return RegistrationState("registered", file)
-
-
-def registration_of(source: str) -> Registration:
-    registration: Registration = importlib.import_module(f"agentloft.sources.{source}.registration").registration()
-    return registration
 
 
 def _variables(entry: object) -> Table:

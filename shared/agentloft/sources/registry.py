@@ -1,12 +1,26 @@
 """Every agent that we can read. A new one is a folder beside these, and a line here."""
 
+from typing import TYPE_CHECKING
+
 from agentloft.sources.claude.source import Claude
 from agentloft.sources.codex.source import Codex
 from agentloft.sources.openclaw.source import OpenClaw
 from agentloft.sources.source import Source
+
+if TYPE_CHECKING:
+    from agentloft.sources.imitation import Imitation
 
 SOURCE_TYPES: tuple[type[Source], ...] = (Claude, Codex, OpenClaw)
 
 
 def load_sources() -> dict[str, Source]:
     return {source.name: source() for source in SOURCE_TYPES}
+
+
+def source_variables() -> list[str]:
+    """Every variable that can lead to an agent's files."""
+    return [name for source in SOURCE_TYPES for name in source.variables()]
+
+
+def load_imitations() -> dict[str, "type[Imitation]"]:
+    return {name: imitation for name, source in load_sources().items() if (imitation := source.imitation())}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
+from agentloft.sources.logs import UnreadableLogError, faults_named
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.source import Source
 
@@ -27,6 +28,9 @@ def no_signals(sources: Iterable[str], why: str) -> list[Presence]:
 
 def _read_signal(source: Source, processes: ProcessTable) -> Presence:
     try:
-        return source.presence(processes, time.time())
+        with faults_named(source.title):
+            return source.presence(processes, time.time())
+    except UnreadableLogError as error:
+        return no_signals([source.name], str(error))[0]
     except OSError as error:
         return no_signals([source.name], f"Its files cannot be read: {error.strerror}.")[0]

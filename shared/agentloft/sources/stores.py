@@ -64,12 +64,12 @@ class Store(ABC):
 
 
 class FileStore(Store):
-    """JSON lines, plain or in a `.zst` file."""
+    """JSON lines, plain or packed with Zstandard."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, packed: bool = False) -> None:
         self._path = path
         try:
-            self._file: IO[bytes] = _unpacked(path) if path.endswith(".zst") else Path(path).open("rb", 0)  # noqa: SIM115
+            self._file: IO[bytes] = _unpacked(path) if packed else Path(path).open("rb", 0)  # noqa: SIM115
         except OSError as error:
             raise UnreadableLogError(path, error) from None
 

@@ -53,9 +53,8 @@ def _tool_input(call: ToolCall) -> Iterator[Passage]:
     diffs = [Passage("diff", text, change.path) for change in call.changes if (text := _diff(change))]
     yield from diffs
     if isinstance(call.input, str):
-        # A script may do more than apply its patch.
-        if not diffs or call.input.count("tools.") > 1:
-            yield Passage("code", call.input, language="javascript" if "tools." in call.input else "")
+        if not diffs or call.does_more:
+            yield Passage("code", call.input, language=call.language)
     elif not diffs:
         rest = dict(call.input)
         for name, value in call.input.items():

@@ -11,7 +11,7 @@ from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ingest.catch_up import Progress, catch_up, find_logs, is_bulk, unread
-from agentloft.ledger.automatic_backups import back_up_if_due
+from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notice
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.ledger import Ledger, open_ledger
@@ -35,7 +35,9 @@ def fresh_ledger() -> Iterator[Ledger]:
         for location, count in broken_lines(ledger.database).items() if jobs else ():
             if (new := count - broken_before.get(location, 0)) > 0:
                 problems.append(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES}).")
-        for message in (*config.warnings, *problems[:MOST_PROBLEMS_SHOWN]):
+        for message in filter(
+            None, (*config.warnings, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])
+        ):
             warn(message)
         if problems:
             more = len(problems) - MOST_PROBLEMS_SHOWN

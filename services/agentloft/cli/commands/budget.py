@@ -49,7 +49,7 @@ def alone(context: typer.Context, team: Team = False, as_json: AsJson = False) -
 def set_(
     amount: Annotated[str, typer.Argument(help="The limit, in US dollars.")],
     per: Annotated[BudgetPeriod, typer.Option(help="A week starts on Monday.", case_sensitive=False)] = "day",
-    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: dev-1, or dev-1/codex.")] = "",
+    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = "",
     project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
     team: Team = False,
     as_json: AsJson = False,

@@ -86,14 +86,16 @@ def _change(name: str, value: object) -> None:
 
 
 def _check_hidden_projects(entries: Sequence[str]) -> None:
-    """A name that matches nothing hides nothing, so it is corrected where that is certain, and else pointed out."""
+    """A name that matches nothing hides nothing, so it is corrected where its words match, and else pointed out."""
     from agentloft.cli.clients.ledger import fresh_ledger
     from agentloft.ledger.masks import explain_unmatched, unmatched
 
     with fresh_ledger() as ledger:
         names = list(entries)
         for entry in unmatched(ledger.database, entries):
-            if (words := entry.split()) and not unmatched(ledger.database, words):
+            if len(unknown := unmatched(ledger.database, words := entry.split())) < len(words):
+                # Unless every word is a project, the whole may yet be the name of one.
+                words += [entry] * bool(unknown)
                 names = [name for each in names for name in (words if each == entry else [each])]
                 change_settings(ledger.paths, {"hidden_projects": names})
                 warn(f"No project is named {entry!r}, so it was saved as {','.join(words)}. Commas separate names.")

@@ -22,7 +22,7 @@ def watcher() -> None:
 
 @command.command()
 def parser(
-    file: Annotated[Path, typer.Argument(help="A log, or OpenClaw's database.", exists=True, dir_okay=False)],
+    file: Annotated[Path, typer.Argument(help="A log, or a database of logs.", exists=True, dir_okay=False)],
 ) -> None:
     """Show the events and the priced calls in one file. Nothing is recorded."""
     from agentloft.cli.debug.parser import show_file

@@ -16,6 +16,7 @@ from agentloft.core.errors import InputError
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
 from agentloft.mcp.connection import CannotAnswerError, Connection
+from agentloft.sources.registry import load_sources
 
 
 def command(
@@ -25,18 +26,15 @@ def command(
     token: Annotated[str, typer.Option(help="That API's token.")] = "",
     agent_id: Annotated[str, typer.Option(metavar="ID", help="Whose costs to report. MACHINE/AGENT by default.")] = "",
     statusline: Annotated[
-        bool, typer.Option("--statusline", help="Also add our status line to Claude Code, around any that it has.")
+        bool, typer.Option("--statusline", help="Also add our status line, around any that it has.")
     ] = False,
     print_only: Annotated[bool, typer.Option("--print", help="Print the entry for any other MCP host.")] = False,
 ) -> None:
     """Let an agent ask what it has spent: add our MCP server to its config file."""
-    from agentloft.sources.claude.registration import install_status_line
-    from agentloft.sources.registration import ENTRY_NAME, ServerCommand, registration_of
+    from agentloft.sources.registration import ENTRY_NAME, ServerCommand
 
     if print_only and (agent or statusline):
         raise InputError("--print is for other hosts, and takes no agent. To see an agent's change, use --dry-run.")
-    if statusline and agent != "claude":
-        raise InputError("Only Claude Code has a status line. Use `agentloft install claude --statusline`.")
     machine = load_config(Paths.from_environment()).settings.machine_name
     program, folders = _program(), _folder_variables()
     if print_only:
@@ -44,12 +42,15 @@ def command(
         print_json({"mcpServers": {ENTRY_NAME: server.server_entry()}})
         return
 
-    source = find_agent(agent)
+    source, registration = find_agent(agent)
     variables = _connection_variables(endpoint, token, agent_id or f"{machine}/{source.name}") | folders
     # Everything is planned before anything is written, so one unreadable file stops it all.
-    planned = [registration_of(source.name).install(ServerCommand(program, variables))]
+    planned = [registration.install(ServerCommand(program, variables))]
     if statusline:
-        planned.append(install_status_line(ServerCommand(program, folders)))
+        if (status_line := source.status_line()) is None:
+            having = " and ".join(each.title for each in load_sources().values() if each.status_line())
+            raise InputError(f"Only {having} has a status line. Leave out --statusline.")
+        planned.append(status_line.install(ServerCommand(program, folders)))
     changes = [change for change in planned if change.is_needed]
     if not changes:
         print(f"{source.title} already has agentloft, in {planned[0].path}.")
@@ -83,6 +84,6 @@ def _connection_variables(endpoint: str, token: str, agent_id: str) -> dict[str,
 
 
 def _folder_variables() -> dict[str, str]:
-    """Whatever moves our own files. Codex and OpenClaw start a server with next to no environment."""
+    """Whatever moves our own files. Some agents start a server with next to no environment."""
     names = ["AGENTLOFT_HOME"] if os.environ.get("AGENTLOFT_HOME") else ["XDG_CONFIG_HOME", "XDG_DATA_HOME"]
     return {name: str(Path(os.environ[name]).expanduser().absolute()) for name in names if os.environ.get(name)}

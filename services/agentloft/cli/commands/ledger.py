@@ -12,6 +12,7 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, printable
+from agentloft.ledger.automatic_backups import end_lost_ledger_notice
 from agentloft.ledger.backups import back_up_postgres, open_backup, restore
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.summaries import is_hub
@@ -52,6 +53,7 @@ def restore_(source: Annotated[Path, typer.Argument(metavar="PATH", help="A back
             raise InputError("This hub's ledger is in PostgreSQL. Fill it with `agentloft push --from PATH`.")
         kept = restore(saved, paths.ledger)
         calls, budgets = (saved.value(f"SELECT count(*) FROM {table}") for table in ("calls", "budgets"))
+    end_lost_ledger_notice(paths.ledger)
     print(printable(f"Restored {counted(calls, 'call')} and {counted(budgets, 'budget')} from {source}."))
     print("Newer calls are read again from the logs that still exist.")
     if kept:

@@ -10,5 +10,5 @@ from agentloft.core.system.paths import Paths
 def command() -> None:
     """Serve the cost tools to an agent, on stdio. `agentloft install` makes an agent run this."""
     if sys.stdin.isatty():
-        warn("Waiting for an MCP host on stdin; Ctrl-D ends it. `agentloft install claude` registers it with one.")
+        warn("Waiting for an MCP host on stdin; Ctrl-D ends it. `agentloft install AGENT` registers it with one.")
     own_server(Paths.from_environment()).run()

@@ -13,12 +13,10 @@ from agentloft.cli.launch.units import SERVICE_UNITS, TARGET, quoted_program, un
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import write_atomically
 from agentloft.core.system.paths import Paths
+from agentloft.sources.registry import source_variables
 
 # A unit does not get the shell's environment, so whatever moves a folder is written into it.
-FOLDER_VARIABLES = (
-    *("AGENTLOFT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME"),
-)
+OUR_FOLDER_VARIABLES = ("AGENTLOFT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 
 command = typer.Typer(help="Run agentloft at login, as systemd user units.", no_args_is_help=True)
 
@@ -77,7 +75,8 @@ def _program() -> str:
 def _environment() -> dict[str, str]:
     given = {name: value for name, value in os.environ.items() if value}
     ours = {name: value for name, value in given.items() if name.startswith("AGENTLOFT_")}
-    return ours | {name: str(Path(given[name]).expanduser().absolute()) for name in FOLDER_VARIABLES if name in given}
+    folders = [name for name in (*OUR_FOLDER_VARIABLES, *source_variables()) if name in given]
+    return ours | {name: str(Path(given[name]).expanduser().absolute()) for name in folders}
 
 
 def _systemctl(*arguments: str) -> str | None:

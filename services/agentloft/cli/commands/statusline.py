@@ -1,4 +1,4 @@
-"""`agentloft statusline`: its flags and help. The work is in `cost_line.py`, which starts without Typer."""
+"""`agentloft statusline`: its flags and help. The work is in `status_line.py`, which starts without Typer."""
 
 from typing import Annotated
 
@@ -10,5 +10,5 @@ from agentloft.cli.status_line import print_cost_line
 def command(
     wrap: Annotated[str, typer.Option(metavar="CMD", help="Your own status line command, to show first.")] = "",
 ) -> None:
-    """Print cost, budget and plan limits, as Claude Code's status line."""
+    """Print cost, budget and plan limits, as an agent's status line."""
     print_cost_line(wrap)

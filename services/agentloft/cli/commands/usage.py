@@ -31,7 +31,7 @@ def command(
     source: Annotated[str, typer.Option(metavar="NAME", help=f"Only one of {', '.join(load_sources())}.")] = "",
     project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
     model: Annotated[str, typer.Option(metavar="NAME", help="Only this model.")] = "",
-    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: dev-1, or dev-1/codex.")] = "",
+    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = "",
     team: Team = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,

@@ -3,25 +3,22 @@
 import random
 from pathlib import Path
 
+from agentloft.cli.demo.kinds import FIRST, LARGE, MEDIUM, OTHERS, SECOND, THIRD, model_of
 from agentloft.cli.demo.scheduler import PROJECTS_FOLDER
-from agentloft.cli.demo.scripts import ASTRA, OPUS, SOL, SONNET
 from agentloft.cli.demo.steps import ScriptedAgent, Step, edit, finish, prompt, use
 from agentloft.core.clock import moment
-from agentloft.sources.claude.imitation import ClaudeImitation
-from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.imitation import Imitation
-from agentloft.sources.openclaw.imitation import OpenClawImitation
 
 DAYS = 32
 DAY, HOUR = 86400, 3600
 
-# Each kind of agent, with its model and its share of the sessions.
-SHARES: dict[tuple[type[Imitation], str], int] = {
-    (ClaudeImitation, OPUS): 8,
-    (ClaudeImitation, SONNET): 5,
-    (CodexImitation, ASTRA): 3,
-    (CodexImitation, SOL): 3,
-    (OpenClawImitation, SONNET): 1,
+# Each kind of agent, with its model's size and its share of the sessions.
+SHARES: dict[tuple[type[Imitation], int], int] = {
+    (FIRST, LARGE): 8,
+    (FIRST, MEDIUM): 5,
+    (SECOND, LARGE): 3,
+    (SECOND, MEDIUM): 3,
+    **{(kind, LARGE): 1 for kind in (THIRD, *OTHERS)},
 }
 PARTS = {
     "storefront": ("wishlist", "coupons", "shipping", "reviews", "inventory", "checkout", "recommendations"),
@@ -42,10 +39,10 @@ def write_history(home: Path, now: float) -> None:
 
 
 def _write_session(home: Path, now: float, chance: random.Random) -> None:
-    [(kind, model)] = chance.choices(list(SHARES), list(SHARES.values()))
+    [(kind, size)] = chance.choices(list(SHARES), list(SHARES.values()))
     project, part = chance.choice([(project, part) for project, parts in PARTS.items() for part in parts])
     title = chance.choice(TASKS).format(part)
-    agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model, clock=lambda: now)
+    agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model_of(kind, size), clock=lambda: now)
     scripted = ScriptedAgent(agent, chance.randint(60_000, 170_000), start=list, chance=chance)
     for seconds in scripted.run(_script(title, part, attempts=chance.randint(1, 5))):
         now += seconds

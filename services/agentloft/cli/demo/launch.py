@@ -20,10 +20,17 @@ from agentloft.core.errors import UnavailableError
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
+from agentloft.sources.registry import source_variables
 
 # Any of these could lead to the user's own logs, ledger or hub.
-DROPPED_VARIABLES = ("AGENTLOFT_", "CLAUDE_", "CODEX_", "OPENCLAW_", "XDG_")
-KEPT_VARIABLES = ("AGENTLOFT_HOST", "AGENTLOFT_PORT", "AGENTLOFT_UI_TOKEN")
+DROPPED_VARIABLES = ("AGENTLOFT_", "XDG_", *source_variables())
+KEPT_VARIABLES = (
+    "AGENTLOFT_HOST",
+    "AGENTLOFT_PORT",
+    "AGENTLOFT_UI_TOKEN",
+    "AGENTLOFT_PORTABLE",
+    "AGENTLOFT_FILE_EVENTS",
+)
 
 
 def run_demo(port: int | None, *, browser: bool) -> None:

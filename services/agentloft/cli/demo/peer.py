@@ -5,6 +5,7 @@ import socket
 import time
 import uuid
 
+from agentloft.cli.demo.kinds import FIRST, SECOND
 from agentloft.cli.demo.steps import Routine
 from agentloft.core.clock import moment
 from agentloft.core.model import Activity, Agent, Subagent
@@ -20,9 +21,11 @@ def heartbeats(sender: socket.socket, port: int) -> Routine:
     peer_id, began = str(uuid.uuid4()), moment(time.time() - 420)
     subagent = Subagent("subagent", "Explore", activity=Activity("search"), type="Explore")
     for activity in itertools.cycle(ACTIVITIES):
-        first = Agent("first", "", "working", source="claude", project="data-pipeline", since=began)
+        first = Agent("first", "", "working", source=FIRST.source, project="data-pipeline", since=began)
         first.activity, first.subagents = Activity("plan"), [subagent] if activity else []
-        second = Agent("second", "", "working" if activity else "waiting", source="codex", project="data-pipeline")
+        second = Agent(
+            "second", "", "working" if activity else "waiting", source=SECOND.source, project="data-pipeline"
+        )
         second.activity, second.since = activity, moment(time.time())
         # Often, so that it is heard as soon as the services listen.
         for _ in range(ACTIVITY_SECONDS):

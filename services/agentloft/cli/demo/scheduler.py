@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from agentloft.cli.demo.kinds import model_of
 from agentloft.cli.demo.steps import OPENING, Routine, ScriptedAgent, Step
 from agentloft.sources.imitation import Imitation
 
@@ -15,7 +16,7 @@ PROJECTS_FOLDER = "/demo"
 
 class DemoSession(NamedTuple):
     kind: type[Imitation]
-    model: str
+    model_size: int
     project: str
     branch: str
     title: str
@@ -74,7 +75,8 @@ class Scheduler:
     def _play(self, session: DemoSession) -> Routine:
         while True:
             folder = f"{PROJECTS_FOLDER}/{session.project}"
-            agent = session.kind(self._home, folder, model=session.model, branch=session.branch, clock=self._clock)
+            model = model_of(session.kind, session.model_size)
+            agent = session.kind(self._home, folder, model=model, branch=session.branch, clock=self._clock)
             self._agents.append(agent.appear())
             scripted = ScriptedAgent(agent, session.context, self.start, self._chance)
             agent.name(session.title)

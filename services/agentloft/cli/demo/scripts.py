@@ -1,5 +1,6 @@
 """Who is in the demo, and what each of them does."""
 
+from agentloft.cli.demo.kinds import FIRST, LARGE, MEDIUM, OTHERS, SECOND, SMALL, THIRD
 from agentloft.cli.demo.scheduler import DemoSession
 from agentloft.cli.demo.steps import (
     OPENING,
@@ -15,12 +16,6 @@ from agentloft.cli.demo.steps import (
     say,
     use,
 )
-from agentloft.sources.claude.imitation import ClaudeImitation
-from agentloft.sources.codex.imitation import CodexImitation
-from agentloft.sources.openclaw.imitation import OpenClawImitation
-
-OPUS, SONNET, HAIKU = "claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-4-5"
-ASTRA, SOL = "gpt-6.3-astra", "gpt-6.2-sol"
 
 CART = [
     prompt("Carts with three discounted items are off by a cent. Find out why and fix it."),
@@ -52,7 +47,7 @@ SEARCH = [
             use("search", "CREATE INDEX", "migrations/0007_products.sql:3", 14),
         ],
         "The query scans all 480,000 products. A trigram index would cover it.",
-        SONNET,
+        MEDIUM,
     ),
     delegate(
         "Find repeated stock lookups",
@@ -61,7 +56,7 @@ SEARCH = [
             use("read", "shop/listing.py", "rows = [row(product, stock_of(product.id)) for product in page]", 22),
         ],
         "Two loops ask for the stock of one product at a time.",
-        HAIKU,
+        SMALL,
     ),
     use("plan", "Add the index, then batch the lookups", "Noted", 2),
     OPENING,
@@ -149,12 +144,16 @@ BUMP = [
 ]
 
 SESSIONS = (
-    DemoSession(ClaudeImitation, OPUS, "storefront", "fix/cart-rounding", "Round cart totals", 84_000, CART),
-    DemoSession(ClaudeImitation, OPUS, "storefront", "perf/search", "Speed up search", 128_000, SEARCH),
-    DemoSession(CodexImitation, ASTRA, "storefront", "test/checkout", "Fix the flaky test", 61_000, CHECKOUT),
-    DemoSession(ClaudeImitation, OPUS, "payments-api", "uuid-keys", "Migrate orders", 152_000, MIGRATION),
-    DemoSession(ClaudeImitation, SONNET, "payments-api", "refund-hooks", "Refund webhooks", 47_000, REFUNDS),
-    DemoSession(CodexImitation, SOL, "docs-site", "main", "Upgrade guide", 33_000, GUIDE),
-    DemoSession(OpenClawImitation, SONNET, "docs-site", "main", "Triage reports", 22_000, TRIAGE),
-    DemoSession(ClaudeImitation, HAIKU, "docs-site", "chore/bump", "Bump dependencies", 15_000, BUMP, away=20),
+    DemoSession(FIRST, LARGE, "storefront", "fix/cart-rounding", "Round cart totals", 84_000, CART),
+    DemoSession(FIRST, LARGE, "storefront", "perf/search", "Speed up search", 128_000, SEARCH),
+    DemoSession(SECOND, LARGE, "storefront", "test/checkout", "Fix the flaky test", 61_000, CHECKOUT),
+    DemoSession(FIRST, LARGE, "payments-api", "uuid-keys", "Migrate orders", 152_000, MIGRATION),
+    DemoSession(FIRST, MEDIUM, "payments-api", "refund-hooks", "Refund webhooks", 47_000, REFUNDS),
+    DemoSession(SECOND, MEDIUM, "docs-site", "main", "Upgrade guide", 33_000, GUIDE),
+    DemoSession(THIRD, LARGE, "docs-site", "main", "Triage reports", 22_000, TRIAGE),
+    DemoSession(FIRST, SMALL, "docs-site", "chore/bump", "Bump dependencies", 15_000, BUMP, away=20),
+    *(
+        DemoSession(kind, LARGE, "data-pipeline", "main", "Bump dependencies", 15_000, [OPENING, *BUMP])
+        for kind in OTHERS
+    ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from agentloft.sources.codex.imitation import CodexImitation
+from agentloft.cli.demo.kinds import model_of
 from agentloft.sources.imitation import Imitation, ToolKind
 
 # Yields the seconds until it goes on.
@@ -51,7 +51,7 @@ class ScriptedAgent:
         if self.context > FULL_CONTEXT:
             cached, self.context = 0, COMPACTED_CONTEXT
         fresh, output = self.context - cached, self.chance.randint(150, 1400)
-        if isinstance(self.agent, CodexImitation):  # OpenAI has no charge for filling the cache
+        if not self.agent.writes_cache:
             return {"input": fresh, "output": output, "cache_read": cached, "cache_write": 0}
         return {
             "input": self.chance.randint(3, 40),
@@ -102,7 +102,7 @@ def finish(text: str, seconds: float) -> Step:
     return Step(lambda scripted: scripted.agent.reply(text, **scripted.tokens()), seconds)
 
 
-def delegate(task: str, steps: Sequence[Step], finding: str, model: str | None = None) -> Step:
+def delegate(task: str, steps: Sequence[Step], finding: str, size: int) -> Step:
     def routine(scripted: ScriptedAgent, child: Imitation) -> Routine:
         yield from ScriptedAgent(child, 12_000, scripted.start, scripted.chance).run(
             [hold(2), *steps, finish(finding, 0)]
@@ -111,20 +111,17 @@ def delegate(task: str, steps: Sequence[Step], finding: str, model: str | None =
 
     return Step(
         lambda scripted: scripted.start(
-            routine(scripted, scripted.agent.launch(task, model=model, **scripted.tokens()))
+            routine(
+                scripted, scripted.agent.launch(task, model=model_of(type(scripted.agent), size), **scripted.tokens())
+            )
         ),
         3,
     )
 
 
 def plan_use(five_hour: float, week: float) -> Step:
-    """What Codex says of its plan from here on."""
-
-    def act(scripted: ScriptedAgent) -> None:
-        assert isinstance(scripted.agent, CodexImitation)
-        scripted.agent.report_limits(five_hour, week)
-
-    return Step(act, 0)
+    """What the agent logs of its plan from here on."""
+    return Step(lambda scripted: scripted.agent.report_limits(five_hour, week), 0)
 
 
 def rate_limit(resets_in: float, seconds: float) -> Step:

@@ -20,6 +20,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import end_with_parent
 from agentloft.ledger.budgets import set_budget
 from agentloft.ledger.ledger import open_ledger
+from agentloft.sources.registry import SOURCE_TYPES
 
 HOUR = 3600
 BUDGETS = Budget("day", 60), Budget("month", 400), Budget("week", 100, project="storefront")
@@ -34,20 +35,22 @@ def play(home: Path, paths: Paths) -> None:
     with contextlib.closing(Scheduler(home, SESSIONS)) as scheduler, socket.socket(type=socket.SOCK_DGRAM) as sender:
         scheduler.catch_up()
         scheduler.start(heartbeats(sender, settings.udp_port))
-        scheduler.start(_claude_limits(paths))
+        scheduler.start(_status_line_limits(paths))
         print("ready", flush=True)
         scheduler.run()
 
 
-def _claude_limits(paths: Paths) -> Iterator[float]:
-    """What `agentloft statusline` would pass on. Codex has its own in its logs."""
+def _status_line_limits(paths: Paths) -> Iterator[float]:
+    """What `agentloft statusline` would pass on. Other agents have theirs in their logs."""
     while True:
         next_hour = time.time() // HOUR * HOUR + HOUR
         windows = [
             LimitWindow(5 * 60, 46, moment(next_hour + 2 * HOUR)),
             LimitWindow(7 * 24 * 60, 31, moment(next_hour + 80 * HOUR)),
         ]
-        remember_limits(paths, PlanLimits("claude", moment(time.time()), windows))
+        for source in SOURCE_TYPES:
+            if source.limits_from == "status_line":
+                remember_limits(paths, PlanLimits(source.name, moment(time.time()), windows))
         yield 50
 
 

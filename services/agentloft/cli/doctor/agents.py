@@ -12,7 +12,6 @@ from agentloft.ingest.catch_up import find_logs
 from agentloft.sources.inspection import read_log
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.processes import ProcessTable
-from agentloft.sources.registration import registration_of
 from agentloft.sources.registry import load_sources
 from agentloft.sources.signals import read_signals
 from agentloft.sources.source import Source
@@ -59,6 +58,8 @@ def check_signals(_: Paths, settings: Settings) -> Iterator[Finding]:
         if presence.note:
             fix = f"For exact status, upgrade {source.title} and agentloft, and run both as one user on one machine."
             yield Finding("signals", "note", f"{source.title}: {presence.note}", fix)
+        elif not presence.complete:
+            yield Finding("signals", "ok", f"{source.title} gives no signal, so its status is inferred from its logs.")
         else:
             yield Finding("signals", "ok", f"{source.title} has {counted(len(presence.claims), 'live session')}.")
 
@@ -83,7 +84,9 @@ def watch_finding(folders: int, limit: int) -> Finding:
 
 def check_registrations(_: Paths, settings: Settings) -> Iterator[Finding]:
     for source in _installed():
-        check = registration_of(source.name).check(settings.machine_name)
+        if (registration := source.registration()) is None:
+            continue
+        check = registration.check(settings.machine_name)
         if check.state == "registered":
             yield Finding("mcp", "ok", f"{source.title} has our MCP server, in {check.file}.")
         elif check.state == "absent":

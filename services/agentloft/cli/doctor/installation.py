@@ -12,6 +12,7 @@ from agentloft.core.setting_names import LIKENESS, may_concern_privacy
 from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
+from agentloft.ledger.automatic_backups import lost_ledger_notice
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.masks import explain_unmatched, unmatched
 from agentloft.ledger.prices.book import HOW_TO_PRICE
@@ -56,6 +57,8 @@ def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
     with open_ledger(paths, settings, verify=True) as ledger:
         calls = total(ledger.database, Scope()).requests
         yield Finding("ledger", "ok", f"{paths.ledger} is sound, and holds {counted(calls, 'call')}.")
+        if notice := lost_ledger_notice(paths.ledger):
+            yield Finding.of_error("ledger", notice)
         for entry in unmatched(ledger.database, settings.hidden_projects):
             yield Finding("settings", "note", explain_unmatched(entry), "`agentloft usage --by project` lists them.")
         if unpriced := unpriced_models(ledger.database, Scope()):

@@ -18,6 +18,7 @@ SUBAGENT_TYPE = "general-purpose"
 class ClaudeImitation(Imitation):
     source = "claude"
     default_model = "claude-sonnet-5-6"
+    demo_models = ("claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-4-5")
 
     def _prepare(self) -> None:
         project = re.sub(r"[^A-Za-z0-9]", "-", self.folder)[-200:]

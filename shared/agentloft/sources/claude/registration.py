@@ -10,7 +10,6 @@ from agentloft.config_edit.config_file import ConfigEntry, FileChange
 from agentloft.config_edit.syntax import Table
 from agentloft.sources.claude.source import Claude
 from agentloft.sources.registration import ENTRY_NAME, Registration, ServerCommand
-from agentloft.sources.source import folder_from_environment
 
 _VARIABLE = re.compile(r"\w+=")
 _OUR_COMMAND = re.compile(
@@ -19,7 +18,7 @@ _OUR_COMMAND = re.compile(
 
 
 def registration() -> Registration:
-    file = (folder_from_environment("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    file = (Claude.path_in("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     return Registration(Claude.name, ConfigEntry(file, json5, ("mcpServers", ENTRY_NAME)), {"type": "stdio"})
 
 

@@ -7,33 +7,36 @@ from typing import TYPE_CHECKING
 
 from agentloft.core.files import is_folder
 from agentloft.sources.claude.events import CHILD_PREFIX, ClaudeEvents
+from agentloft.sources.claude.status_line import ClaudeStatusLine
 from agentloft.sources.claude.usage import ClaudeUsage
 from agentloft.sources.logs import Log, file_log
-from agentloft.sources.source import Source, folder_from_environment
+from agentloft.sources.source import Source
 
 if TYPE_CHECKING:
     from agentloft.core.presence import Presence
     from agentloft.sources.claude.presence import Registry
+    from agentloft.sources.imitation import Imitation
     from agentloft.sources.processes import ProcessTable
+    from agentloft.sources.registration import Registration
+    from agentloft.sources.status_line import StatusLine
 
 
 class Claude(Source):
     name = "claude"
     title = "Claude Code"
+    badge = "Claude"
+    home_folder = ".claude"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    log_subfolders = ("projects",)
+    signal_subfolders = ("sessions",)
+    limits_from = "status_line"
     _registry: Registry | None = None
 
     def roots(self) -> list[Path]:
-        if moved := folder_from_environment("CLAUDE_CONFIG_DIR"):
-            return [moved]
         # A few 1.0 releases wrote here.
         former = Path.home() / ".config" / "claude"
-        return [Path.home() / ".claude", *([former] if is_folder(former / "projects") else [])]
-
-    def log_folders(self) -> list[Path]:
-        return [root / "projects" for root in self.roots()]
-
-    def signal_folders(self) -> list[Path]:
-        return [self.roots()[0] / "sessions"]
+        has_former = not self.path_in(self.folder_variable) and is_folder(former / "projects")
+        return [*super().roots(), *([former] if has_former else [])]
 
     def is_log(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
@@ -62,3 +65,16 @@ class Claude(Source):
 
     def resume_command(self, log: Log) -> list[str] | None:
         return None if self.is_subagent(log) else ["claude", "--resume", log.name]
+
+    def registration(self) -> Registration:
+        from agentloft.sources.claude.registration import registration
+
+        return registration()
+
+    def status_line(self) -> StatusLine:
+        return ClaudeStatusLine()
+
+    def imitation(self) -> type[Imitation]:
+        from agentloft.sources.claude.imitation import ClaudeImitation
+
+        return ClaudeImitation

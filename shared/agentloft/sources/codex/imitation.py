@@ -28,6 +28,8 @@ class CodexImitation(Imitation):
 
     source = "codex"
     default_model = "gpt-5.5"
+    demo_models = ("gpt-6.3-astra", "gpt-6.2-sol")
+    writes_cache = False
 
     def _prepare(self) -> None:
         started = moment(self.clock())

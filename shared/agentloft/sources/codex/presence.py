@@ -1,7 +1,11 @@
-"""A Codex thread is alive while a process of Codex's holds its rollout or its writer lock open."""
+"""A Codex thread is alive while a process of Codex's holds its rollout or its writer lock open.
+
+The daemon that the TUIs share holds a thread for a minute after its TUI has quit, and nothing ties the two together.
+So the daemon's threads count as closed sooner only when the last TUI has quit, and left them all idle.
+"""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from agentloft.core.files import file_stamp
@@ -14,6 +18,7 @@ from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
 
 PROGRAMS = ("codex", "codex-tui", "codex-exec", "codex-app-server")
+SHARED_DAEMON_FLAG = "--managed-daemon"
 WAITS: dict[str, Reason] = {"waitingOnApproval": "permission", "waitingOnUserInput": "question"}
 
 
@@ -25,6 +30,8 @@ class OpenThreads:
         self._daemon = DaemonClient(root / "app-server-control" / "app-server-control.sock")
         # The stamps of rollouts whose threads were idle. Until one changes, the daemon has nothing new to say.
         self._idle: dict[str, object] = {}
+        # The shared daemon's threads and their stamps when a TUI was last seen, if all were idle then.
+        self._left_idle: dict[str, object] = {}
 
     def presence(self, processes: ProcessTable) -> Presence:
         locks = self._root / "thread-writer-locks"
@@ -56,7 +63,20 @@ class OpenThreads:
             for process in running
             if process.uses_folder([self._root], "CODEX_HOME", ".codex")
         ]
+        daemons = {process.pid for process in running if SHARED_DAEMON_FLAG in process.arguments}
+        has_tui = any(not process.daemon for process in presence.processes)
+        closed = self._closed([claim for claim in presence.claims if claim.pid in daemons], has_tui)
+        presence.claims = [claim for claim in presence.claims if claim.session_id not in closed]
         return presence
+
+    def _closed(self, claims: list[Claim], has_tui: bool) -> Collection[str]:
+        stamps: dict[str, object] = {claim.session_id: claim.file and file_stamp(claim.file) for claim in claims}
+        if has_tui:
+            are_idle = all(self._idle.get(thread) == stamp for thread, stamp in stamps.items())
+            self._left_idle = stamps if are_idle else {}
+        elif stamps.items() <= self._left_idle.items():
+            return stamps
+        return ()
 
     def _claim(self, claims: dict[str, Claim], process: Process, path: str, writing: bool) -> str | None:
         is_lock = path.endswith(".lock")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from agentloft.core.files import file_stamp
 from agentloft.core.text import one_line
@@ -13,16 +14,20 @@ from agentloft.sources.codex.events import CodexEvents, parent_of
 from agentloft.sources.codex.usage import CodexUsage
 from agentloft.sources.logs import Log, UnreadableLogError, file_log
 from agentloft.sources.records import child, parse_record, text
-from agentloft.sources.source import Source, folder_from_environment
-from agentloft.sources.stores import FileStore
+from agentloft.sources.source import Source
+from agentloft.sources.stores import FileStore, Store
 from agentloft.sources.usage import LONGEST_TITLE
 
 if TYPE_CHECKING:
     from agentloft.core.presence import Presence
     from agentloft.sources.codex.presence import OpenThreads
+    from agentloft.sources.imitation import Imitation
     from agentloft.sources.processes import ProcessTable
+    from agentloft.sources.registration import Registration
 
 ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
+# Codex packs old rollouts, to about an eighth of their size.
+PACKED, PACKED_RATIO = ".zst", 8
 
 
 def thread_of(path: str) -> str | None:
@@ -32,26 +37,26 @@ def thread_of(path: str) -> str | None:
 
 class Codex(Source):
     name = "codex"
-    title = "Codex"
+    title = badge = "Codex"
+    home_folder = ".codex"
+    folder_variable = "CODEX_HOME"
+    log_subfolders = ("sessions", "archived_sessions")
+    signal_subfolders = ("thread-writer-locks", "app-server-control")
+    limits_from = "log"
 
     def __init__(self) -> None:
         self._threads: OpenThreads | None = None
         self._titles: tuple[object, dict[str, str]] = None, {}
 
-    def roots(self) -> list[Path]:
-        return [folder_from_environment("CODEX_HOME") or Path.home() / ".codex"]
-
-    def log_folders(self) -> list[Path]:
-        return [self.roots()[0] / "sessions", self.roots()[0] / "archived_sessions"]
-
-    def signal_folders(self) -> list[Path]:
-        return [self.roots()[0] / "thread-writer-locks"]
-
     def is_log(self, path: str) -> bool:
         return thread_of(path) is not None
 
     def logs_at(self, path: str) -> list[Log]:
-        return file_log(self.name, thread_of(path) or "", path)
+        logs = file_log(self.name, thread_of(path) or "", path)
+        return [replace(log, bytes_per_unit=PACKED_RATIO) for log in logs] if path.endswith(PACKED) else logs
+
+    def open(self, log: Log) -> Store:
+        return FileStore(log.path, packed=log.path.endswith(PACKED))
 
     def usage_reader(self, log: Log, memory: bytes) -> CodexUsage:
         return CodexUsage(CodexEvents(log), memory)
@@ -84,3 +89,13 @@ class Codex(Source):
                     titles[text(entry, "id")] = one_line(text(entry, "thread_name"), LONGEST_TITLE)
             self._titles = stamp, titles
         return self._titles[1]
+
+    def registration(self) -> Registration:
+        from agentloft.sources.codex.registration import registration
+
+        return registration()
+
+    def imitation(self) -> type[Imitation]:
+        from agentloft.sources.codex.imitation import CodexImitation
+
+        return CodexImitation

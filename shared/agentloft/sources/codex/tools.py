@@ -49,8 +49,16 @@ def tool_call(item: Record) -> ToolCall:
         described, changes = describe_patch(script or text(arguments, "input"))
     else:
         described, changes = describe(TOOLS, name, arguments), []
+    calls = len(_SCRIPTED_CALL.findall(script)) if name == "exec" else 0
     return ToolCall(
-        text(item, "call_id", "id"), name, described, script or arguments, changes, name == "request_user_input"
+        text(item, "call_id", "id"),
+        name,
+        described,
+        script or arguments,
+        changes,
+        asks_user=name == "request_user_input",
+        language="javascript" if calls else "",
+        does_more=calls > 1,
     )
 
 

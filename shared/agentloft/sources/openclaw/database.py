@@ -67,6 +67,7 @@ def database_logs(source: str, path: str) -> list[Log]:
             stamp=f"{last_seq}:{written}",
             size=last_seq + 1,
             modified=parse_time(written) or 0,
+            bytes_per_unit=TYPICAL_EVENT_BYTES,
             shared=True,
             parent=parent.name if parent else _foreign_session(path, spawned_by),
             root=parent.root or parent.name if parent else None,

@@ -31,6 +31,7 @@ STATUSES = {"busy": "running", "blocked": "running", "idle": "done", "failed": "
 class OpenClawImitation(Imitation):
     source = "openclaw"
     default_model = "claude-opus-5"
+    demo_models = ("claude-sonnet-5-6",)
     # One gateway runs all the sessions in a home folder.
     _gateways: ClassVar[dict[Path, tuple[FakeProcess, set[str]]]] = {}
     # As long as a connection is open the write-ahead log stays, as it does beside a running gateway.

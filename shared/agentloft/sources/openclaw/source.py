@@ -16,12 +16,14 @@ from agentloft.sources.openclaw.database import DATABASE, RowStore, database_log
 from agentloft.sources.openclaw.events import OpenClawEvents
 from agentloft.sources.openclaw.usage import OpenClawUsage
 from agentloft.sources.records import Record, child, text
-from agentloft.sources.source import Source, folder_from_environment
+from agentloft.sources.source import Source
 from agentloft.sources.stores import FileStore, Store
 
 if TYPE_CHECKING:
     from agentloft.core.presence import Presence
+    from agentloft.sources.imitation import Imitation
     from agentloft.sources.processes import ProcessTable
+    from agentloft.sources.registration import Registration
 
 # Archives of reset and deleted sessions hold real spend; checkpoints, trajectories and backups only repeat it.
 TRANSCRIPT = re.compile(
@@ -31,24 +33,30 @@ TRANSCRIPT = re.compile(
 
 class OpenClaw(Source):
     name = "openclaw"
-    title = "OpenClaw"
+    title = badge = "OpenClaw"
+    home_folder = ".openclaw"
+    folder_variable = "OPENCLAW_STATE_DIR"
+    other_variables = ("OPENCLAW_HOME", "OPENCLAW_CONFIG_PATH")
+    log_subfolders = ("agents",)
+    signal_subfolders = ("state", "tmp")
     most_finished = 10
     logs_are_signals = True
 
     def roots(self) -> list[Path]:
-        if moved := folder_from_environment("OPENCLAW_STATE_DIR"):
+        if moved := self.path_in(self.folder_variable):
             return [moved]
-        home = folder_from_environment("OPENCLAW_HOME") or Path.home()
-        return [home / ".openclaw", *(agents.parent for agents in _matches(home, ".openclaw-*/agents"))]
-
-    def log_folders(self) -> list[Path]:
-        return [root / "agents" for root in self.roots()]
+        home = self.path_in("OPENCLAW_HOME") or Path.home()
+        return [home / self.home_folder, *(agents.parent for agents in _matches(home, ".openclaw-*/agents"))]
 
     def signal_folders(self) -> list[Path]:
         return [folder for root in self.roots() for folder in (root / "state", lock_folder(root))]
 
     def is_log(self, path: str) -> bool:
         return path.endswith((DATABASE, f"{DATABASE}-wal")) or TRANSCRIPT.search(path) is not None
+
+    def changes_late(self, path: str) -> bool:
+        # SQLite writes this file first, and only then shows the commit to readers, which gives no event.
+        return path.endswith("-wal")
 
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
         # The folders above hold no logs, and are listed so that one that cannot be is named.
@@ -70,7 +78,7 @@ class OpenClaw(Source):
         return file_log(self.name, name, path, parent=parent, alias=alias, agent=agent)
 
     def open(self, log: Log) -> Store:
-        return RowStore(log) if log.shared else FileStore(log.path)
+        return RowStore(log) if log.shared else FileStore(log.path, packed=log.path.endswith(".zst"))
 
     def usage_reader(self, log: Log, memory: bytes) -> OpenClawUsage:
         return OpenClawUsage(OpenClawEvents(log), memory)
@@ -85,6 +93,16 @@ class OpenClaw(Source):
 
     def resume_command(self, log: Log) -> list[str] | None:
         return ["openclaw", "tui", "--session", log.alias] if log.alias and not log.parent else None
+
+    def registration(self) -> Registration:
+        from agentloft.sources.openclaw.registration import registration
+
+        return registration()
+
+    def imitation(self) -> type[Imitation]:
+        from agentloft.sources.openclaw.imitation import OpenClawImitation
+
+        return OpenClawImitation
 
 
 def lock_folder(root: Path) -> Path:

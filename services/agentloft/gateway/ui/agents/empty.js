@@ -1,6 +1,7 @@
 // What the page says when there is nobody to show.
 
 import { h } from "../core/dom.js";
+import { alternatives } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { settingValue, state } from "../core/store.js";
 import { withCode } from "../core/widgets.js";
@@ -14,8 +15,11 @@ export function noAgents() {
     { key: "no agents" },
     h("div.no-agents-faces", null, avatar("ada"), avatar("linus"), avatar("grace")),
     h("h2", null, t("empty.title")),
-    h("p", null, t("empty.start")),
-    sources.length > 0 && [h("h3.faint", null, t("empty.looked")), sourceList(sources)],
+    sources.length > 0 && [
+      h("p", null, t("empty.start", { agents: alternatives(sources.map((each) => each.title)) })),
+      h("h3.faint", null, t("empty.looked")),
+      sourceList(sources),
+    ],
     h("p", null, withCode(t("empty.demo"))),
   );
 }

@@ -71,7 +71,7 @@ export const t = translator({
     "peer.none":
       "No other machine has been heard on the LAN. If one should be, allow UDP {port} through the firewall; under WSL2, set `networkingMode=mirrored`.",
     "empty.title": "The loft is quiet",
-    "empty.start": "Start Claude Code, Codex or OpenClaw, and it will walk in.",
+    "empty.start": "Start {agents}, and it will walk in.",
     "empty.looked": "Where agentloft looked",
     "empty.demo": "To see it busy first, run `agentloft demo`.",
     "source.found": "1 session, {live} live|{count} sessions, {live} live",
@@ -148,7 +148,7 @@ export const t = translator({
     "peer.none":
       "局域网中尚未发现其他机器。如果应该有，请在防火墙中放行 UDP {port}；WSL2 需设置 `networkingMode=mirrored`。",
     "empty.title": "阁楼里静悄悄",
-    "empty.start": "启动 Claude Code、Codex 或 OpenClaw，它就会走进来。",
+    "empty.start": "启动 {agents}，它就会走进来。",
     "empty.looked": "agentloft 查找过的位置",
     "empty.demo": "想先看看热闹的样子？运行 `agentloft demo`。",
     "source.found": "{count} 个会话，{live} 个在线",
@@ -225,7 +225,7 @@ export const t = translator({
     "peer.none":
       "區域網路中尚未發現其他機器。如果應該有，請在防火牆中允許 UDP {port}；WSL2 需設定 `networkingMode=mirrored`。",
     "empty.title": "閣樓裡靜悄悄",
-    "empty.start": "啟動 Claude Code、Codex 或 OpenClaw，它就會走進來。",
+    "empty.start": "啟動 {agents}，它就會走進來。",
     "empty.looked": "agentloft 尋找過的位置",
     "empty.demo": "想先看看熱鬧的樣子？執行 `agentloft demo`。",
     "source.found": "{count} 個對話，{live} 個在線",

@@ -9,8 +9,6 @@ const DAY_MS = 86_400_000;
 const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat("en-US");
-/** @type {Record<string, string>} */
-const SOURCE_NAMES = { claude: "Claude Code", codex: "Codex", openclaw: "OpenClaw" };
 
 /** @satisfies {Record<string, Intl.DateTimeFormatOptions>} */
 const DATE_STYLES = {
@@ -99,5 +97,20 @@ export function clockTime(iso) {
 
 /** @param {string | null} source */
 export function sourceName(source) {
-  return source && Object.hasOwn(SOURCE_NAMES, source) ? SOURCE_NAMES[source] : (source ?? "");
+  return sourceOf(source)?.title ?? source ?? "";
+}
+
+/** @param {string} source Its name where there is room for one word. */
+export function sourceBadge(source) {
+  return sourceOf(source)?.badge ?? source;
+}
+
+/** @param {string[]} names As in "a, b or c". */
+export function alternatives(names) {
+  return new Intl.ListFormat(state.language, { type: "disjunction" }).format(names);
+}
+
+/** @param {string | null | undefined} source */
+function sourceOf(source) {
+  return state.status?.sources.find((each) => each.source === source);
 }

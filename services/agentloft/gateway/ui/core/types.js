@@ -89,6 +89,8 @@
  * @typedef {object} Source
  * @property {string} source
  * @property {string} title
+ * @property {string} badge
+ * @property {"log" | "status_line" | null} limitsFrom
  * @property {string[]} folders
  * @property {boolean} found
  * @property {number} sessions

@@ -1,7 +1,7 @@
 // Plan limits as the vendors last reported them.
 
 import { h } from "../core/dom.js";
-import { ago, clockTime, duration, percent, sourceName } from "../core/format.js";
+import { ago, clockTime, duration, percent, sourceBadge, sourceName } from "../core/format.js";
 import { state } from "../core/store.js";
 import { meter, withCode } from "../core/widgets.js";
 import { t } from "./messages.js";
@@ -13,13 +13,19 @@ const WEEK_MINUTES = 7 * 24 * 60;
 /** @param {PlanLimits[]} limits */
 export function planLimits(limits) {
   const reported = limits.filter((plan) => plan.windows.length);
+  const sources = state.status?.sources ?? [];
+  // Limits that come by themselves must not hide that others can be switched on.
+  const unused = sources.find(
+    (each) =>
+      each.limitsFrom === "status_line" && each.sessions > 0 && !reported.some((plan) => plan.source === each.source),
+  );
   return [
     h(
       "button.limits",
       { type: "button", popovertarget: "limits-help" },
       reported.map(planRow),
       !reported.length && h("span.limits-off", null, t("limits.off")),
-      reported.length > 0 && lacksClaude(reported) && h("span.limits-off", null, t("limits.claudeOff")),
+      reported.length > 0 && unused && h("span.limits-off", null, t("limits.switchOn", { title: unused.title })),
     ),
     h(
       "div.panel.limits-help",
@@ -27,16 +33,12 @@ export function planLimits(limits) {
       h("h2", null, t("limits.title")),
       reported.map(planDetails),
       h("p.faint", null, t("limits.origin")),
-      h("p", null, withCode(t("limits.claude"))),
-      h("p", null, t("limits.codex")),
+      sources.map(
+        ({ source, title, limitsFrom }) =>
+          limitsFrom && h("p", { key: `how ${source}` }, withCode(t(`limits.from.${limitsFrom}`, { source, title }))),
+      ),
     ),
   ];
-}
-
-/** @param {PlanLimits[]} reported Codex's come by themselves, and must not hide that Claude Code's can be had. */
-function lacksClaude(reported) {
-  if (reported.some((plan) => plan.source === "claude")) return false;
-  return state.status?.sources.some((each) => each.source === "claude" && each.sessions > 0);
 }
 
 /** @param {PlanLimits} plan */
@@ -44,7 +46,7 @@ function planRow(plan) {
   return h(
     "span.limits-plan",
     { key: plan.source },
-    h("strong", null, sourceName(plan.source).split(" ")[0]),
+    h("strong", null, sourceBadge(plan.source)),
     plan.windows.slice(0, 2).map(windowGauge),
     h("span.faint.limits-age", null, ago(plan.readAt)),
   );

@@ -3,6 +3,8 @@ import os
 import signal
 import sys
 
+import psutil
+
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.support.waiting import eventually
 
@@ -39,7 +41,7 @@ def test_it_gets_each_change_once_as_data(loft):
             {"arguments": [title, message], "kind": "blocked", "title": title, "message": message, "id": agent.id}
         ]
 
-        for service in "gateway", "parser":
+        for service in "notifier", "parser":
             pid = loft.pid_of(service)
             os.kill(pid, signal.SIGKILL)
             eventually(lambda: loft.pid_of(service) not in (pid, None))  # noqa: B023 - called at once
@@ -67,6 +69,43 @@ def test_only_the_file_sets_it_and_a_failure_shows_in_health(loft):
         loft.agent(status="working")
         agent.reply("Done.")
         [problem] = eventually(
-            lambda: next(each for each in loft.status()["services"] if each["name"] == "gateway")["problems"]
+            lambda: next(each for each in loft.status()["services"] if each["name"] == "notifier")["problems"]
         )
     assert problem.startswith("notify_command could not be started")
+
+
+def test_up_starts_it_when_its_setting_appears_and_stops_it_when_that_goes(loft):
+    def listed():
+        told = json.loads(loft.cli("status", "--json").stdout)["services"]
+        assert [each["name"] for each in told] == [each["name"] for each in loft.status()["services"]]
+        return {each["name"]: each["pid"] for each in told}
+
+    unset = loft.paths.config.read_text()
+    loft.up()
+    before = listed()
+    assert "notifier" not in before
+    assert "off" in loft.cli("status", "notifier").stdout
+    configure(loft, "true")
+    pid = eventually(lambda: listed().get("notifier"))
+
+    loft.paths.config.write_text("udp_port = [")
+    eventually(lambda: all(each["problems"] for each in loft.status()["services"]))
+    assert psutil.pid_exists(pid), "A broken file says nothing about what is wanted."
+    loft.paths.config.write_text(unset)
+    eventually(lambda: listed() == before and not psutil.pid_exists(pid))
+    assert "Starting it again" not in loft.output()
+
+
+def test_up_does_not_import_it_before(loft):
+    loft.env["PYTHONVERBOSE"] = "1"
+    loft.up()
+    assert "agentloft.gateway.main" in loft.output()
+    assert "agentloft.notifier" not in loft.output()
+    configure(loft, "true")
+    eventually(lambda: "agentloft.notifier.main" in loft.output())
+
+
+def test_run_by_itself_it_idles_without_its_setting(loft):
+    for service in "broker", "notifier":
+        loft.run(service)
+    eventually(lambda: "running" in loft.cli("status", "notifier").stdout)

@@ -1,24 +1,38 @@
 """What Claude Code hands to its status line command. Its plan limits are reported nowhere else."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from agentloft.core.clock import moment, moment_or_none, parse_time
 from agentloft.core.spending import LimitWindow, PlanLimits
 from agentloft.core.text import one_line
 from agentloft.sources.projects import project_of
 from agentloft.sources.records import Record, child, parse_record, text
+from agentloft.sources.status_line import StatusLineInput
+
+if TYPE_CHECKING:
+    from agentloft.config_edit.config_file import FileChange
+    from agentloft.sources.registration import ServerCommand
 
 WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
-class StatusLineInput(NamedTuple):
-    session: str
-    project: str
-    limits: PlanLimits | None
+class ClaudeStatusLine:
+    def read(self, payload: bytes, now: float) -> StatusLineInput:
+        return _read(payload, now)
+
+    def install(self, server: "ServerCommand") -> "FileChange":
+        from agentloft.sources.claude.registration import install_status_line
+
+        return install_status_line(server)
+
+    def uninstall(self) -> "FileChange":
+        from agentloft.sources.claude.registration import uninstall_status_line
+
+        return uninstall_status_line()
 
 
-def read_input(payload: bytes, now: float) -> StatusLineInput:
+def _read(payload: bytes, now: float) -> StatusLineInput:
     record = parse_record(payload) or {}
     folder = text(child(record, "workspace"), "project_dir") or text(record, "cwd")
     windows = []
