@@ -80,7 +80,7 @@ def test_its_sessions_are_listed_and_exported_with_their_prompts(scratch, source
         for session in sessions:
             read = read_log(reader, logs[session.id])
             assert read.broken_lines == 0
-            text = export(finder, Export(session.id)).text
+            text = export(finder, Export(session.id)).markdown
             prompts = [event.text for _, _, event in read.events if isinstance(event, Prompt)]
             assert all(prompt.split()[0] in text for prompt in prompts)
             assert bool(session.title) >= bool(prompts)

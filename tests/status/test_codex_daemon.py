@@ -51,4 +51,4 @@ def test_a_subscription_is_given_back_and_a_request_is_left_to_the_user(timeline
 def test_a_user_agent_that_names_us_is_reported(timeline, agent, name):
     daemon_of(timeline, agent).user_agent += f" ({name}; 1)"
     assert timeline.see(agent).status == "blocked"
-    assert "User-Agent" in next(each.note for each in timeline.reader.signals if each.source == "codex")
+    assert "User-Agent" in next(each.note.text for each in timeline.reader.signals if each.source == "codex")

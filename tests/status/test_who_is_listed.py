@@ -72,7 +72,7 @@ def test_a_status_that_we_do_not_know_falls_back_to_the_log(timeline):
     edit_registry(timeline, agent, status="pondering")
     seen = timeline.see(agent)
     assert (seen.status, seen.inferred) == ("working", True)
-    assert "no status that we know" in timeline.reader.signals[0].note
+    assert "no status that we know" in timeline.reader.signals[0].note.text
 
 
 def test_finished_openclaw_sessions_do_not_flood_the_list(timeline):

@@ -4,15 +4,21 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from agentloft.core.messages import Message, message
 from agentloft.core.model import Shape
 from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
 
 Count = Annotated[int, Meta(ge=0, le=10**15)]
-MEMBERS_CANNOT = "A member's token can only push and read. Budgets are changed on the hub, or with its api-token."
+MEMBERS_CANNOT = message(
+    "hub.memberToken", "A member's token can only push and read. Budgets are changed on the hub, or with its api-token."
+)
 
 
 class Problem(Shape):
     error: str
+    # Internal: the page words the error from these.
+    code: str | UnsetType = UNSET
+    values: dict[str, str | Message] | UnsetType = UNSET
 
 
 class Health(Struct):

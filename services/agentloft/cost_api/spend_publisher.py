@@ -3,6 +3,7 @@
 import time
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message_of
 from agentloft.core.plan_limits import known_limits
 from agentloft.core.service import Service
 from agentloft.core.spending import Spend
@@ -33,7 +34,7 @@ class SpendPublisher:
             if checkpoint:
                 ledger.database.checkpoint()
         except LedgerError as error:
-            self._service.report("ledger", str(error))
+            self._service.report("ledger", message_of(error))
         else:
             self._service.report("ledger", None)
 

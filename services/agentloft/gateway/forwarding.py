@@ -8,6 +8,7 @@ from agentloft.core.addresses import local_url
 from agentloft.core.errors import InputError, UnavailableError
 from agentloft.core.http_client import LOCAL, httpx
 from agentloft.core.installation import LOCAL_KEY_HEADER, api_token, local_key
+from agentloft.core.messages import message
 from agentloft.core.service import Service
 from agentloft.core.web import read_bytes
 
@@ -35,11 +36,18 @@ def cost_routes(service: Service) -> APIRouter:
         try:
             answer = await client.request(request.method, url, content=await read_bytes(request), headers=headers)
         except httpx.InvalidURL:
-            raise InputError("The address is too long.") from None
+            raise InputError(message("request.tooLong", "The address is too long.")) from None
         except httpx.HTTPError:
-            raise UnavailableError("The cost API does not answer. See `agentloft status`.") from None
+            raise UnavailableError(
+                message("costApi.stopped", "The cost API does not answer. See `agentloft status`.")
+            ) from None
         if answer.status_code == 401:
-            raise UnavailableError("The cost API refuses the gateway's token. Give both the same AGENTLOFT_TOKEN.")
+            raise UnavailableError(
+                message(
+                    "costApi.otherToken",
+                    "The cost API refuses the gateway's token. Give both the same AGENTLOFT_TOKEN.",
+                )
+            )
         return Response(answer.content, answer.status_code, media_type=answer.headers.get("Content-Type"))
 
     for route in "/api/stats/{rest:path}", "/api/budgets", "/api/budgets/{rest:path}", "/api/team/{rest:path}":

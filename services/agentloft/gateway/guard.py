@@ -6,13 +6,15 @@ The token comes in a header and never in a cookie, which a browser would send to
 import ipaddress
 import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
+from typing import Any
 from urllib.parse import urlsplit
 
 from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from agentloft.core.messages import Message
 from agentloft.core.settings import Settings
 from agentloft.core.text import one_line
 from agentloft.core.web import bearer_token, error_response, same_token
@@ -38,7 +40,7 @@ class Guard:
         self._app, self._token, self._settings = app, token, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_headers(message: MutableMapping[str, Any]) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
@@ -54,14 +56,14 @@ class Guard:
         host, path = request.headers.get("host", ""), request.scope["path"]
         if not self._is_our_host(_host_name(f"//{host}")):
             advice = "To use this name, add it to the setting allowed_hosts."
-            return error_response(403, f"This server does not answer to {one_line(host, 80)!r}. {advice}")
+            return error_response(403, Message(f"This server does not answer to {one_line(host, 80)!r}. {advice}"))
         if self._is_from_another_site(request, host):
-            return error_response(403, "Requests from other sites are refused. Open the page itself.")
+            return error_response(403, Message("Requests from other sites are refused. Open the page itself."))
         request.state.has_token = same_token(bearer_token(request.headers), self._token)
         if request.state.has_token or path in OPEN_ROUTES or path.startswith("/ui/"):
             return None
         advice = "Send it as `Authorization: Bearer TOKEN`; `agentloft open --print` shows it."
-        refusal = error_response(401, f"Wrong or no token. {advice}")
+        refusal = error_response(401, Message(f"Wrong or no token. {advice}"))
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
 

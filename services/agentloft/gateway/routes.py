@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 
 from agentloft.core.config import HIDDEN_SECRET, change_settings, load_config
 from agentloft.core.errors import NotFoundError, UnavailableError
+from agentloft.core.messages import message
 from agentloft.core.model import Follow, Shape
 from agentloft.core.queries import Rename, SetFollowing, ask_parser
 from agentloft.core.service import Service
@@ -70,7 +71,9 @@ def agent_routes(service: Service, snapshots: Snapshots) -> APIRouter:
     def focus(agent_id: str) -> Response:
         agent = next((agent for agent in snapshots.agents if agent.id == agent_id), None)
         if agent is None:
-            raise NotFoundError(f"No agent {one_line(agent_id, 80)!r} runs on this machine.")
+            raise NotFoundError(
+                message("agent.notRunning", "No agent {id!r} runs on this machine.", id=one_line(agent_id, 80))
+            )
         focus_pane(agent)
         return JsonResponse({"pane": agent.tmux_pane})
 

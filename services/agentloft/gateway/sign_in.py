@@ -5,6 +5,7 @@ import time
 
 from fastapi import APIRouter, Request, Response
 
+from agentloft.core.messages import message
 from agentloft.core.model import Shape
 from agentloft.core.web import JsonResponse, error_response, read_body, same_token
 
@@ -35,6 +36,8 @@ def sign_in_routes(token: str) -> APIRouter:
         secret = (await read_body(request, Offer)).secret
         if same_token(secret, token) or time.time() - codes.pop(secret, 0) <= CODE_SECONDS:
             return JsonResponse({"token": token})
-        return error_response(401, "This link is wrong, used or too old. `agentloft open` makes a new one.")
+        return error_response(
+            401, message("signIn.badLink", "This link is wrong, used or too old. `agentloft open` makes a new one.")
+        )
 
     return router

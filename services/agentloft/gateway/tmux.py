@@ -3,13 +3,14 @@
 import subprocess
 
 from agentloft.core.errors import InputError, UnavailableError
+from agentloft.core.messages import message
 from agentloft.core.model import Agent
 from agentloft.core.text import one_line
 
 
 def focus_pane(agent: Agent) -> None:
     if not agent.tmux_pane:
-        raise InputError("This agent does not run under tmux.")
+        raise InputError(message("tmux.none", "This agent does not run under tmux."))
     tmux = ["tmux", *(["-S", agent.tmux_socket] if agent.tmux_socket else [])]
 
     def run(command: str) -> subprocess.CompletedProcess[bytes]:
@@ -20,8 +21,14 @@ def focus_pane(agent: Agent) -> None:
         for command in "select-window", "select-pane":
             if (done := run(command)).returncode:
                 why = one_line(done.stderr.decode(errors="replace"))
-                raise UnavailableError(f"tmux could not go to pane {agent.tmux_pane}: {why}.")
+                raise UnavailableError(
+                    message(
+                        "tmux.failed", "tmux could not go to pane {pane}: {cause}.", pane=agent.tmux_pane, cause=why
+                    )
+                )
         # This fails where no terminal is attached, and the pane is then shown at the next attach.
         run("switch-client")
     except (OSError, subprocess.TimeoutExpired):
-        raise UnavailableError(f"tmux does not answer here. The agent is in pane {agent.tmux_pane}.") from None
+        raise UnavailableError(
+            message("tmux.silent", "tmux does not answer here. The agent is in pane {pane}.", pane=agent.tmux_pane)
+        ) from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from agentloft.core.messages import Message, message
 from agentloft.core.notices import Notice
 from agentloft.core.service import Service
 
@@ -33,14 +34,22 @@ class NotifyCommand:
                 self._service.report("notify_command", _run(command, notice))
 
 
-def _run(command: tuple[str, ...], notice: Notice) -> str | None:
+def _run(command: tuple[str, ...], notice: Notice) -> Message | None:
     """How it failed, if it did."""
     quiet = subprocess.DEVNULL
     try:
         arguments, data = [*command, notice.title, notice.message], msgspec.json.encode(notice)
         status = subprocess.run(arguments, input=data, stdout=quiet, stderr=quiet, timeout=PATIENCE).returncode
     except subprocess.TimeoutExpired:
-        return f"notify_command was ended after {PATIENCE} s. Check config.toml."
+        return message(
+            "notify.slow", "notify_command was ended after {seconds} s. Check config.toml.", seconds=PATIENCE
+        )
     except (OSError, ValueError) as error:
-        return f"notify_command could not be started ({error}). Check config.toml."
-    return f"notify_command ended with status {status}. Check config.toml." if status else None
+        return message(
+            "notify.notStarted", "notify_command could not be started ({cause}). Check config.toml.", cause=error
+        )
+    return (
+        message("notify.failed", "notify_command ended with status {status}. Check config.toml.", status=status)
+        if status
+        else None
+    )

@@ -7,6 +7,7 @@ import time
 
 import msgspec
 
+from agentloft.core.messages import message
 from agentloft.core.service import Service
 from agentloft.core.system.spawning import python_command
 from agentloft.ingest import backfill
@@ -60,7 +61,7 @@ class BackfillProcess:
                 self.progressed.tell()
             child.wait()
         if child.returncode and not step.failure:
-            step.failure = "Reading the history was cut short, and will be resumed."
+            step.failure = message("history.cutShort", "Reading the history was cut short, and will be resumed.")
         self._failed_at = time.monotonic() if step.failure else -math.inf
         self._result, self.progress = step, None
         self._has_work.set()

@@ -3,6 +3,7 @@
 import threading
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import Message
 from agentloft.core.service import Service
 from agentloft.ingest.catch_up import catch_up, find_logs, first_problem, is_bulk, unread
 from agentloft.ledger.ledger import Ledger
@@ -22,7 +23,7 @@ class CallRecorder:
         self._queued: dict[str, Log] = {}
         self._has_every_log = False
         # By location, why a log could not be read.
-        self._unreadable: dict[str, str] = {}
+        self._unreadable: dict[str, Message] = {}
         logs.changed.add(self._queue)
         logs.listed.add(lambda every: self._queue(every, is_every_log=True))
 

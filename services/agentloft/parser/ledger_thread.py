@@ -5,6 +5,7 @@ import threading
 import time
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message_of
 from agentloft.core.service import Service
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.call_recorder import CallRecorder
@@ -35,7 +36,7 @@ class LedgerThread:
                 with open_ledger(self._service.paths, self._service.settings) as ledger:
                     self._serve(ledger, is_reopened)
             except LedgerError as error:
-                self._service.report("ledger", str(error))
+                self._service.report("ledger", message_of(error))
                 self._stopping.wait(LOOK_SECONDS)
             is_reopened = True
 

@@ -1,6 +1,7 @@
 """The names that the user gives to agents."""
 
 from agentloft.core.errors import NotFoundError
+from agentloft.core.messages import message
 from agentloft.core.queries import Rename
 from agentloft.core.service import Service
 from agentloft.core.session_names import SessionNames
@@ -18,7 +19,9 @@ class Names:
 
     def rename(self, query: Rename) -> object:
         if query.id not in self._sessions.index.logs and all(each.id != query.id for each in self._sessions.live or ()):
-            raise NotFoundError(f"There is no agent {one_line(query.id, 100)!r} on this machine.")
+            raise NotFoundError(
+                message("agent.unknown", "There is no agent {id!r} on this machine.", id=one_line(query.id, 100))
+            )
         name = self._saved.give(query.id, query.name)
         self.changed.tell()
         return {"id": query.id, "name": name}

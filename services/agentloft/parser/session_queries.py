@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from agentloft.core.errors import AgentloftError, UnavailableError
+from agentloft.core.messages import message
 from agentloft.core.model import Shape
 from agentloft.core.queries import QueryServer
 from agentloft.core.transcripts import (
@@ -46,7 +47,7 @@ def answer_session_queries(server: QueryServer, finder: SessionFinder) -> None:
                 # One odd log must not take live status down with it.
                 log.exception("Could not answer %s", shape.__name__)
                 raise UnavailableError(
-                    "The parser failed on this session. Its log says why; please report it."
+                    message("parser.failed", "The parser failed on this session. Its log says why; please report it.")
                 ) from error
 
         server.on(shape, handle)

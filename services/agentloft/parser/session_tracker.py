@@ -3,6 +3,7 @@
 import math
 import time
 
+from agentloft.core.messages import message
 from agentloft.core.presence import Presence
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.topics import PRESENCE
@@ -57,7 +58,10 @@ class SessionTracker:
         """Time alone changes statuses."""
         self._silent_ticks += 1
         if self._silent_ticks > WATCHER_SILENT_TICKS:
-            self.signals = no_signals(self.index.sources, "The watcher is not running. Start it with `agentloft up`.")
+            self.signals = no_signals(
+                self.index.sources,
+                message("signal.noWatcher", "The watcher is not running. Start it with `agentloft up`."),
+            )
             self._calm_ticks = 0
         self._calm_ticks += 1
         has_reset = any(time.time() >= (session.result.resets_at or math.inf) for session in self.live or ())

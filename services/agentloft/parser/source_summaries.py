@@ -69,6 +69,7 @@ def summarise_sources(
         source = index.sources[presence.source]
         roots, live = source.roots(), [agent for agent in agents if agent.source == source.name]
         found = any(map(is_folder, roots))
+        note = presence.note if found else None
         summaries.append(
             SourceSummary(
                 source.name,
@@ -80,7 +81,8 @@ def summarise_sources(
                 sessions=sessions[source.name],
                 live=len(live),
                 inferred=found and (not presence.complete or any(claim.inferred for claim in presence.claims)),
-                note=encodable(presence.note) if found and presence.note else None,
+                note=note.text if note else None,
+                note_message=note,
                 broken_lines=broken_lines.get(source.name, 0),
             )
         )

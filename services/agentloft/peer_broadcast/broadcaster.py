@@ -5,6 +5,7 @@ import math
 import random
 import time
 
+from agentloft.core.messages import message
 from agentloft.core.model import Agent, Peer
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
@@ -112,8 +113,13 @@ class Broadcaster:
         try:
             self._numbers.save()
         except OSError as error:
-            problem = f"Cannot keep the agents' numbers in {self._service.paths.runtime} ({error.strerror})."
-            self._service.report("numbers", f"{problem} Check its permissions and free space.")
+            problem = message(
+                "lan.numbersUnsaved",
+                "Cannot keep the agents' numbers in {folder} ({cause}). Check its permissions and free space.",
+                folder=self._service.paths.runtime,
+                cause=error.strerror,
+            )
+            self._service.report("numbers", problem)
         else:
             self._service.report("numbers", None)
         if self._settings.broadcast_enabled:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from agentloft.core.messages import Message, message
 from agentloft.core.settings import Settings
 from agentloft.core.system.sockets import send_from
 
@@ -50,13 +51,19 @@ def listed(ways: list[Interface]) -> str:
     return ", ".join(f"{way.name} ({way.address})" for way in ways)
 
 
-def no_network(settings: Settings) -> str:
+def no_network(settings: Settings) -> Message:
     if settings.broadcast_interfaces:
         names = ", ".join(settings.broadcast_interfaces)
-        return f"No network: none of {names} is up with an IPv4 address. Connect one, or change broadcast_interfaces."
-    return (
-        f"No network reaches {settings.broadcast_address}, so peers cannot see this machine. Connect to one, or name"
-        " a VPN or bridge in the setting broadcast_interfaces."
+        return message(
+            "lan.noInterface",
+            "No network: none of {names} is up with an IPv4 address. Connect one, or change broadcast_interfaces.",
+            names=names,
+        )
+    return message(
+        "lan.noNetwork",
+        "No network reaches {address}, so peers cannot see this machine. Connect to one, or name a VPN or "
+        "bridge in the setting broadcast_interfaces.",
+        address=settings.broadcast_address,
     )
 
 

@@ -1,5 +1,6 @@
 """Puts datagrams on the network, and says in the service's health when it cannot."""
 
+from agentloft.core.messages import message
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.peer_broadcast.network import Interface, listed, no_network, send, ways_out
@@ -28,9 +29,13 @@ class Transmitter:
                 send(datagram, way, settings)
             except OSError as error:
                 self._failed = True
-                problem = (
-                    f"Cannot send heartbeats from {listed([way])} to {settings.broadcast_address}"
-                    f" ({error.strerror}). Check the firewall and the setting broadcast_address."
+                problem = message(
+                    "lan.cannotSend",
+                    "Cannot send heartbeats from {interface} to {address} ({cause}). Check the firewall and the setting"
+                    " broadcast_address.",
+                    interface=listed([way]),
+                    address=settings.broadcast_address,
+                    cause=error.strerror,
                 )
             else:
                 self._count("sent")

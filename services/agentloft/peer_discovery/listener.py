@@ -4,6 +4,7 @@ import socket
 import time
 
 from agentloft.core.errors import UnavailableError
+from agentloft.core.messages import message, message_of
 from agentloft.core.model import Peer
 from agentloft.core.service import Service
 from agentloft.core.topics import PEERS
@@ -56,7 +57,7 @@ class Listener:
         try:
             self._socket = open_port(self._port)
         except UnavailableError as error:
-            self._service.report("port", str(error))
+            self._service.report("port", message_of(error))
         else:
             self._socket.setblocking(False)
             self._service.watch(self._socket, self._read)
@@ -92,8 +93,12 @@ class Listener:
             if time.monotonic() > self._clock_problem_until:
                 self._service.report(
                     "clock",
-                    f"Signed heartbeats from {arrival.address} are ignored, because their time is over two minutes"
-                    " from ours. Set both machines' clocks.",
+                    message(
+                        "lan.clocks",
+                        "Signed heartbeats from {address} are ignored, because their time is over two minutes from"
+                        " ours. Set both machines' clocks.",
+                        address=arrival.address,
+                    ),
                 )
             self._clock_problem_until = time.monotonic() + CLOCK_PROBLEM_LASTS
 
@@ -115,7 +120,12 @@ class Listener:
         try:
             self._saved.keep(self._table.arrivals())
         except OSError as error:
-            problem = f"Cannot keep the list of peers in {self._service.paths.runtime} ({error.strerror})."
-            self._service.report("memory", f"{problem} Check its permissions and free space.")
+            problem = message(
+                "lan.peersUnsaved",
+                "Cannot keep the list of peers in {folder} ({cause}). Check its permissions and free space.",
+                folder=self._service.paths.runtime,
+                cause=error.strerror,
+            )
+            self._service.report("memory", problem)
         else:
             self._service.report("memory", None)

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from agentloft.core.errors import UnavailableError
+from agentloft.core.messages import message
 from agentloft.core.system.sockets import share_port
 from agentloft.lan.protocol import LARGEST_RECEIVED
 from agentloft.peer_discovery.peer_table import Arrival
@@ -24,8 +25,13 @@ def open_port(port: int) -> socket.socket:
     except OSError as error:
         listener.close()
         raise UnavailableError(
-            f"Cannot listen for peers on UDP port {port} ({error.strerror}). Stop the program that holds it, or choose"
-            " another on every machine with `agentloft config set udp_port PORT`."
+            message(
+                "lan.portTaken",
+                "Cannot listen for peers on UDP port {port} ({cause}). Stop the program that holds it, or choose "
+                "another on every machine with `agentloft config set udp_port PORT`.",
+                port=port,
+                cause=error.strerror,
+            )
         ) from None
     return listener
 

@@ -10,6 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from agentloft.core.messages import Message, message
 from agentloft.core.system.file_watches import limit_reached
 
 # Unfiltered, our own reading of a log would come back as thousands of events.
@@ -52,9 +53,9 @@ class FileEvents:
     def __init__(self) -> None:
         self._observer = Observer()
         self._observer.start()
-        self._watches: dict[tuple[str, int], tuple[ObservedWatch, _Handler] | str] = {}
+        self._watches: dict[tuple[str, int], tuple[ObservedWatch, _Handler] | Message] = {}
 
-    def watch(self, folders: list[Folder]) -> str | None:
+    def watch(self, folders: list[Folder]) -> Message | None:
         """Watch those of these folders that now exist, and no others. Returns why any cannot be watched."""
         wanted = {}
         for folder in folders:
@@ -70,16 +71,25 @@ class FileEvents:
         for key in wanted.keys() - self._watches.keys():
             self._watches[key] = self._start(wanted[key], key[0])
             wanted[key].changed(None)
-        return next((watch for watch in self._watches.values() if isinstance(watch, str)), None)
+        return next((watch for watch in self._watches.values() if isinstance(watch, Message)), None)
 
     def retry_failed(self) -> None:
-        self._watches = {key: watch for key, watch in self._watches.items() if not isinstance(watch, str)}
+        self._watches = {key: watch for key, watch in self._watches.items() if not isinstance(watch, Message)}
 
-    def _start(self, folder: Folder, real_path: str) -> tuple[ObservedWatch, _Handler] | str:
+    def _start(self, folder: Folder, real_path: str) -> tuple[ObservedWatch, _Handler] | Message:
         handler = _Handler(folder, real_path)
         try:
             return self._observer.schedule(handler, real_path, recursive=folder.recursive, event_filter=WANTED), handler
         except OSError as error:
             limit = limit_reached(error)
-            cause = f"the watch limit is reached; raise {limit}" if limit else error.strerror
-            return f"{folder.path} gives no file events ({cause}). It is polled instead."
+            cause = (
+                message("watch.limit", "the watch limit is reached; raise {limit}", limit=limit)
+                if limit
+                else error.strerror
+            )
+            return message(
+                "watch.failed",
+                "{folder} gives no file events ({cause}). It is polled instead.",
+                folder=folder.path,
+                cause=cause,
+            )

@@ -15,6 +15,7 @@ import msgspec
 
 from agentloft.core.errors import OverriddenSettingError, SettingError
 from agentloft.core.files import write_atomically
+from agentloft.core.messages import Message, message, sentences
 from agentloft.core.model import Shape
 from agentloft.core.setting_names import may_concern_privacy, no_such_setting, setting_name
 from agentloft.core.settings import FOLLOWS, SETTINGS, Setting, Settings
@@ -30,7 +31,8 @@ VARIABLE_PREFIX = "AGENTLOFT_"
 # Seconds between looks at config.toml, by whatever runs for long.
 CONFIG_INTERVAL = 1.0
 HIDDEN_SECRET = "********"
-NOTHING_IS_SENT = "Until it is corrected, nothing is sent to the LAN or to a hub."
+NOTHING_IS_SENT = message("config.nothingSent", "Until it is corrected, nothing is sent to the LAN or to a hub.")
+LAST_GOOD_KEPT = message("config.lastGoodKept", "Otherwise the last good settings stay in use.")
 _VARIABLES = {FLAGS_VARIABLE, *(setting.variable for setting in SETTINGS.values())}
 SWITCH_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 
@@ -53,9 +55,9 @@ class Config:
     settings: Settings
     origins: dict[str, Origin]
     # An unknown name is reported but stops no service: it may be a later version's setting.
-    warnings: list[str]
+    warnings: list[Message]
     # The first of the warnings, if it may be about a privacy setting. `settings` are then the strictest.
-    privacy_doubt: str | None
+    privacy_doubt: Message | None
 
     def views(self) -> list[SettingView]:
         kinds = {bool: "boolean", int: "integer", float: "number", str: "text", tuple: "list", dict: "table"}
@@ -89,24 +91,38 @@ def apply_flags(**flags: object) -> None:
 def load_config(paths: Paths) -> Config:
     values: dict[str, Any] = {}
     origins: dict[str, Origin] = dict.fromkeys(SETTINGS, "default")
-    warnings: list[str] = []
+    warnings: list[Message] = []
     doubts = list(_doubtful_variables())
     for typed, value in _parse_file(paths.config, _read_file(paths.config)).items():
         if (name := setting_name(typed)) is None:
-            warning = f"{paths.config}: {no_such_setting(typed)}"
+            warning = message("config.inFile", "{path}: {problem}", path=paths.config, problem=no_such_setting(typed))
             (doubts if may_concern_privacy(typed, value) else warnings).append(warning)
         elif name in values:
-            raise SettingError(f"{paths.config} sets {name} twice, in two spellings. Delete one line.", name)
+            raise SettingError(
+                message(
+                    "config.twice",
+                    "{path} sets {name} twice, in two spellings. Delete one line.",
+                    path=paths.config,
+                    name=name,
+                ),
+                name,
+            )
         else:
-            values[name], origins[name] = _checked(SETTINGS[name], value, f" in {paths.config}"), "file"
+            values[name], origins[name] = (
+                _checked(
+                    SETTINGS[name], value, message("setting.inFile", "{name} in {path}", name=name, path=paths.config)
+                ),
+                "file",
+            )
     for name, setting in SETTINGS.items():
         if origin := _override(setting):
-            values[name] = parse_setting(name, os.environ[setting.variable], f" (from {setting.variable})")
+            named = message("setting.fromVariable", "{name} (from {variable})", name=name, variable=setting.variable)
+            values[name] = parse_setting(name, os.environ[setting.variable], named)
             origins[name] = origin
     settings = Settings(**values)
     followers = {name: getattr(settings, leader) for name, leader in FOLLOWS.items() if name not in values}
     settings = msgspec.structs.replace(settings, **followers)
-    doubts = [f"{doubt} {NOTHING_IS_SENT}" for doubt in doubts]
+    doubts = [sentences(doubt, NOTHING_IS_SENT) for doubt in doubts]
     return Config(strictest(settings) if doubts else settings, origins, doubts + warnings, next(iter(doubts), None))
 
 
@@ -128,7 +144,7 @@ def find_setting(typed: str) -> Setting:
     return SETTINGS[name]
 
 
-def parse_setting(name: str, text: str, where: str = "") -> Any:
+def parse_setting(name: str, text: str, named: Message | None = None) -> Any:
     """A value as typed on a command line or in a variable. Lists are separated by commas."""
     setting = find_setting(name)
     value: object = text
@@ -139,7 +155,7 @@ def parse_setting(name: str, text: str, where: str = "") -> Any:
         value = list(filter(None, (item.strip("\"'") if listed else item for item in items)))
     elif setting.plain_type is bool:
         value = SWITCH_WORDS.get(text.strip().lower(), text.strip().lower())
-    return _checked(setting, value, where, strict=False)
+    return _checked(setting, value, named, strict=False)
 
 
 def change_settings(paths: Paths, changes: Mapping[str, object]) -> None:
@@ -150,7 +166,7 @@ def change_settings(paths: Paths, changes: Mapping[str, object]) -> None:
         _check_change(find_setting(name), value)
     lock = take_lock(paths.runtime / "config.lock", patience=5)
     if lock is None:
-        raise SettingError(f"Another program is changing {paths.config}. Try again.")
+        raise SettingError(message("config.busy", "Another program is changing {path}. Try again.", path=paths.config))
     with lock:
         text = _read_file(paths.config)
         _parse_file(paths.config, text)
@@ -166,26 +182,47 @@ def change_settings(paths: Paths, changes: Mapping[str, object]) -> None:
         try:
             write_atomically(paths.config, changed.replace("\n", "\r\n" if "\r\n" in text else "\n").encode())
         except OSError as error:
-            raise SettingError(f"Cannot write {paths.config}: {error.strerror}. Nothing was changed.") from None
+            raise SettingError(
+                message(
+                    "config.unwritable",
+                    "Cannot write {path}: {cause}. Nothing was changed.",
+                    path=paths.config,
+                    cause=error.strerror,
+                )
+            ) from None
 
 
 def _check_change(setting: Setting, value: object) -> None:
     name = setting.name
     if "file" in setting.traits:
-        raise SettingError(f"{name} can only be set by editing config.toml.", name)
+        raise SettingError(
+            message("setting.fileOnly", "{name} can only be set by editing config.toml.", name=name), name
+        )
     if value is not None:
         _checked(setting, value)
     if origin := _override(setting):
-        cause = "a command-line flag" if origin == "flag" else setting.variable
-        raise OverriddenSettingError(f"{name} is set by {cause}. Restart without it to change it here.", name)
+        cause = message("setting.flag", "a command-line flag") if origin == "flag" else setting.variable
+        raise OverriddenSettingError(
+            message(
+                "setting.overridden",
+                "{name} is set by {cause}. Restart without it to change it here.",
+                name=name,
+                cause=cause,
+            ),
+            name,
+        )
 
 
-def _doubtful_variables() -> Iterator[str]:
+def _doubtful_variables() -> Iterator[Message]:
     for variable in sorted(os.environ):
         if variable.upper().startswith(VARIABLE_PREFIX) and os.environ[variable]:
             name = variable[len(VARIABLE_PREFIX) :].lower()
             if variable not in _VARIABLES and may_concern_privacy(name):
-                yield f"The variable {one_line(variable, 60)} sets nothing. `agentloft config` lists the settings."
+                yield message(
+                    "config.unknownVariable",
+                    "The variable {name} sets nothing. `agentloft config` lists the settings.",
+                    name=one_line(variable, 60),
+                )
 
 
 def _override(setting: Setting) -> Origin | None:
@@ -194,19 +231,31 @@ def _override(setting: Setting) -> Origin | None:
     return "flag" if setting.name in os.environ.get(FLAGS_VARIABLE, "").split(",") else "environment"
 
 
-def _checked(setting: Setting, value: object, where: str = "", *, strict: bool = True) -> Any:
+def _checked(setting: Setting, value: object, named: Message | None = None, *, strict: bool = True) -> Any:
     try:
         checked = msgspec.convert(value, setting.type, strict=strict)
         msgspec.json.encode(checked)  # refuses lone surrogates, which no file could hold
     except ValueError as error:
-        if setting.plain_type is dict:
-            found = f": {error}. A name with a dot needs its quotes"
-        else:
-            found = "" if "secret" in setting.traits else f", not {one_line(ascii(value), 60)}"
-            if strict and isinstance(value, str) and setting.plain_type in (int, float, bool):
-                found += " in quotes"
-        raise SettingError(f"{setting.name}{where} must be {setting.expects}{found}.", setting.name) from None
+        raise SettingError(_refusal(setting, value, named, error, strict=strict), setting.name) from None
     return checked
+
+
+def _refusal(setting: Setting, value: object, named: Message | None, error: ValueError, *, strict: bool) -> Message:
+    """`named` is the setting's name with where it was found."""
+    about = {"name": named or setting.name, "expects": setting.expects}
+    if setting.plain_type is dict:
+        return message(
+            "setting.badTable",
+            "{name} must be {expects}: {cause}. A name with a dot needs its quotes.",
+            **about,
+            cause=error,
+        )
+    if "secret" in setting.traits:
+        return message("setting.badSecret", "{name} must be {expects}.", **about)
+    found = one_line(repr(value), 60)
+    if strict and isinstance(value, str) and setting.plain_type in (int, float, bool):
+        return message("setting.badQuotes", "{name} must be {expects}, not {value} in quotes.", **about, value=found)
+    return message("setting.bad", "{name} must be {expects}, not {value}.", **about, value=found)
 
 
 def _read_file(path: Path) -> str:
@@ -216,19 +265,36 @@ def _read_file(path: Path) -> str:
         # Behind a link that leads nowhere there were settings, and the defaults would share more than they did.
         if link := next((each for each in (path, *path.parents) if each.is_symlink() and not each.exists()), None):
             raise SettingError(
-                f"{link} is a link to {link.readlink()}, which does not exist. Correct the link, or delete it."
+                message(
+                    "config.brokenLink",
+                    "{link} is a link to {target}, which does not exist. Correct the link, or delete it.",
+                    link=link,
+                    target=link.readlink(),
+                )
             ) from None
         return ""
     except UnicodeDecodeError:
-        raise SettingError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
+        raise SettingError(
+            message("config.encoding", "{path} is not UTF-8. Save it again as UTF-8.", path=path)
+        ) from None
     except OSError as error:
-        raise SettingError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        raise SettingError(
+            message(
+                "config.unreadable",
+                "Cannot read {path}: {cause}. Check its permissions.",
+                path=path,
+                cause=error.strerror,
+            )
+        ) from None
 
 
 def _parse_file(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        pasted = " It holds no-break spaces or curly quotes, which TOML does not take for plain ones."
-        hint = pasted if set(text) & set("\xa0“”") else ""
-        raise SettingError(f"{path} is not valid TOML: {error}.{hint} Correct that line.") from None
+        invalid = message("config.invalid", "{path} is not valid TOML: {cause}.", path=path, cause=error)
+        pasted = message(
+            "config.pasted", "It holds no-break spaces or curly quotes, which TOML does not take for plain ones."
+        )
+        advice = message("config.correctLine", "Correct that line.")
+        raise SettingError(sentences(invalid, pasted if set(text) & set("\xa0“”") else None, advice)) from None

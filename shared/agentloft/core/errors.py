@@ -1,8 +1,13 @@
 """Every error that is meant for a person. Its message says what happened and what to do next."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentloft.core.messages import Message
+
 
 class AgentloftError(Exception):
-    """Shown as one line, never as a traceback."""
+    """Shown as one line, never as a traceback. Give it a `Message` if it can reach the page."""
 
 
 class InputError(AgentloftError):
@@ -10,7 +15,7 @@ class InputError(AgentloftError):
 
 
 class SettingError(InputError):
-    def __init__(self, message: str, field: str | None = None) -> None:
+    def __init__(self, message: "str | Message", field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
 

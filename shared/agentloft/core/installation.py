@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentloft.core.errors import SettingError
 from agentloft.core.files import read_or_create
+from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
 
 LOCAL_KEY_HEADER = "x-agentloft-local"
@@ -60,4 +61,4 @@ def _new_token() -> str:
 def _kept(path: Path, make: Callable[[], str]) -> str:
     if value := read_or_create(path, make):
         return value
-    raise SettingError(f"{path} is empty. Delete it, and a new one will be made.")
+    raise SettingError(message("file.empty", "{path} is empty. Delete it, and a new one will be made.", path=path))

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from agentloft.core.messages import Message
+
 Status = Literal["working", "blocked", "waiting", "rate_limited", "error"]
 Reason = Literal["permission", "question", "dialog"]
 ActivityKind = Literal[
@@ -144,4 +146,5 @@ class SourceSummary(Shape):
     # True while status comes from the logs alone; `note` then says why.
     inferred: bool
     note: str | None
+    note_message: Message | None
     broken_lines: int

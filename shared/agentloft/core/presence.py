@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import field
 
+from agentloft.core.messages import Message
 from agentloft.core.model import Reason, Shape
 
 
@@ -58,7 +59,7 @@ class Presence(Shape):
     # True if a session that is not claimed can be taken as gone.
     complete: bool
     # What is missing from the signal, for a person.
-    note: str | None = None
+    note: Message | None = None
     # False if the signal could not be read just now, so that even a claim that has ended says nothing.
     can_tell: bool = True
     claims: list[Claim] = field(default_factory=list)

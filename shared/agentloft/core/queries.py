@@ -8,6 +8,7 @@ import zmq
 
 from agentloft.core.bus import decode, encode, open_socket
 from agentloft.core.errors import AgentloftError, InputError, LedgerError, NotFoundError, UnavailableError
+from agentloft.core.messages import Message, message, message_of
 from agentloft.core.model import Shape
 from agentloft.core.system.paths import Paths
 
@@ -31,7 +32,7 @@ class SetFollowing(Shape):
 
 class _Reply(Shape):
     answer: Any = None
-    error: str | None = None
+    error: Message | None = None
     error_kind: str = ""
 
 
@@ -41,10 +42,14 @@ def ask_parser(paths: Paths, query: Shape, timeout: float = 15) -> Any:
         socket.immediate = True
         socket.connect(paths.socket(QUERY_SOCKET))
         if not socket.poll(CONNECT_PATIENCE_MS, zmq.POLLOUT):
-            raise UnavailableError("The parser is not running. Start it with `agentloft up`.")
+            raise UnavailableError(
+                message("parser.stopped", "The parser is not running. Start it with `agentloft up`.")
+            )
         socket.send_multipart([type(query).__name__.encode(), encode(query)])
         if not socket.poll(round(timeout * 1000)):
-            raise UnavailableError("The parser did not answer in time. Try again, or see `agentloft status`.")
+            raise UnavailableError(
+                message("parser.slow", "The parser did not answer in time. Try again, or see `agentloft status`.")
+            )
         reply = decode(socket.recv(), _Reply)
     if reply.error is not None:
         raise _ERRORS.get(reply.error_kind, UnavailableError)(reply.error)
@@ -72,8 +77,13 @@ class QueryServer:
             shape, handler = self._handlers[frames[0]]
             query = decode(frames[-1], shape)
         except (KeyError, ValueError):
-            return _Reply(error="The parser does not know this query. Restart agentloft, so that it is one version.")
+            return _Reply(
+                error=message(
+                    "parser.otherVersion",
+                    "The parser does not know this query. Restart agentloft, so that it is one version.",
+                )
+            )
         try:
             return _Reply(msgspec.to_builtins(handler(query)))
         except (AgentloftError, OSError) as error:
-            return _Reply(error=str(error), error_kind=type(error).__name__)
+            return _Reply(error=message_of(error), error_kind=type(error).__name__)

@@ -18,9 +18,10 @@ from typing import Any, NoReturn, Protocol, TypeVar
 import zmq
 
 from agentloft.core.bus import Bus
-from agentloft.core.config import CONFIG_INTERVAL, NOTHING_IS_SENT, load_config, strictest
+from agentloft.core.config import CONFIG_INTERVAL, LAST_GOOD_KEPT, NOTHING_IS_SENT, load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
 from agentloft.core.files import file_stamp
+from agentloft.core.messages import Message, message_of, sentences
 from agentloft.core.service_table import LOCK_PATIENCE
 from agentloft.core.settings import Settings
 from agentloft.core.system.locks import take_lock
@@ -56,7 +57,7 @@ class Service:
         self.privacy_doubt = config.privacy_doubt
         # Shown with the service's health.
         self.counters: dict[str, int] = {}
-        self._problems: dict[str, str] = {}
+        self._problems: dict[str, Message] = {}
         self._bus = Bus(paths)
         self._handlers: dict[str, list[Callable[[Any], object]]] = {}
         self._timers: list[tuple[float, int, Task]] = []
@@ -174,7 +175,7 @@ class Service:
         else:
             self.soon(lambda: self.publish(topic, message))
 
-    def report(self, subject: str, problem: str | None, level: int = logging.WARNING) -> None:
+    def report(self, subject: str, problem: Message | None, level: int = logging.WARNING) -> None:
         """Set or clear one of the problems shown in this service's health."""
         if threading.current_thread() is not threading.main_thread():
             self.soon(lambda: self.report(subject, problem, level))
@@ -214,7 +215,7 @@ class Service:
         try:
             config = load_config(self.paths)
         except SettingError as error:
-            self.report("config", f"{error} {NOTHING_IS_SENT} Otherwise the last good settings stay in use.")
+            self.report("config", sentences(message_of(error), NOTHING_IS_SENT, LAST_GOOD_KEPT))
             settings, doubt = strictest(self.settings), None
         else:
             self.report("config", None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from agentloft.core.messages import Message
 from agentloft.core.model import Shape
 from agentloft.core.service_table import ServiceEntry
 from agentloft.core.settings import Settings
@@ -16,12 +17,15 @@ class ServiceStatus(Shape):
     pid: int | None
     problems: list[str]
     counters: dict[str, int]
+    # The same problems, with their codes.
+    messages: list[Message]
 
 
 def service_status(entry: ServiceEntry, health: Health | None, settings: Settings) -> ServiceStatus:
     if health is None or health.state == "stopped":
-        return ServiceStatus(entry.name, "stopped" if entry.is_wanted(settings) else "off", None, [], {})
-    return ServiceStatus(entry.name, health.state, health.pid, health.problems, health.counters)
+        return ServiceStatus(entry.name, "stopped" if entry.is_wanted(settings) else "off", None, [], {}, [])
+    texts = [problem.text for problem in health.problems]
+    return ServiceStatus(entry.name, health.state, health.pid, texts, health.counters, health.problems)
 
 
 def services_in_use(

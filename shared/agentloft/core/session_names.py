@@ -2,6 +2,7 @@
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
+from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
@@ -24,6 +25,13 @@ class SessionNames:
         try:
             write_json(self._path, names)
         except OSError as error:
-            raise UnavailableError(f"Cannot write {self._path}: {error.strerror}. The name is as it was.") from None
+            raise UnavailableError(
+                message(
+                    "name.unwritable",
+                    "Cannot write {path}: {cause}. The name is as it was.",
+                    path=self._path,
+                    cause=error.strerror,
+                )
+            ) from None
         self._names = names
         return names.get(session_id)

@@ -2,6 +2,7 @@
 
 import re
 
+from agentloft.core.messages import Message, message, sentences
 from agentloft.core.settings import SETTINGS
 from agentloft.core.text import one_line
 
@@ -39,9 +40,15 @@ def may_concern_privacy(unknown: str, value: object = None) -> bool:
     )
 
 
-def no_such_setting(unknown: str) -> str:
+def no_such_setting(unknown: str) -> Message:
     import difflib
 
     nearest = difflib.get_close_matches(unknown.lower()[:64], SETTINGS, n=1)
-    advice = f"Did you mean {nearest[0]}?" if nearest else "`agentloft config` lists them all."
-    return f"There is no setting named {one_line(unknown, 60)!r}. {advice}"
+    advice = (
+        message("setting.nearest", "Did you mean {name}?", name=nearest[0])
+        if nearest
+        else message("setting.listed", "`agentloft config` lists them all.")
+    )
+    return sentences(
+        message("setting.unknown", "There is no setting named {name!r}.", name=one_line(unknown, 60)), advice
+    )

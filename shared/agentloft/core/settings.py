@@ -6,6 +6,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 from msgspec.structs import fields
 
+from agentloft.core.messages import Message, message
+
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
@@ -19,17 +21,22 @@ Url = Annotated[str, Meta(pattern=r"\A(https?://[^\s/]+\S*)?\Z")]
 DatabaseUrl = Annotated[str, Meta(pattern=r"\A(postgres(ql)?://\S*)?\Z")]
 Rate = Annotated[float, Meta(ge=0, le=100_000)]
 
-PORT = "a port from 1 to 65535"
-SECONDS = "a number of seconds from 0.05 to 86400"
-NAME = "a name of 1 to 64 characters without a slash"
-HOST = "a host name or IP address"
-SWITCH = "true or false"
-TEXT = "text"
-LIST = "a list of text values"
-FOLDERS = "a list of folder names without paths"
+PORT = message("expects.port", "a port from 1 to 65535")
+SECONDS = message("expects.seconds", "a number of seconds from 0.05 to 86400")
+NAME = message("expects.name", "a name of 1 to 64 characters without a slash")
+HOST = message("expects.host", "a host name or IP address")
+SWITCH = message("expects.switch", "true or false")
+TEXT = message("expects.text", "text")
+SHORT_TEXT = message("expects.shortText", "up to 32 characters")
+ADDRESS = message("expects.address", "an IPv4 address")
+URL = message("expects.url", "an http(s):// URL, or nothing")
+DATABASE_URL = message("expects.databaseUrl", "a postgresql:// URL, or nothing")
+PRICES = message("expects.prices", 'tables like [prices."model"] with input and output rates')
+LIST = message("expects.list", "a list of text values")
+FOLDERS = message("expects.folders", "a list of folder names without paths")
 
 
-def about(description: str, expects: str, *traits: str) -> Meta:
+def about(description: str, expects: Message, *traits: str) -> Meta:
     """Traits: `restart` (not applied live), `secret` (never shown), `file` (only config.toml can set it), and
     `privacy` (it limits what leaves this machine, so nothing does while it cannot be read)."""
     return Meta(description=description, extra={"expects": expects, "traits": traits})
@@ -55,7 +62,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     port: Annotated[Port, about("Port of the page.", PORT, "restart")] = 8478
     host: Annotated[Host, about("Address that the page listens on.", HOST, "restart")] = "127.0.0.1"
     allowed_hosts: Annotated[
-        tuple[str, ...], about("More host names that the page answers to, as behind a reverse proxy.", LIST)
+        tuple[str, ...], about("Extra host names that the page accepts, as for a reverse proxy.", LIST)
     ] = ()
     api_port: Annotated[Port, about("Port of the cost API.", PORT, "restart")] = 18880
     api_host: Annotated[Host, about("Address that the cost API listens on.", HOST, "restart")] = "127.0.0.1"
@@ -64,17 +71,19 @@ class Settings(Struct, frozen=True, kw_only=True):
     )
 
     scan_interval: Annotated[Seconds, about("Seconds between full scans of the log folders.", SECONDS)] = 30
-    process_scan_interval: Annotated[Seconds, about("Seconds between looks at the agents' processes.", SECONDS)] = 2
-    file_events: Annotated[bool, about("Use the system's file events. Off, logs are only polled.", SWITCH)] = True
+    process_scan_interval: Annotated[Seconds, about("Seconds between checks of the agents' processes.", SECONDS)] = 2
+    file_events: Annotated[bool, about("Use the system's file events. If off, logs are only polled.", SWITCH)] = True
     process_signals: Annotated[
-        bool, about("Ask the process table who is alive. Turn off where it is another machine's.", SWITCH)
+        bool, about("Find running agents in the process table. Turn off if it is another machine's.", SWITCH)
     ] = True
     follow_process: Annotated[
-        bool, about("Follow the session that a running agent holds. Off, follow the newest log.", SWITCH)
+        bool, about("Follow the session that a running agent has open. If off, follow the newest log.", SWITCH)
     ] = True
     auto_start: Annotated[bool, about("Resume following when the page opens.", SWITCH)] = True
     subagent_name: Annotated[
-        str, Meta(max_length=32), about("What subagents are called. Empty, it goes by language.", "up to 32 characters")
+        str,
+        Meta(max_length=32),
+        about("The name shown for subagents. If empty, it depends on the language.", SHORT_TEXT),
     ] = ""
     notify_command: Annotated[
         tuple[str, ...],
@@ -82,37 +91,37 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
 
     peer_name: Annotated[
-        OptionalName, about("The name that peers see. Empty, it is a neutral one, or with details the machine's.", NAME)
+        OptionalName,
+        about("The name that peers see. If empty, a generated one, or machine_name if they get details.", NAME),
     ] = ""
     broadcast_enabled: Annotated[bool, about("Share this machine's agents on the LAN.", SWITCH, "privacy")] = True
     share_details: Annotated[
-        bool, about("Name this machine, its projects, files and tools to anyone on the LAN.", SWITCH, "privacy")
+        bool, about("Share machine, project, file and tool names with anyone on the LAN.", SWITCH, "privacy")
     ] = False
-    broadcast_address: Annotated[Address, about("Where heartbeats are sent.", "an IPv4 address", "privacy")] = (
-        "255.255.255.255"
-    )
+    broadcast_address: Annotated[Address, about("Where heartbeats are sent.", ADDRESS, "privacy")] = "255.255.255.255"
     broadcast_interfaces: Annotated[
-        tuple[str, ...], about("Network interfaces to send from. Empty, they are chosen for you.", LIST, "privacy")
+        tuple[str, ...],
+        about("Network interfaces to send from. If empty, they are chosen automatically.", LIST, "privacy"),
     ] = ()
     udp_port: Annotated[Port, about("UDP port of the heartbeats.", PORT)] = 47800
     heartbeat_interval: Annotated[Seconds, about("Seconds between heartbeats.", SECONDS)] = 0
     hidden_projects: Annotated[
         tuple[Project, ...],
-        about("Projects that are never shared on the LAN, nor named to a team.", FOLDERS, "privacy"),
+        about("Projects that are hidden from the LAN, and whose names are not sent to a hub.", FOLDERS, "privacy"),
     ] = ()
     team_key: Annotated[
-        str, about("Shares details, encrypted, with peers that hold it. Others are ignored.", TEXT, "secret", "privacy")
+        str, about("Peers with the same key get encrypted details. Other peers are ignored.", TEXT, "secret", "privacy")
     ] = ""
 
-    upstream_url: Annotated[Url, about("The team hub that calls are pushed to.", "an http(s):// URL, or nothing")] = ""
+    upstream_url: Annotated[Url, about("The team hub that calls are pushed to.", URL)] = ""
     upstream_token: Annotated[str, about("The hub's token for members.", TEXT, "secret")] = ""
     database_url: Annotated[
-        DatabaseUrl, about("Puts a hub on PostgreSQL.", "a postgresql:// URL, or nothing", "secret", "restart")
+        DatabaseUrl, about("The PostgreSQL database of a hub.", DATABASE_URL, "secret", "restart")
     ] = ""
 
     prices: Annotated[
         dict[str, PriceOverride],
-        about("Your own rates, by model.", 'tables like [prices."model"] with input and output rates', "file"),
+        about("Your own rates, by model.", PRICES, "file"),
     ] = field(default_factory=dict)
 
 
@@ -124,7 +133,7 @@ class Setting(Struct, frozen=True):
     name: str
     type: Any
     description: str
-    expects: str
+    expects: Message
     traits: tuple[str, ...]
 
     @property

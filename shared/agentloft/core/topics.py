@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import field
 
+from agentloft.core.messages import Message
 from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.spending import BudgetStatus, Spend
@@ -64,7 +65,7 @@ class Health(Shape):
     service: str
     pid: int
     state: Literal["running", "degraded", "stopped"]
-    problems: list[str] = field(default_factory=list)
+    problems: list[Message] = field(default_factory=list)
     counters: dict[str, int] = field(default_factory=dict)
 
 

@@ -24,6 +24,7 @@ from agentloft.core.errors import (
     OverriddenSettingError,
     SettingError,
 )
+from agentloft.core.messages import Message, message, message_of
 from agentloft.core.service import Service
 from agentloft.core.text import encodable
 
@@ -47,8 +48,9 @@ class JsonResponse(Response):
         return msgspec.json.encode(content)
 
 
-def error_response(status: int, message: str, **more: object) -> JsonResponse:
-    return JsonResponse({"error": encodable(message), **more}, status)
+def error_response(status: int, told: Message, **more: object) -> JsonResponse:
+    coded = {"code": told.code, "values": told.values} if told.code else {}
+    return JsonResponse({"error": told.text, **coded, **more}, status)
 
 
 def new_app(title: str, version: str, description: str = "") -> FastAPI:
@@ -59,12 +61,14 @@ def new_app(title: str, version: str, description: str = "") -> FastAPI:
     async def explain(_: Request, error: AgentloftError) -> Response:
         status = next((status for kind, status in _STATUS_OF if isinstance(error, kind)), 503)
         if isinstance(error, SettingError):
-            return error_response(status, str(error), field=error.field)
-        return error_response(status, str(error))
+            return error_response(status, message_of(error), field=error.field)
+        return error_response(status, message_of(error))
 
     @app.exception_handler(RequestValidationError)
     async def explain_parameter(_: Request, error: RequestValidationError) -> Response:
-        return error_response(400, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
+        return error_response(
+            400, Message(encodable("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())))
+        )
 
     @app.exception_handler(HTTPException)
     async def explain_refusal(_: Request, error: HTTPException) -> Response:
@@ -91,7 +95,7 @@ async def read_body(request: Request, shape: type[T], limit: int = LARGEST_BODY)
     try:
         return msgspec.json.decode(body, type=shape)
     except ValueError as error:
-        raise InputError(f"The request body cannot be used: {error}.") from None
+        raise InputError(message("request.body", "The request body cannot be used: {cause}.", cause=error)) from None
     except RecursionError:
         raise InputError("The request body is nested too deeply.") from None
 

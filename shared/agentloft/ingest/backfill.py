@@ -11,6 +11,7 @@ import msgspec
 
 from agentloft.core.config import load_config
 from agentloft.core.errors import AgentloftError
+from agentloft.core.messages import Message, message_of
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import end_with_parent
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
@@ -25,8 +26,8 @@ class BackfillProgress(msgspec.Struct):
     done_bytes: int = 0
     total_bytes: int = 0
     # By location, why a log could not be read.
-    problems: dict[str, str] = {}
-    failure: str | None = None
+    problems: dict[str, Message] = {}
+    failure: Message | None = None
 
 
 def _say(step: BackfillProgress) -> None:
@@ -50,7 +51,7 @@ def main() -> None:
             jobs = unread(ledger, find_logs(sources.values())[0])
             _say(BackfillProgress(problems=catch_up(ledger, sources, jobs, progress)))
     except AgentloftError as error:
-        _say(BackfillProgress(failure=str(error)))
+        _say(BackfillProgress(failure=message_of(error)))
 
 
 if __name__ == "__main__":

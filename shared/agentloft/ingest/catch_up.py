@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch
+from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.plan_limits import remember_limits
-from agentloft.core.text import counted
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger
@@ -23,24 +23,29 @@ BATCHES_PER_COMMIT = 2_000
 ROUNDS = 5
 
 
-def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[str]]:
+def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[Message]]:
     """Every log there is, and what stood in the way."""
-    logs, problems = {}, set()
+    logs, problems = {}, list[UnreadableLogError]()
     for source in sources:
-        for path in log_files_of(source, unreadable=lambda error: problems.add(str(error))):
+        for path in log_files_of(source, unreadable=problems.append):
             try:
                 with faults_named(path):
                     logs.update({log.location: log for log in source.logs_at(path)})
             except UnreadableLogError as error:
-                problems.add(str(error))
-    return list(logs.values()), sorted(problems)
+                problems.append(error)
+    return list(logs.values()), distinct(map(message_of, problems))
 
 
-def first_problem(problems: Iterable[str]) -> str | None:
+def distinct(problems: Iterable[Message]) -> list[Message]:
+    return sorted({problem.text: problem for problem in problems}.values(), key=str)
+
+
+def first_problem(problems: Iterable[Message]) -> Message | None:
     """One path's problem, and how many more there are."""
-    if not (ordered := sorted(problems)):
+    if not (ordered := distinct(problems)):
         return None
-    return ordered[0] + (f" The same goes for {counted(len(ordered) - 1, 'other path')}." if ordered[1:] else "")
+    others = message("log.others", "Other paths with problems: {count}.", count=f"{len(ordered) - 1:,}")
+    return sentences(ordered[0], others if ordered[1:] else None)
 
 
 def unread(ledger: Ledger, logs: Iterable[Log]) -> list[Job]:
@@ -57,12 +62,12 @@ def is_bulk(jobs: list[Job]) -> bool:
 
 def catch_up(
     ledger: Ledger, sources: Mapping[str, Source], jobs: list[Job], progress: Progress | None = None
-) -> dict[str, str]:
+) -> dict[str, Message]:
     """Record all that is new in these logs. Returns, by location, why any could not be read.
 
     Bulk work forks, so a process that has threads must hand it to `backfill.py`.
     """
-    problems: dict[str, str] = {}
+    problems: dict[str, Message] = {}
     if jobs:
         ledger.prices.catalogs.prepare()
     for _ in range(ROUNDS):
@@ -81,7 +86,7 @@ def catch_up(
 
 
 def _record(
-    ledger: Ledger, readings: Iterable[ReadResult], total: int, progress: Progress | None, problems: dict[str, str]
+    ledger: Ledger, readings: Iterable[ReadResult], total: int, progress: Progress | None, problems: dict[str, Message]
 ) -> set[str]:
     refused: set[str] = set()
     held: list[Batch] = []

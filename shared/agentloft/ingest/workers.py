@@ -11,6 +11,7 @@ import msgspec
 from agentloft.core.calls import Batch, Cursor
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
+from agentloft.core.messages import Message, message, message_of
 from agentloft.core.system.spawning import CAN_FORK, safe_imports, widen_pipe
 from agentloft.sources.batches import read_batches
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
@@ -42,7 +43,7 @@ class Job(msgspec.Struct):
 class ReadResult(msgspec.Struct, array_like=True):
     location: str
     batch: Batch | None = None
-    problem: str | None = None
+    problem: Message | None = None
     # The job's size, on its last reading.
     size: int = 0
 
@@ -56,7 +57,7 @@ def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[R
                     yield ReadResult(location, batch, size=job.size if batch.after.stamp else 0)
         except UnreadableLogError as error:
             # A log that was deleted meanwhile is nobody's problem.
-            yield ReadResult(location, problem=str(error) if file_stamp(job.log.path) else None, size=job.size)
+            yield ReadResult(location, problem=message_of(error) if file_stamp(job.log.path) else None, size=job.size)
 
 
 def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator[ReadResult]:
@@ -89,7 +90,9 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
                     worker.join()
                     receiver.close()
                     if worker.exitcode:
-                        raise UnavailableError("A process that was reading logs died. Try again.") from None
+                        raise UnavailableError(
+                            message("history.workerDied", "A process that was reading logs died. Try again.")
+                        ) from None
     finally:
         gc.set_threshold(*thresholds)
         for worker in workers.values():

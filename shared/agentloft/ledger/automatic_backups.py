@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.system.locks import take_lock
 from agentloft.ledger.database import Database, SqliteDatabase
 from agentloft.ledger.recording import latest_revision
@@ -51,13 +52,15 @@ def set_lost_ledgers_backup_aside(ledger: Path) -> None:
         backup.replace(backup.with_name(LOST + backup.name))
 
 
-def lost_ledger_notice(ledger: Path) -> str | None:
+def lost_ledger_notice(ledger: Path) -> Message | None:
     if not (backups := _of_lost_ledgers(ledger)):
         return None
-    return (
-        "The ledger was missing, so a new one was made, without the budgets and the calls whose logs are gone. To get"
-        f" them back, stop agentloft and run `agentloft ledger restore {shlex.quote(str(backups[0]))}`. If you do not"
-        " want them, delete that file."
+    return message(
+        "ledger.lost",
+        "The ledger was missing, so a new one was made, without the budgets and the calls whose logs are "
+        "gone. To get them back, stop agentloft and run `agentloft ledger restore {backup}`. If you do not "
+        "want them, delete that file.",
+        backup=shlex.quote(str(backups[0])),
     )
 
 
@@ -66,14 +69,17 @@ def end_lost_ledger_notice(ledger: Path) -> None:
         backup.replace(backup.with_name(KEPT + backup.name.removeprefix(LOST)))
 
 
-def back_up_if_due(database: SqliteDatabase, now: float) -> str | None:
+def back_up_if_due(database: SqliteDatabase, now: float) -> Message | None:
     """Returns what went wrong, if anything."""
     try:
         if _is_due(database, now) and (lock := take_lock(_folder(database.path) / ".lock")):
             with lock:
                 _back_up(database, now)
     except (LedgerError, OSError) as error:
-        return f"No automatic backup could be made in {_folder(database.path)}. {error}"
+        failed = message(
+            "backup.failed", "No automatic backup could be made in {folder}.", folder=_folder(database.path)
+        )
+        return sentences(failed, message_of(error))
     return None
 
 

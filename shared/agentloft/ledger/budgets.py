@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agentloft.core.calls import short_hash
 from agentloft.core.clock import LATEST, moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.messages import message
 from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
 from agentloft.ledger.database import Database
@@ -49,11 +50,22 @@ def kept_budgets(database: Database) -> list[KeptBudget]:
 def set_budget(database: Database, budget: Budget, sources: Collection[str]) -> KeptBudget:
     """Replaces the budget with the same period and scope. A new limit can be crossed anew."""
     if not SMALLEST_LIMIT <= budget.limit <= LARGEST_LIMIT:
-        raise InputError(f"A limit is a number of dollars above 0 and up to {LARGEST_LIMIT:,}, not {budget.limit:g}.")
+        raise InputError(
+            message(
+                "budget.badLimit",
+                "A limit is a number of dollars above 0 and up to {largest}, not {limit}.",
+                largest=f"{LARGEST_LIMIT:,}",
+                limit=f"{budget.limit:g}",
+            )
+        )
     project = budget.project or ""
     if len(project) > 255 or any(character < " " for character in project):
         raise InputError(
-            f"{one_line(project, 60)!r} is not a project's name. `agentloft usage --by project` lists them."
+            message(
+                "budget.badProject",
+                "{name!r} is not a project's name. `agentloft usage --by project` lists them.",
+                name=one_line(project, 60),
+            )
         )
     with database.transaction():
         scope = replace(scope_of_agent(database, budget.agent_id, sources), project=project)
@@ -73,7 +85,14 @@ def remove_budget(database: Database, budget_id: str) -> KeptBudget:
     with database.transaction():
         by_id = {kept.id: kept for kept in kept_budgets(database)}
         if budget_id not in by_id:
-            raise NotFoundError(f"There is no budget {one_line(budget_id, 60)!r}. Known ones: {listing(list(by_id))}.")
+            raise NotFoundError(
+                message(
+                    "budget.unknown",
+                    "There is no budget {id!r}. Known ones: {known}.",
+                    id=one_line(budget_id, 60),
+                    known=listing(list(by_id)),
+                )
+            )
         _delete(database, budget_id)
     return by_id[budget_id]
 

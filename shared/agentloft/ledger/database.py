@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message
 from agentloft.ledger.write_ahead_log import new_mark
 
 Parameters = Sequence[object]
@@ -160,7 +161,14 @@ class SqliteDatabase(Database):
                 draft.unlink()
 
     def damaged(self, cause: object) -> LedgerError:
-        return LedgerError(f"The ledger {self.path} is damaged ({cause}), and was left as it is.")
+        return LedgerError(
+            message(
+                "ledger.damaged",
+                "The ledger {path} is damaged ({cause}), and was left as it is.",
+                path=self.path,
+                cause=cause,
+            )
+        )
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -172,7 +180,17 @@ class SqliteDatabase(Database):
             if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise self.damaged(error) from None
             if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-                advice = "Another program has it locked; close that program."
+                advice = message("ledger.locked", "Another program has it locked; close that program.")
             else:
-                advice = "Check that the disk has room and that the folder is yours to write."
-            raise LedgerError(f"Cannot use the ledger {self.path}: {error}. {advice} Nothing is lost.") from None
+                advice = message(
+                    "ledger.checkDisk", "Check that the disk has room and that the folder is yours to write."
+                )
+            raise LedgerError(
+                message(
+                    "ledger.unusable",
+                    "Cannot use the ledger {path}: {cause}. {advice} Nothing is lost.",
+                    path=self.path,
+                    cause=error,
+                    advice=advice,
+                )
+            ) from None

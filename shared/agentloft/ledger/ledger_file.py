@@ -16,6 +16,7 @@ from typing import BinaryIO
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_stamp
+from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.system.locks import share_lock, take_lock
 from agentloft.ledger import database
 from agentloft.ledger.automatic_backups import newest_backup, set_lost_ledgers_backup_aside
@@ -91,11 +92,16 @@ class LedgerFile(SqliteDatabase):
 
     def damaged(self, cause: object) -> LedgerError:
         backup = newest_backup(self.path)
-        which, name = ("its newest backup", shlex.quote(str(backup))) if backup else ("a backup", "PATH")
-        return LedgerError(
-            f"{super().damaged(cause)} Stop agentloft, and put {which} in its place with `agentloft ledger restore"
-            f" {name}`. Or move it aside, and a new one will be made from the logs that still exist."
+        advice = message(
+            "ledger.restore",
+            "Stop agentloft, and put {which} in its place with `agentloft ledger restore {backup}`. Or move it aside,"
+            " and a new one will be made from the logs that still exist.",
+            which=message("ledger.newestBackup", "its newest backup")
+            if backup
+            else message("ledger.anyBackup", "a backup"),
+            backup=shlex.quote(str(backup)) if backup else "PATH",
         )
+        return LedgerError(sentences(message_of(super().damaged(cause)), advice))
 
     def _is_moved(self) -> bool:
         return (file_stamp(self.path) or (None,))[0] != self._inode
@@ -105,18 +111,18 @@ class LedgerFile(SqliteDatabase):
             if cause := self._harm():
                 raise self.damaged(cause)
 
-    def _harm(self) -> str | None:
+    def _harm(self) -> Message | None:
         """What something other than SQLite has done to the file, if anything. A sound file's mark is noted."""
         stamp = file_stamp(self.path)
         if self._users.closed or stamp is None or stamp == self._sound_stamp or stamp[0] != self._inode:
             return None
         if stamp[1] < SMALLEST_FILE:
-            return f"it has been cut to {stamp[1]} bytes"
+            return message("ledger.cut", "it has been cut to {size} bytes", size=stamp[1])
         # The note first, since a checkpoint may move both on.
         noted, mark = _noted(self.path)[1], _mark_in_file(self.path)
         if mark is not None and not self._is_moved():
             if noted and (mark - noted) % HIGHEST_MARK > LONGEST_STEP:
-                return "it was overwritten while in use"
+                return message("ledger.overwritten", "it was overwritten while in use")
             self._sound_stamp = stamp
             if mark != noted:
                 self._note(mark)
@@ -147,7 +153,13 @@ def _beside(path: Path, ending: str) -> Path:
 def _turn(path: Path, patience: float | None = None) -> BinaryIO:
     if lock := take_lock(_beside(path, "lock"), patience or database.LOCK_PATIENCE):
         return lock
-    raise LedgerError(f"Cannot open the ledger {path}. Another program has it locked; close that program.")
+    raise LedgerError(
+        message(
+            "ledger.cannotOpen",
+            "Cannot open the ledger {path}. Another program has it locked; close that program.",
+            path=path,
+        )
+    )
 
 
 def _join(path: Path) -> tuple[BinaryIO, bool]:
@@ -175,7 +187,13 @@ def _noted(path: Path) -> tuple[int, ...]:
 def _prepare(path: Path) -> None:
     _set_foreign_log_aside(path)
     if path.is_symlink() and not path.exists():
-        raise LedgerError(f"The ledger {path} is a link to a file that does not exist. Correct the link, or delete it.")
+        raise LedgerError(
+            message(
+                "ledger.brokenLink",
+                "The ledger {path} is a link to a file that does not exist. Correct the link, or delete it.",
+                path=path,
+            )
+        )
     if not path.exists():
         set_lost_ledgers_backup_aside(path)
         # It appears with its header, so that an empty file can only be damage.

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from agentloft.core.errors import InputError
+from agentloft.core.messages import message
 from agentloft.core.text import one_line
 
 KNOWN_PERIODS = "today, yesterday, week, month, all, or a number of days or hours such as 7d or 12h"
@@ -34,7 +35,13 @@ def parse_zone(name: str | None) -> tzinfo | None:
         for known in zoneinfo.available_timezones():
             if known.lower() == name.lower():
                 return zoneinfo.ZoneInfo(known)
-    raise InputError(f"{one_line(name, 60)!r} is not a time zone. Use an IANA name such as Europe/Berlin or UTC.")
+    raise InputError(
+        message(
+            "period.badZone",
+            "{name!r} is not a time zone. Use an IANA name such as Europe/Berlin or UTC.",
+            name=one_line(name, 60),
+        )
+    )
 
 
 def day_of(seconds: float, zone: tzinfo | None) -> date:

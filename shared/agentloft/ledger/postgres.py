@@ -12,6 +12,7 @@ from psycopg.types.numeric import IntLoader
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message
 from agentloft.ledger.database import LOCK_PATIENCE, Database, Parameters
 from agentloft.ledger.schema import STEPS, apply_steps, refuse_newer
 
@@ -44,7 +45,9 @@ class PostgresDatabase(Database):
             self._options: dict[str, Any] = CONNECTION_DEFAULTS | conninfo_to_dict(url)
         except psycopg.Error:  # its words would quote the password
             raise LedgerError(
-                "database_url cannot be read. Write it as postgresql://USER:PASSWORD@HOST/NAME."
+                message(
+                    "postgres.badUrl", "database_url cannot be read. Write it as postgresql://USER:PASSWORD@HOST/NAME."
+                )
             ) from None
         # The cause of a failure is in our own message.
         logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
@@ -122,8 +125,12 @@ class PostgresDatabase(Database):
         except psycopg.Error as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise LedgerError(
-                f"Cannot use the ledger in PostgreSQL: {cause}. Check database_url, that the server runs, and that the"
-                " database is agentloft's alone. Nothing is lost."
+                message(
+                    "postgres.unusable",
+                    "Cannot use the ledger in PostgreSQL: {cause}. Check database_url, that the server runs, and that "
+                    "the database is agentloft's alone. Nothing is lost.",
+                    cause=cause,
+                )
             ) from None
 
     def _from_pool(self) -> Connection:

@@ -7,6 +7,7 @@ The SQL runs on PostgreSQL too, once the two words in braces are filled in.
 from collections.abc import Sequence
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message
 from agentloft.ledger.database import Database, SqliteDatabase
 
 _FIRST = """
@@ -95,8 +96,14 @@ def apply_steps(database: Database, steps: Sequence[str], words: dict[str, str])
 def refuse_newer(where: object, version: int, steps: Sequence[str] = STEPS) -> None:
     if version > len(steps):
         raise LedgerError(
-            f"The ledger {where} was written by a newer agentloft (format {version}; this one knows {len(steps)}),"
-            " and was left as it is. Upgrade agentloft."
+            message(
+                "ledger.newer",
+                "The ledger {where} was written by a newer agentloft (format {version}; this one knows {known}), "
+                "and was left as it is. Upgrade agentloft.",
+                where=where,
+                version=version,
+                known=len(steps),
+            )
         )
 
 
@@ -107,7 +114,7 @@ def migrate(database: SqliteDatabase, steps: Sequence[str] = STEPS) -> None:
     )[0]
     refuse_newer(database.path, version, steps)
     if version < 0 or (version == 0 and tables):
-        raise database.damaged("it is some other database")
+        raise database.damaged(message("ledger.foreign", "it is some other database"))
     if 0 < version < len(steps):
         database.check()
         database.copy_to(database.path.with_name(f"{database.path.name}.v{version}.backup"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.core.messages import message
 from agentloft.core.text import encodable, one_line
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.masks import Mask
@@ -102,7 +103,14 @@ def scope_of_agent(database: Database, agent_id: str | None, sources: Collection
     known = known_agent_ids(database)
     if agent_id in known:
         return Scope(machine, source, agent)
-    raise NotFoundError(f"There is no agentId {one_line(agent_id, 100)!r}. Known ones: {listing(known)}.")
+    raise NotFoundError(
+        message(
+            "agentId.unknown",
+            "There is no agentId {id!r}. Known ones: {known}.",
+            id=one_line(agent_id, 100),
+            known=listing(known),
+        )
+    )
 
 
 def known_agent_ids(database: Database) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agentloft.core.errors import LedgerError
+from agentloft.core.messages import message
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
 from agentloft.ledger.ledger import Ledger
@@ -31,7 +32,10 @@ def open_postgres(url: str) -> "PostgresDatabase":
         from agentloft.ledger.postgres import PostgresDatabase
     except ImportError:
         raise LedgerError(
-            "database_url needs psycopg. Install agentloft with its extra, as `agentloft[postgres]`."
+            message(
+                "postgres.noDriver",
+                "database_url needs psycopg. Install agentloft with its extra, as `agentloft[postgres]`.",
+            )
         ) from None
     database = PostgresDatabase(url)
     try:

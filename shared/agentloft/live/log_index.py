@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from agentloft.core.messages import Message
 from agentloft.live.session_state import SessionState
 from agentloft.live.state_reader import StateReader, last_record_time
 from agentloft.live.status import QUIET_SECONDS
@@ -82,7 +83,7 @@ class LogIndex:
         self._warm[log.id] = known
         return known
 
-    def faults(self) -> list[str]:
+    def faults(self) -> list[Message]:
         """Of the logs in use, those that a source's code has failed on."""
         return [reader.fault for reader in self._readers.values() if reader.fault]
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from agentloft.core.calls import Position
+from agentloft.core.messages import Message, message_of
 from agentloft.live.session_state import SessionState
 from agentloft.sources.logs import Log, ReaderFaultError, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
@@ -24,7 +25,7 @@ class StateReader:
     def __init__(self, source: Source, log: Log) -> None:
         self._source = source
         self.log = log
-        self.fault: str | None = None
+        self.fault: Message | None = None
         self._begin()
 
     def read(self, log: Log) -> None:
@@ -33,7 +34,7 @@ class StateReader:
             with faults_named(log.path):
                 self._read(log)
         except ReaderFaultError as error:
-            self.fault = str(error)
+            self.fault = message_of(error)
         except UnreadableLogError:
             pass
 

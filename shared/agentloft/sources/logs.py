@@ -8,6 +8,7 @@ from stat import S_ISREG
 from msgspec import Struct
 
 from agentloft.core.errors import AgentloftError
+from agentloft.core.messages import message
 from agentloft.core.text import encodable, one_line
 
 # Deeper than any known layout, and the end of a symlink loop.
@@ -16,7 +17,8 @@ DEEPEST_FOLDER = 8
 
 class UnreadableLogError(AgentloftError):
     def __init__(self, path: str, cause: object) -> None:
-        super().__init__(f"Cannot read {encodable(path)}: {getattr(cause, 'strerror', None) or cause}.")
+        cause = getattr(cause, "strerror", None) or cause
+        super().__init__(message("log.unreadable", "Cannot read {path}: {cause}.", path=path, cause=cause))
 
 
 class ReaderFaultError(UnreadableLogError):
@@ -32,7 +34,10 @@ def faults_named(path: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise ReaderFaultError(
-            path, f"agentloft failed on it ({one_line(repr(error), 100)}). Please report this"
+            path,
+            message(
+                "log.fault", "agentloft failed on it ({error}). Please report this", error=one_line(repr(error), 100)
+            ),
         ) from error
 
 

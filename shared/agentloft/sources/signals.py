@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping
 
+from agentloft.core.messages import Message, message, message_of
 from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
 from agentloft.sources.logs import UnreadableLogError, faults_named
@@ -14,15 +15,17 @@ def read_signals(
     sources: Mapping[str, Source], settings: Settings, processes: ProcessTable, *, thorough: bool = False
 ) -> list[Presence]:
     if not settings.process_signals:
-        return no_signals(sources, "The setting process_signals is off.")
+        return no_signals(sources, message("signal.off", "The setting process_signals is off."))
     try:
         processes.refresh(thorough=thorough)
     except OSError as error:
-        return no_signals(sources, f"The process table cannot be read: {error.strerror}.")
+        return no_signals(
+            sources, message("signal.noProcesses", "The process table cannot be read: {cause}.", cause=error.strerror)
+        )
     return [_read_signal(source, processes) for source in sources.values()]
 
 
-def no_signals(sources: Iterable[str], why: str) -> list[Presence]:
+def no_signals(sources: Iterable[str], why: Message) -> list[Presence]:
     return [Presence(name, complete=False, note=why, can_tell=False) for name in sources]
 
 
@@ -31,6 +34,8 @@ def _read_signal(source: Source, processes: ProcessTable) -> Presence:
         with faults_named(source.title):
             return source.presence(processes, time.time())
     except UnreadableLogError as error:
-        return no_signals([source.name], str(error))[0]
+        return no_signals([source.name], message_of(error))[0]
     except OSError as error:
-        return no_signals([source.name], f"Its files cannot be read: {error.strerror}.")[0]
+        return no_signals(
+            [source.name], message("signal.unreadable", "Its files cannot be read: {cause}.", cause=error.strerror)
+        )[0]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from agentloft.core.clock import moment_or_none
 from agentloft.core.errors import InputError
+from agentloft.core.messages import message
 from agentloft.core.text import printable
 from agentloft.core.transcripts import EntryKind, Findings, Hit, Search, SessionHits
 from agentloft.ledger.sessions import Place, latest_active
@@ -51,7 +52,7 @@ class SearchPosition:
 
 def search(finder: SessionFinder, query: Search) -> Findings:
     if not query.text.strip():
-        raise InputError("There is nothing to search for. Give some text.")
+        raise InputError(message("search.empty", "There is nothing to search for. Give some text."))
     places = [(0, query.session)] if query.session else latest_active(finder.database, query.source, query.project)
     waiting = places
     if query.cursor:

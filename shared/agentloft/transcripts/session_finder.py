@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from agentloft.core.clock import moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.messages import message
 from agentloft.core.session_names import SessionNames
 from agentloft.core.text import encodable, one_line, printable
 from agentloft.core.transcripts import ListSessions, Session, SessionDetail, SessionList
@@ -80,7 +81,9 @@ class SessionFinder:
     def transcript(self, session_id: str) -> Transcript:
         log = self.log(session_id)
         if log is None and self.remembers(session_id):
-            raise NotFoundError("This session's log has been deleted. Only its cost is left.")
+            raise NotFoundError(
+                message("session.logDeleted", "This session's log has been deleted. Only its cost is left.")
+            )
         if log is None:
             raise unknown_session(session_id)
         return Transcript(self.sources[log.source], log)
@@ -143,7 +146,13 @@ class SessionFinder:
 
 
 def unknown_session(session_id: str) -> NotFoundError:
-    return NotFoundError(f"There is no session {one_line(session_id, 100)!r}. `agentloft sessions` lists them.")
+    return NotFoundError(
+        message(
+            "session.unknown",
+            "There is no session {id!r}. `agentloft sessions` lists them.",
+            id=one_line(session_id, 100),
+        )
+    )
 
 
 def spell_place(place: remembered.Place) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from agentloft.core.errors import NotFoundError
+from agentloft.core.messages import message
 from agentloft.sources.events import (
     Compaction,
     Event,
@@ -107,7 +108,7 @@ class Transcript:
             for item in self.items_on(int(offset), line):
                 if item.key == key:
                     return item
-        raise NotFoundError("The log no longer holds that entry. Open the session again.")
+        raise NotFoundError(message("session.entryGone", "The log no longer holds that entry. Open the session again."))
 
     def prompted_before(self, end: int) -> float | None:
         size = 0

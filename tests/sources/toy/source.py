@@ -29,7 +29,9 @@ class ToyUsage(UsageReader):
     def count(self, line):
         if "tokens" in (record := parse_record(line) or {}):
             at = parse_time(record["timestamp"])
-            self.add(Call(short_hash(f"toy {self.log.name} {at}"), round(at * 1000), MODEL, output=record["tokens"]))
+            self.add(
+                Call(short_hash(f"toy {self.log.name} {at}"), round(at * 1000), MODEL, "", 0, record["tokens"], 0, 0)
+            )
 
 
 class Toy(Source):

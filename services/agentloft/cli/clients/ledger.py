@@ -8,9 +8,10 @@ from typing import cast
 
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import load_config
+from agentloft.core.messages import Message
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
-from agentloft.ingest.catch_up import Progress, catch_up, find_logs, is_bulk, unread
+from agentloft.ingest.catch_up import Progress, catch_up, distinct, find_logs, is_bulk, unread
 from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notice
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
@@ -30,15 +31,15 @@ def fresh_ledger() -> Iterator[Ledger]:
         jobs = unread(ledger, logs)
         broken_before = broken_lines(ledger.database) if jobs else {}
         with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
-            problems += sorted(set(catch_up(ledger, sources, jobs, progress).values()))
+            problems += distinct(catch_up(ledger, sources, jobs, progress).values())
         # Said once, since a torn line stays in its log for good.
         for location, count in broken_lines(ledger.database).items() if jobs else ():
             if (new := count - broken_before.get(location, 0)) > 0:
-                problems.append(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES}).")
-        for message in filter(
+                problems.append(Message(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES})."))
+        for warning in filter(
             None, (*config.warnings, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])
         ):
-            warn(message)
+            warn(warning)
         if problems:
             more = len(problems) - MOST_PROBLEMS_SHOWN
             warn(

@@ -29,7 +29,7 @@ def _files(source: Source) -> list[tuple[str, str]]:
     newest = sorted(logs, key=lambda log: -log.modified)[:NEWEST_LOGS]
     return [
         *(("folder", f"{folder}{'' if folder.is_dir() else ' (missing)'}") for folder in folders),
-        *(("problem", problem) for problem in problems),
+        *(("problem", problem.text) for problem in problems),
         ("found", counted(len(logs), "log")),
         *(("log", f"{time.strftime('%F %T', time.localtime(log.modified))} {log.location}") for log in newest),
     ]

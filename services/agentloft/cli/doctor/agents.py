@@ -33,7 +33,7 @@ def check_folders(_: Paths, __: Settings) -> Iterator[Finding]:
             continue
         logs, problems = find_logs([source])
         for problem in problems:
-            yield Finding("folders", "problem", problem, "Check its permissions, or run agentloft as its owner.")
+            yield Finding("folders", "problem", problem.text, "Check its permissions, or run agentloft as its owner.")
         if not problems:
             yield Finding("folders", "ok", f"{source.title} has {counted(len(logs), 'log')} in {roots}.")
 

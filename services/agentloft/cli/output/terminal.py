@@ -4,6 +4,7 @@ import sys
 
 import msgspec
 
+from agentloft.core.messages import Message
 from agentloft.core.text import printable
 
 
@@ -13,5 +14,5 @@ def print_json(value: object) -> None:
     sys.stdout.flush()
 
 
-def warn(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+def warn(message: "str | Message") -> None:
+    print(printable(str(message)), file=sys.stderr, flush=True)

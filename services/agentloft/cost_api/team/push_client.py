@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import UnavailableError
+from agentloft.core.messages import message
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.cost_api.team.upstream import TooLargeError, Upstream
@@ -31,7 +32,9 @@ def own_outbox(ledger: Ledger) -> Iterator[Outbox]:
     """The service and the command take turns, or each would keep setting the other back."""
     turn = take_lock(ledger.paths.runtime / "push.lock", TURN_PATIENCE)
     if turn is None:
-        raise UnavailableError("Another push from this machine is still under way. Try again when it has ended.")
+        raise UnavailableError(
+            message("push.busy", "Another push from this machine is still under way. Try again when it has ended.")
+        )
     with turn:
         yield MachineOutbox(ledger.database, ledger.machine)
 
@@ -63,6 +66,10 @@ def push_all(
             count.fresh_starts += 1
         else:
             raise UnavailableError(
-                f"The hub at {hub.url} keeps forgetting what it was sent. If several processes answer there, give them"
-                " all the same database_url."
+                message(
+                    "hub.forgetful",
+                    "The hub at {url} keeps forgetting what it was sent. If several processes answer there, give them "
+                    "all the same database_url.",
+                    url=hub.url,
+                )
             )

@@ -4,6 +4,7 @@ import threading
 import time
 
 from agentloft.core.errors import AgentloftError
+from agentloft.core.messages import message, message_of, sentences
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.cost_api.ledger_handle import LedgerHandle
@@ -37,7 +38,8 @@ class PushTimer:
             try:
                 self._push_if_due(self._service.settings)
             except (AgentloftError, OSError) as error:
-                self._service.report("push", f"{error} Calls are kept, and pushed when that is put right.")
+                kept = message("push.kept", "Calls are kept, and pushed when that is put right.")
+                self._service.report("push", sentences(message_of(error), kept))
                 self._greet_at, pause = 0.0, min(pause * 2, LONGEST_PAUSE)
             else:
                 self._service.report("push", None)

@@ -13,6 +13,7 @@ import msgspec
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import read_json, write_atomically
+from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
 from agentloft.ledger.prices.rates import ModelPrices
@@ -55,7 +56,9 @@ class Catalogs:
     def __init__(self, paths: Paths) -> None:
         spec = importlib.util.find_spec("genai_prices")
         if spec is None or spec.origin is None:
-            raise LedgerError("The package genai-prices is missing. Install agentloft again.")
+            raise LedgerError(
+                message("prices.missing", "The package genai-prices is missing. Install agentloft again.")
+            )
         self._installed = Path(spec.origin).with_name("data.py").stat()
         self._cache = paths.data / "prices" / f"bundled-{FORMAT}-{self._installed.st_size}.json"
         self._fetched = fetched_file(paths)
@@ -88,7 +91,13 @@ class Catalogs:
         output, errors = conversion.communicate()
         if conversion.returncode:
             cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
-            raise LedgerError(f"Cannot read the price list of genai-prices ({cause}). Install agentloft again.")
+            raise LedgerError(
+                message(
+                    "prices.unreadable",
+                    "Cannot read the price list of genai-prices ({cause}). Install agentloft again.",
+                    cause=cause,
+                )
+            )
         with contextlib.suppress(OSError):  # it can be made again
             write_atomically(self._cache, output, durable=False)
         return msgspec.json.decode(output, type=Catalog)

@@ -9,6 +9,7 @@ from agentloft.core.files import read_json
 from agentloft.core.model import Reason
 from agentloft.core.presence import Claim, Presence
 from agentloft.core.system.processes import pid_namespace
+from agentloft.sources import signal_notes
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record, text
 
@@ -31,7 +32,7 @@ class Registry:
         try:
             self._read_entries()
         except OSError as error:
-            presence.complete, presence.note = False, f"Cannot list {self._folder}: {error.strerror}."
+            presence.complete, presence.note = False, signal_notes.unlisted(self._folder, error)
             presence.can_tell = isinstance(error, FileNotFoundError)
         for name, entry in self._entries.items():
             self._weigh(name, entry, processes, presence)
@@ -52,14 +53,14 @@ class Registry:
         if not session or not isinstance(entry.get("pid"), int):
             pid = name.removesuffix(".json")
             if pid.isdecimal() and processes.verify(int(pid), None, None):
-                presence.complete, presence.note = False, f"{self._folder / name} has a shape that we do not know."
+                presence.complete, presence.note = False, signal_notes.unknown_shape(self._folder / name)
         elif process := processes.verify(entry["pid"], entry.get("procStart"), parse_time(entry.get("startedAt"))):
             presence.claims.append(claim := _claim(session, entry, process))
             if claim.inferred:
-                presence.note = f"{self._folder / name} gives no status that we know."
+                presence.note = signal_notes.UNKNOWN_STATUS
         elif (domain := text(entry, "pidDomain")) and not domain.endswith(pid_namespace() or ""):
             presence.unverified.append(session)
-            presence.note = "Some sessions run in a container or on another machine, whose processes we cannot see."
+            presence.note = signal_notes.OTHER_MACHINE
 
 
 def _claim(session: str, entry: Record, process: Process) -> Claim:

@@ -13,6 +13,7 @@ from agentloft.core.model import Reason
 from agentloft.core.presence import Claim, Presence, Terminal
 from agentloft.core.system.processes import open_files
 from agentloft.core.text import encodable
+from agentloft.sources import signal_notes
 from agentloft.sources.codex.daemon import DaemonClient
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
@@ -37,7 +38,7 @@ class OpenThreads:
         locks = self._root / "thread-writer-locks"
         presence = Presence(self._source, complete=locks.is_dir())
         if not presence.complete:
-            presence.note = f"There is no {locks}, as with older versions."
+            presence.note = signal_notes.missing(locks)
         running = processes.running(*PROGRAMS)
         folders = (os.path.realpath(self._root / "sessions") + "/", os.path.realpath(locks) + "/")
         claims: dict[str, Claim] = {}
@@ -48,16 +49,16 @@ class OpenThreads:
             except PermissionError:
                 # A sandboxed command hides its files too, but holds none of these.
                 if process in running and not any(process.parent == each.pid for each in running):
-                    presence.complete, presence.note = False, "We may not see which files Codex holds open."
+                    presence.complete, presence.note = False, signal_notes.open_files_hidden("Codex")
                 continue
             for thread in filter(None, [self._claim(claims, process, *each) for each in held]):
                 if _is_daemon(process):
                     served.add(thread)
         presence.claims = [claims[thread] for thread in sorted(claims)]
         if not self._ask_daemon([claim for claim in presence.claims if claim.session_id in served]):
-            presence.note = "Codex's daemon does not answer, so a permission prompt looks like a running command."
+            presence.note = signal_notes.silent_daemon("Codex")
         elif self._daemon.is_named:
-            presence.note = "Codex's daemon names agentloft in its User-Agent. Update Codex, and restart its daemon."
+            presence.note = signal_notes.renamed_daemon("Codex")
         presence.processes = [
             process.describe(daemon=_is_daemon(process))
             for process in running

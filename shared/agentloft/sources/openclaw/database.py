@@ -12,6 +12,7 @@ import msgspec
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp
+from agentloft.core.messages import message
 from agentloft.core.text import encodable
 from agentloft.sources.logs import Log, UnreadableLogError, stat_of_file
 from agentloft.sources.stores import LONGEST_LINE, OVERSIZED, Store
@@ -34,7 +35,7 @@ def query(path: str, sql: str, *parameters: object, row: Any = Any) -> list[Any]
             connection.text_factory = lambda raw: raw.decode(errors="replace")
             return msgspec.convert(connection.execute(sql, parameters).fetchall(), list[row])
     except (msgspec.ValidationError, UnicodeDecodeError):
-        raise UnreadableLogError(path, "it has a shape that we do not know") from None
+        raise UnreadableLogError(path, message("log.unknownShape", "it has a shape that we do not know")) from None
     except sqlite3.Error as error:
         # SQLite says only that it is unable to open the file.
         is_denied = file_stamp(path) and not os.access(path, os.R_OK)

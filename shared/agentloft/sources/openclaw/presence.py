@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp, read_json
+from agentloft.core.messages import message_of
 from agentloft.core.presence import ChildClaim, Claim, Presence
 from agentloft.core.text import encodable
+from agentloft.sources import signal_notes
 from agentloft.sources.logs import UnreadableLogError
 from agentloft.sources.openclaw.database import DATABASE, query
 from agentloft.sources.processes import Process, ProcessTable
@@ -47,18 +49,18 @@ def gateway_presence(source: str, lock_folders: dict[Path, Path], processes: Pro
         path = lock_folder / "gateway.state.lock"
         lock = read_json(path, Record) or {}
         if lock and not isinstance(lock.get("pid"), int):
-            presence.complete, presence.note = False, f"{path} has a shape that we do not know."
+            presence.complete, presence.note = False, signal_notes.unknown_shape(path)
         elif gateway := processes.verify(lock.get("pid"), lock.get("startTime"), parse_time(lock.get("createdAt"))):
             presence.processes.append(gateway.describe(daemon=True))
             try:
                 nodes = [node for each in databases for node in _nodes(each, _stamps(each))]
                 presence.claims += _claims(nodes, _pending_approvals(root), gateway, now)
             except UnreadableLogError as error:
-                presence.complete, presence.can_tell, presence.note = False, False, str(error)
+                presence.complete, presence.can_tell, presence.note = False, False, message_of(error)
     if not has_database:
-        presence.complete, presence.note = False, "There is no session database, as with older versions."
+        presence.complete, presence.note = False, signal_notes.NO_DATABASE
     elif any(claim.inferred for claim in presence.claims):
-        presence.note = "A session has a status that we do not know."
+        presence.note = signal_notes.UNKNOWN_STATUS
     return presence
 
 

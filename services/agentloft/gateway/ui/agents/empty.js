@@ -3,8 +3,9 @@
 import { h } from "../core/dom.js";
 import { alternatives } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { withCode } from "../core/inline-code.js";
+import { messageText } from "../core/server-messages/index.js";
 import { settingValue, state } from "../core/store.js";
-import { withCode } from "../core/widgets.js";
 import { t } from "./messages.js";
 import { avatar } from "./parts.js";
 
@@ -35,7 +36,7 @@ export function sourceList(sources) {
         ? h("span.tag", { "data-tone": "working" }, t("source.found", { count: source.sessions, live: source.live }))
         : h("span.tag", null, t("source.missing")),
       source.folders.map((folder) => h("code.faint", null, folder)),
-      source.found && source.note && h("p.faint", null, source.note),
+      source.found && source.noteMessage && h("p.faint", null, withCode(messageText(source.noteMessage))),
       source.brokenLines > 0 && h("p.faint", null, t("source.broken", { count: source.brokenLines })),
     ),
   );

@@ -1,13 +1,14 @@
 // Requests to the gateway, each with the token.
 
 import { t } from "./messages.js";
+import { messageText } from "./server-messages/index.js";
 import { update } from "./store.js";
 import { authorization } from "./token.js";
 
 // A browser may read a download's address some time after the click.
 const DOWNLOAD_KEPT_MS = 60_000;
 
-/** Its message can be shown as it is. `status` is 0 when the gateway could not be reached. */
+/** Its message is in the page's language. `status` is 0 when the gateway could not be reached. */
 export class ApiError extends Error {
   /**
    * @param {string} message
@@ -73,7 +74,8 @@ export async function open(url, options = {}) {
   if (response.ok) return response;
   if (response.status === 401) update({ connection: "signedOut" });
   const answer = await reaching(content(response), options);
-  throw new ApiError(answer?.error ?? t("api.failed", { status: response.status }), response.status);
+  const told = answer?.error && messageText({ text: answer.error, code: answer.code, values: answer.values });
+  throw new ApiError(told || t("api.failed", { status: response.status }), response.status);
 }
 
 /**

@@ -1,5 +1,7 @@
 // The JSON that the gateway sends, as docs/api.md describes it. Times are ISO 8601 strings.
 
+/** @import { Message } from "./server-messages/index.js" */
+
 /**
  * @typedef {"working" | "blocked" | "waiting" | "rate_limited" | "error"} Status
  * @typedef {"permission" | "question" | "dialog"} Reason
@@ -96,7 +98,7 @@
  * @property {number} sessions
  * @property {number} live
  * @property {boolean} inferred
- * @property {string | null} note
+ * @property {Message | null} noteMessage
  * @property {number} brokenLines
  */
 
@@ -105,7 +107,7 @@
  * @property {string} name
  * @property {"running" | "degraded" | "stopped"} state
  * @property {number | null} pid
- * @property {string[]} problems
+ * @property {Message[]} messages
  * @property {Record<string, number>} counters
  */
 

@@ -7,11 +7,6 @@ import { toastError } from "./toast.js";
 
 export const WARNING_PERCENT = 80;
 
-/** @param {string} message Its `backticked` parts become code. */
-export function withCode(message) {
-  return message.split("`").map((part, index) => (index % 2 ? h("code.inline-code", null, part) : part));
-}
-
 /**
  * Decoration only: put the figure beside it.
  * @param {number} percent

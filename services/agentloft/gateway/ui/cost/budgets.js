@@ -3,6 +3,7 @@
 import { errorText, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { burnRate, clockTime, money, percent } from "../core/format.js";
+import { withCode } from "../core/inline-code.js";
 import { redraw } from "../core/store.js";
 import { iconButton, meter, panel, select } from "../core/widgets.js";
 import { t } from "./messages.js";
@@ -177,7 +178,7 @@ function parseLimit(text) {
 
 /** @param {string} id */
 function problem(id) {
-  return problems.has(id) && h("p.problem", { role: "alert" }, problems.get(id));
+  return problems.has(id) && h("p.problem", { role: "alert" }, withCode(problems.get(id) ?? ""));
 }
 
 /**

@@ -2,7 +2,8 @@
 
 import { h } from "../core/dom.js";
 import { compact, money, percent, totalTokens, whole } from "../core/format.js";
-import { meter, panel, withCode } from "../core/widgets.js";
+import { withCode } from "../core/inline-code.js";
+import { meter, panel } from "../core/widgets.js";
 import { t } from "./messages.js";
 import { firstDayOf } from "./reports.js";
 

@@ -1,6 +1,7 @@
 // The Cost view. Its ledger, period, stacking and machine are in the URL.
 
 import { h, render } from "../core/dom.js";
+import { withCode } from "../core/inline-code.js";
 import { navigate } from "../core/router.js";
 import { onHint, redraw, settingValue, state, watch } from "../core/store.js";
 import { select } from "../core/widgets.js";
@@ -32,7 +33,7 @@ export function createCostView(container) {
         "div.page",
         null,
         toolbar(reports),
-        error && h("p.problem", { role: "alert" }, error),
+        error && h("p.problem", { role: "alert" }, withCode(error)),
         !isTeam && state.ingest?.loading && historyProgress(state.ingest),
         reports
           ? content(reports, () => loader.load())

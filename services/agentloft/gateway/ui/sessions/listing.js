@@ -5,6 +5,7 @@ import { doingText } from "../agents/words.js";
 import { h } from "../core/dom.js";
 import { clockTime, dateText, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { withCode } from "../core/inline-code.js";
 import { href } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
 import { ElementCache } from "./element-cache.js";
@@ -56,7 +57,7 @@ export class Listing {
           agents.map((agent) => this.#liveItem(agent)),
         ),
       list && this.#history(list.sessions),
-      error && h("p.side-note.problem", { role: "alert" }, error),
+      error && h("p.side-note.problem", { role: "alert" }, withCode(error)),
       state.ingest?.loading && h("p.side-note", null, t("history.loading")),
       isEmpty && h("p.side-note", null, t(filter.source || filter.project ? "history.noMatch" : "history.none")),
     ];

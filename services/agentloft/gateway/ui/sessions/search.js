@@ -3,6 +3,7 @@
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { clockTime, sourceName, whole } from "../core/format.js";
+import { withCode } from "../core/inline-code.js";
 import { href } from "../core/router.js";
 import { state } from "../core/store.js";
 import { t } from "./messages.js";
@@ -61,7 +62,7 @@ export class Search {
           h("button.link-button", { type: "button", onclick: () => narrow(null) }, t("search.all")),
         ),
       [...this.#found.values()].map((found) => this.#group(found, narrow)),
-      h("p.side-note", { role: "status", class: error && "problem" }, error ?? this.#progress()),
+      h("p.side-note", { role: "status", class: error && "problem" }, error ? withCode(error) : this.#progress()),
     ];
   }
 

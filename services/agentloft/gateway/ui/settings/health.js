@@ -4,6 +4,8 @@ import { noPeers, sourceList } from "../agents/empty.js";
 import { h } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { withCode } from "../core/inline-code.js";
+import { messageText } from "../core/server-messages/index.js";
 import { state } from "../core/store.js";
 import { panel } from "../core/widgets.js";
 import { t } from "./messages.js";
@@ -40,7 +42,7 @@ function serviceItem(service) {
     h("strong", null, service.name),
     h("span.faint.number", null, service.pid && `pid ${service.pid}`),
     h("span.status-badge", { "data-tone": tone }, icon(picture), t(`service.${service.state}`)),
-    service.problems.map((problem) => h("p.problem", null, problem)),
+    service.messages.map((problem) => h("p.problem", null, withCode(messageText(problem)))),
     counters.length > 0 && h("p.faint", null, counters.map(([name, count]) => `${name} ${whole(count)}`).join(" · ")),
   );
 }

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { withCode } from "../core/inline-code.js";
 
 /** @import { Child, Props } from "../core/dom.js" */
 
@@ -28,6 +29,6 @@ export function settingRow({ name, title, tags, help, problem }, control) {
       null,
       control({ id, "aria-invalid": Boolean(problem), "aria-describedby": problem ? `${id}-problem` : `${id}-help` }),
     ),
-    problem && h("p.problem", { id: `${id}-problem`, role: "alert" }, problem),
+    problem && h("p.problem", { id: `${id}-problem`, role: "alert" }, withCode(problem)),
   );
 }

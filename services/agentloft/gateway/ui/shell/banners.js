@@ -3,11 +3,13 @@
 import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
+import { withCode } from "../core/inline-code.js";
 import { markSeen } from "../core/preferences.js";
 import { href } from "../core/router.js";
+import { messageText } from "../core/server-messages/index.js";
 import { onHint, redraw, settingValue, state } from "../core/store.js";
 import { toastError } from "../core/toast.js";
-import { iconButton, toneOfUse, WARNING_PERCENT, withCode } from "../core/widgets.js";
+import { iconButton, toneOfUse, WARNING_PERCENT } from "../core/widgets.js";
 import { crossingText } from "../cost/words.js";
 import { t } from "./messages.js";
 
@@ -46,17 +48,17 @@ function connectionBanner() {
 
 function problemBanner() {
   const problem = (state.status?.services ?? [])
-    .flatMap((service) => (TELLING_SERVICES.includes(service.name) ? service.problems : []))
-    .find((each) => !dismissed.has(each));
+    .flatMap((service) => (TELLING_SERVICES.includes(service.name) ? service.messages : []))
+    .find((each) => !dismissed.has(each.text));
   if (!problem) return null;
   const dismiss = () => {
-    dismissed.add(problem);
+    dismissed.add(problem.text);
     redraw();
   };
   return banner(
     "problem",
     "blocked",
-    [problem, " ", h("a", { href: href("settings") }, t("banner.seeServices"))],
+    [withCode(messageText(problem)), " ", h("a", { href: href("settings") }, t("banner.seeServices"))],
     iconButton("close", t("banner.dismiss"), { onclick: dismiss }),
   );
 }

@@ -2,8 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { ago, clockTime, duration, percent, sourceBadge, sourceName } from "../core/format.js";
+import { withCode } from "../core/inline-code.js";
 import { state } from "../core/store.js";
-import { meter, withCode } from "../core/widgets.js";
+import { meter } from "../core/widgets.js";
 import { t } from "./messages.js";
 
 /** @import { LimitWindow, PlanLimits } from "../core/types.js" */
