@@ -70,7 +70,7 @@ class Host:
         change_settings(self.loft.paths, settings)
 
     def problems(self, service):
-        return " ".join(self.health[service].problems)
+        return " ".join(map(str, self.health[service].problems))
 
     def sees(self, *names):
         """Wait for exactly these peers."""

@@ -45,7 +45,7 @@ def test_an_unknown_name_stops_sharing_if_it_may_be_about_privacy(scratch, line,
     scratch.configure(line)
     config = load_config(scratch.paths)
     assert config.settings.broadcast_enabled == goes_on
-    assert ("nothing is sent" in config.warnings[0]) != goes_on
+    assert ("nothing is sent" in config.warnings[0].text) != goes_on
 
 
 @pytest.mark.parametrize("name", ["AGENTLOFT_BROADCAST", "AGENTLOFT_HIDDEN_PROJECT", "agentloft_broadcast_enabled"])
@@ -53,7 +53,7 @@ def test_so_does_a_variable(scratch, monkeypatch, name):
     monkeypatch.setenv(name, "false")
     config = load_config(scratch.paths)
     assert not config.settings.broadcast_enabled
-    assert name in config.privacy_doubt
+    assert name in config.privacy_doubt.text
 
 
 @pytest.mark.parametrize("link", ["agentloft/config.toml", "agentloft"])

@@ -36,7 +36,8 @@ class ScratchLedger:
         sources = load_sources()
         with self.open() as ledger:
             logs, problems = find_logs(sources.values())
-            return [*problems, *catch_up(ledger, sources, order(unread(ledger, logs))).values()]
+            problems += catch_up(ledger, sources, order(unread(ledger, logs))).values()
+            return [problem.text for problem in problems]
 
     def report(self, by="day", zone=UTC, **scope):
         assert self.catch_up() == []
