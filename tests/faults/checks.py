@@ -36,12 +36,14 @@ def counts(usage):
     return {name: usage.get(name) for name in COUNTS}
 
 
-def wait_until_well(loft, *agents):
+def wait_until_well(loft, *agents, despite=()):
     """No service complains, and the ledger holds what these agents spent, with no command to help it."""
 
     def check():
         assert counts(loft.api.get("/api/stats/tokens?period=all").json()) == spent_by(*agents)
-        assert [each for each in loft.status()["services"] if each["state"] != "running"] == []
+        for service in loft.status()["services"]:
+            assert service["pid"]
+            assert [each["text"] for each in service["messages"] if each["code"] not in despite] == []
         return True
 
     eventually(check)

@@ -85,7 +85,7 @@ def test_a_damaged_ledger_is_left_alone_and_made_anew_once_it_is_moved(loft, age
     wait_for_problem(loft, "is damaged", "aside")
     assert "is damaged" in loft.ui.get("/api/sessions").json()["error"]
     assert loft.paths.ledger.rename(loft.home / "aside").read_bytes() == damaged
-    wait_until_well(loft, agent)
+    wait_until_well(loft, agent, despite=["ledger.lost"])
     assert [each["id"] for each in loft.ui.get("/api/sessions").json()["sessions"]] == [agent.id]
     assert pids(loft) == before
 
@@ -98,9 +98,9 @@ def test_a_ledger_that_is_moved_while_in_use_stays_whole_and_gets_a_successor(lo
     wait_until_well(loft, agent, past)
     loft.ui.get("/api/sessions").raise_for_status()
     before, aside = pids(loft), loft.paths.ledger.rename(loft.home / "aside")
-    wait_until_well(loft, agent, past)
+    wait_until_well(loft, agent, past, despite=["ledger.lost"])
     agent.reply("More.")
-    wait_until_well(loft, agent, past)
+    wait_until_well(loft, agent, past, despite=["ledger.lost"])
     eventually(lambda: counts(loft.agent(id=agent.id)["usage"]) == spent_by(agent))
     assert loft.ui.get(f"/api/sessions/{agent.id}").json()["session"]["cost"] == loft.agent()["usage"]["totalCost"]
     assert pids(loft) == before
