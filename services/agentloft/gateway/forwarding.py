@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import InputError, UnavailableError
-from agentloft.core.http_client import LOCAL, httpx
 from agentloft.core.installation import LOCAL_KEY_HEADER, api_token, local_key
 from agentloft.core.messages import message
 from agentloft.core.service import Service
@@ -17,12 +16,10 @@ PATIENCE = 30
 
 def cost_routes(service: Service) -> APIRouter:
     router = APIRouter()
-    # With no limit on connections, a slow hub cannot use up those of our own costs.
-    client = httpx.AsyncClient(
-        **LOCAL, timeout=PATIENCE, limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)
-    )
 
     async def forward(request: Request) -> Response:
+        from agentloft.core.http_client import LOCAL, httpx  # 3 MiB, which only the Cost view needs
+
         path = request.scope["path"]
         if ".." in path.split("/"):
             raise InputError("A route has no `..` in it.")
@@ -34,7 +31,9 @@ def cost_routes(service: Service) -> APIRouter:
             b"Content-Type": b"application/json",
         }
         try:
-            answer = await client.request(request.method, url, content=await read_bytes(request), headers=headers)
+            # A client for each request, so that a slow hub cannot use up the connections of our own costs.
+            async with httpx.AsyncClient(**LOCAL, timeout=PATIENCE) as client:
+                answer = await client.request(request.method, url, content=await read_bytes(request), headers=headers)
         except httpx.InvalidURL:
             raise InputError(message("request.tooLong", "The address is too long.")) from None
         except httpx.HTTPError:

@@ -14,6 +14,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from agentloft.core import addresses
 from agentloft.core.errors import (
@@ -128,7 +129,14 @@ def serve(service: Service, name: addresses.HttpService, app: ASGIApp) -> None:
         addresses.announce(name, service.paths, service.settings)
     # No access log: a sign-in link holds the token. The timeout ends open event streams.
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=1
+        app,
+        http=H11Protocol,
+        loop="asyncio",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=1,
     )
     server = _RestingServer(config)
     thread = service.in_background(lambda: server.run([listener]))

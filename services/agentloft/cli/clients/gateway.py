@@ -1,5 +1,6 @@
 """Asking the gateway that runs for this data folder."""
 
+import time
 from typing import Any
 
 from agentloft.core.addresses import local_url
@@ -9,8 +10,8 @@ from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
 
 PATIENCE = 3
-# How long a command that has started the services waits for their first real answer.
 START_PATIENCE = 15.0
+START_POLL_SECONDS = 0.05
 
 
 def ask_gateway(paths: Paths, settings: Settings, route: str, method: str = "GET") -> Any:
@@ -25,6 +26,14 @@ def ask_gateway(paths: Paths, settings: Settings, route: str, method: str = "GET
         return httpx.request(method, url, headers=headers, timeout=PATIENCE, **LOCAL).raise_for_status().json()
     except (httpx.HTTPError, httpx.InvalidURL, ValueError):
         return None
+
+
+def wait_for_list(paths: Paths, settings: Settings, route: str, name: str) -> list[Any]:
+    """A list in the answer of a gateway that is starting. It is empty only if nothing came in time."""
+    deadline = time.monotonic() + START_PATIENCE
+    while not (items := (ask_gateway(paths, settings, route) or {}).get(name, [])) and time.monotonic() < deadline:
+        time.sleep(START_POLL_SECONDS)
+    return list(items)
 
 
 def refuse_other_token(paths: Paths, settings: Settings) -> None:

@@ -1,12 +1,11 @@
 """`agentloft up`: every service, supervised."""
 
 import contextlib
-import time
 from typing import Annotated, BinaryIO
 
 import typer
 
-from agentloft.cli.clients.gateway import START_PATIENCE, ask_gateway, refuse_other_token
+from agentloft.cli.clients.gateway import ask_gateway, refuse_other_token, wait_for_list
 from agentloft.cli.launch.browser import open_in_browser
 from agentloft.cli.launch.running_settings import refuse_unfollowed
 from agentloft.cli.launch.supervisor import Supervisor
@@ -27,13 +26,9 @@ class _Greeting:
 
     def __init__(self, paths: Paths, settings: Settings, *, browser: bool) -> None:
         self._paths, self._settings, self._browser = paths, settings, browser
-        self._deadline = time.monotonic() + START_PATIENCE
 
-    def is_pending(self) -> bool:
-        sources = (ask_gateway(self._paths, self._settings, "/api/status") or {}).get("sources", [])
-        if not sources and time.monotonic() < self._deadline:
-            return True
-        for source in sources:
+    def show(self) -> None:
+        for source in wait_for_list(self._paths, self._settings, "/api/status", "sources"):
             found = f"{counted(source['sessions'], 'session')}, {source['live']} live"
             missing = f"nothing in {', '.join(source['folders'])}"
             print(printable(f"{source['title']}: {found if source['found'] else missing}"))
@@ -41,7 +36,6 @@ class _Greeting:
             sharing = sharing_in_words(self._paths, self._settings)
             print(f"{sharing} To stop: agentloft config set broadcast_enabled false")
         self.show_link("Ctrl-C stops agentloft. Its page is at")
-        return False
 
     def show_link(self, lead: str) -> None:
         print(f"{lead} {addresses.sign_in_link(self._paths, self._settings)}", flush=True)
@@ -98,4 +92,4 @@ def command(
         contextlib.suppress(OSError),  # statuses need no disk
     ):
         addresses.announce("gateway", paths, config.settings)
-    Supervisor(paths, lock).run(_Greeting(paths, config.settings, browser=browser).is_pending)
+    Supervisor(paths, lock).run(_Greeting(paths, config.settings, browser=browser).show)

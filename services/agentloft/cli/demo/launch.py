@@ -7,11 +7,10 @@ import site
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentloft.cli.clients.gateway import START_PATIENCE, ask_gateway
+from agentloft.cli.clients.gateway import wait_for_list
 from agentloft.cli.launch.browser import open_in_browser
 from agentloft.cli.launch.supervisor import STOP_SIGNALS, Supervisor
 from agentloft.core import addresses
@@ -48,22 +47,18 @@ def run_demo(port: int | None, *, browser: bool) -> None:
         change_settings(paths, {"machine_name": "demo", "share_details": True})
         settings = load_config(paths).settings
         _check_port(settings)
-        deadline = time.monotonic() + START_PATIENCE
 
-        def is_starting() -> bool:
-            activity = ask_gateway(paths, settings, "/api/agent-activity") or {}
-            if not activity.get("agents") and time.monotonic() < deadline:
-                return True
+        def greet() -> None:
+            wait_for_list(paths, settings, "/api/agent-activity", "agents")
             link = addresses.sign_in_link(paths, settings)
             print(f"Ctrl-C stops the demo and removes its files. Its page is at {link}", flush=True)
             if browser:
                 # A browser that started in the scratch home would have none of the user's profile.
                 open_in_browser(paths, settings, usual)
-            return False
 
         print("This is a demo: its agents are scripted, your data is not read, nothing goes to the LAN.", flush=True)
         with _writer(), tempfile.TemporaryFile() as no_lock:
-            Supervisor(paths, no_lock).run(is_starting)
+            Supervisor(paths, no_lock).run(greet)
 
 
 def _scratch_environment(home: Path) -> dict[str, str]:

@@ -12,6 +12,7 @@ import os
 import select
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -25,7 +26,7 @@ from agentloft.core.errors import AgentloftError, SettingError
 from agentloft.core.files import file_stamp
 from agentloft.core.service_table import SERVICES, ServiceEntry
 from agentloft.core.system.paths import Paths
-from agentloft.core.system.spawning import CAN_FORK, python_command
+from agentloft.core.system.spawning import CAN_FORK, end_with_parent, python_command
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A service that ran for this long was not in a crash loop.
@@ -59,11 +60,12 @@ class Supervisor:
         self._children = [_Child(entry, is_wanted=not entry.wanted_by) for entry in SERVICES]
         self._config_stamp: object = ()
         self._stopping = False
+        self._greeter: int | None = None
         self._parent_pipe, self._parent_end = os.pipe()
         self._alarm, self._alarm_button = os.pipe()
 
-    def run(self, starting: Callable[[], bool]) -> None:
-        """`starting` is called every moment until it returns False."""
+    def run(self, greet: Callable[[], object]) -> None:
+        """`greet` runs once, beside the services, and may wait for them."""
         os.set_blocking(self._alarm_button, False)
         signal.set_wakeup_fd(self._alarm_button, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -79,24 +81,37 @@ class Supervisor:
             gc.freeze()  # or the collector would copy every shared page into each child
             gc.enable()
         try:
-            self._supervise(starting)
+            self._start_due()
+            self._start_greeting(greet)
+            self._supervise()
         finally:
             self._stop_children()
 
-    def _supervise(self, starting: Callable[[], bool]) -> None:
-        is_starting = True
+    def _supervise(self) -> None:
         while not self._stopping:
-            self._follow_settings()
+            self._start_due()
             now = time.monotonic()
-            for child in self._children:
-                if child.is_wanted and child.pid is None and child.due_at <= now:
-                    child.pid, child.started_at = self._start(child.entry), now
-            is_starting = is_starting and starting()
             waits = [child.due_at - now for child in self._children if child.is_wanted and child.pid is None]
-            self._sleep(0.05 if is_starting else min([CONFIG_INTERVAL, *waits]))
+            self._sleep(max(0, min([CONFIG_INTERVAL, *waits])))
             for child, code in self._reap():
                 if child.is_wanted:
                     self._plan_restart(child, code)
+
+    def _start_due(self) -> None:
+        self._follow_settings()
+        for child in self._children:
+            if child.is_wanted and child.pid is None and child.due_at <= (now := time.monotonic()):
+                child.pid, child.started_at = self._start(child.entry), now
+
+    def _start_greeting(self, greet: Callable[[], object]) -> None:
+        def greet_unless_stopped() -> None:
+            end_with_parent()
+            greet()
+
+        if CAN_FORK:  # the memory of what it imports is then given back
+            self._greeter = self._fork("up", greet_unless_stopped)
+        else:
+            threading.Thread(target=greet, daemon=True).start()
 
     def _follow_settings(self) -> None:
         """An optional service starts when its setting appears, and stops when that goes."""
@@ -118,6 +133,8 @@ class Supervisor:
             os.read(self._alarm, 4096)
 
     def _reap(self) -> list[tuple[_Child, int]]:
+        if self._greeter and os.waitpid(self._greeter, os.WNOHANG)[0]:
+            self._greeter = None
         ended = []
         for child in self._children:
             if child.pid and (result := os.waitpid(child.pid, os.WNOHANG))[0]:
@@ -152,15 +169,18 @@ class Supervisor:
             arguments = python_command("agentloft.cli", "run", entry.name, "--supervised")
             as_input = (os.POSIX_SPAWN_DUP2, self._parent_pipe, 0)
             return os.posix_spawn(sys.executable, arguments, os.environ, file_actions=[as_input])
+        return self._fork(entry.name, lambda: run_service(entry, self._paths, logging.WARNING, supervised=True))
+
+    def _fork(self, name: str, task: Callable[[], object]) -> int:
         if pid := os.fork():
             return pid
         code = 1
         try:
             self._become_child()
-            run_service(entry, self._paths, logging.WARNING, supervised=True)
+            task()
             code = 0
         except (AgentloftError, OSError) as error:
-            warn(f"{entry.name}: {error}")
+            warn(f"{name}: {error}")
         except Exception:  # noqa: BLE001 - it must not unwind into the supervisor's own code
             traceback.print_exc()
         finally:
