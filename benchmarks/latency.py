@@ -15,7 +15,7 @@ from tests.support.waiting import eventually
 
 
 @contextlib.contextmanager
-def cast_agents(loft: Loft, count: int = 20) -> Iterator[list[Imitation]]:
+def working_agents(loft: Loft, count: int = 20) -> Iterator[list[Imitation]]:
     with contextlib.closing(Imitations(loft.home)) as imitate:
         live = [imitate(("claude", "codex")[number % 2], f"/projects/p{number}").appear() for number in range(count)]
         for agent in live:
@@ -41,7 +41,7 @@ def appends(loft: Loft, live: list[Imitation]) -> Generator[float, None, None]:
 
 
 def measure(loft: Loft, agents: int = 20, count: int = 500) -> list[float]:
-    with cast_agents(loft, agents) as live, contextlib.closing(appends(loft, live)) as timed:
+    with working_agents(loft, agents) as live, contextlib.closing(appends(loft, live)) as timed:
         return list(itertools.islice(timed, count))
 
 

@@ -1,4 +1,4 @@
-"""How soon peers hear of each other, and whether a crowd of them slows the local picture."""
+"""How soon peers hear of each other, and whether a crowd of them slows the local statuses."""
 
 import contextlib
 import itertools

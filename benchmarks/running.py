@@ -16,7 +16,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.footprint import footprint_of
-from benchmarks.latency import appends, cast_agents, spread
+from benchmarks.latency import appends, spread, working_agents
 from benchmarks.options import history_from_arguments
 from tests.support.browser import chromium
 from tests.support.loft import AGENTLOFT, Loft
@@ -38,7 +38,7 @@ def loft_with(history: Path) -> Iterator[Loft]:
 
 
 def seconds_to_page(history: Path) -> float:
-    with loft_with(history) as loft, cast_agents(loft) as live, chromium() as browser:
+    with loft_with(history) as loft, working_agents(loft) as live, chromium() as browser:
         page = browser.new_page()
         time.sleep(BROWSER_START_SECONDS)
         started = time.perf_counter()
@@ -52,7 +52,7 @@ def seconds_to_page(history: Path) -> float:
 
 
 def latency_while_loading(history: Path) -> list[float]:
-    with loft_with(history) as loft, cast_agents(loft) as live:
+    with loft_with(history) as loft, working_agents(loft) as live:
         loft.up()
         loading, loaded = threading.Event(), threading.Event()
 
@@ -75,7 +75,7 @@ def latency_while_loading(history: Path) -> list[float]:
 
 
 def at_rest(history: Path, calls: int) -> None:
-    with loft_with(history) as loft, cast_agents(loft):
+    with loft_with(history) as loft, working_agents(loft):
         up = loft.up()
         eventually(lambda: loft.api.get("/api/stats/tokens?period=all").json()["requestCount"] >= calls, timeout=600)
         with loft.events():

@@ -23,7 +23,7 @@ SEED = int(os.environ.get("SOAK_SEED", 1))
 LONGEST_BREATHER = 0.2
 
 
-class Courier:
+class LogCopier:
     """Carries a log from where its agent writes it to where agentloft reads it, carelessly."""
 
     def __init__(self, agent, chance):
@@ -91,14 +91,14 @@ def test_totals_end_exact_and_the_page_ends_right(loft, imitate, page):
     for agent in agents:
         agent.appear().prompt(f"Work on {agent.folder}")
         agent.reply("Done.")
-    couriers = [Courier(agent, chance) for agent in agents if agent.source != "openclaw"]
+    copiers = [LogCopier(agent, chance) for agent in agents if agent.source != "openclaw"]
     supervisor = psutil.Process(loft.up().pid)
     page.goto(f"{loft.sign_in_url}#/list")
 
     for service in itertools.islice(victims(chance), KILLS):
         for _ in range(chance.randint(1, 4)):
             work(chance.choice(agents), chance)
-            chance.choice(couriers).mistreat()
+            chance.choice(copiers).mistreat()
             time.sleep(chance.uniform(0, LONGEST_BREATHER))
         eventually(functools.partial(kill, supervisor, service))
     for agent in agents[::2]:
@@ -108,8 +108,8 @@ def test_totals_end_exact_and_the_page_ends_right(loft, imitate, page):
     statuses = {agents[0]: "blocked", agents[2]: "working", agents[4]: "blocked"}
     agents[0].ask_permission()
     agents[4].ask_permission()
-    for courier in couriers:
-        courier.append(whole=True)
+    for copier in copiers:
+        copier.append(whole=True)
 
     wait_until_well(loft, *agents)
     for agent in agents:

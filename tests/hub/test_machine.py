@@ -20,7 +20,7 @@ def accept(body):
     return 200, json.dumps({"revision": push.through, "recorded": push.size})
 
 
-class FakeProcess(BaseHTTPRequestHandler):
+class FakeHub(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.heard.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
         status, text = self.server.answer(self.server.heard[-1][1])
@@ -32,7 +32,7 @@ class FakeProcess(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), FakeProcess) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), FakeHub) as server:
         server.heard, server.answer, server.api_url = [], accept, f"http://127.0.0.1:{server.server_port}/loft/"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server

@@ -8,7 +8,7 @@ import pytest
 
 from tests.lan.namespaces import Lan, NoNamespacesError
 from tests.mcp.hosts import hosting
-from tests.mcp.test_light import command, wheel  # noqa: F401 - fixtures
+from tests.mcp.test_stand_alone_package import command, wheel  # noqa: F401 - fixtures
 from tests.support.loft import AGENTLOFT, API_TOKEN
 from tests.support.scratch_ledger import ScratchLedger
 from tests.support.waiting import eventually

@@ -209,7 +209,7 @@ def test_the_entry_works_with_no_other_environment(machine):
         assert (totals["key"], totals["totalCost"]) == ("codex", host.reply("get_cost")["totalCost"])
 
 
-def test_the_standing_of_an_entry(home):
+def test_the_state_of_an_entry(home):
     registration = load_sources()["codex"].registration()
     assert registration.check("dev-1").state == "absent"
     run("install", "codex")

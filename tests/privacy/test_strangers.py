@@ -9,11 +9,11 @@ from agentloft.core.clock import moment
 from agentloft.core.config import change_settings
 from agentloft.lan.privacy import shared_agents
 from agentloft.lan.writing import Sender, write_heartbeat
-from tests.backbone.test_notifier import NOTE_DOWN, configure
 from tests.lan.samples import agent
 from tests.page.test_needs_you import NOTE_ALERTS
 from tests.page.test_peers import send
 from tests.page.visit import Visit
+from tests.services.test_notifier import NOTE_DOWN, configure
 from tests.support.waiting import eventually
 
 ALERTS_ON = 'localStorage["agentloft.sound"] = localStorage["agentloft.desktop"] = true;'

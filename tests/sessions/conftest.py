@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sessions.writing import Clock, library_of
+from tests.sessions.writing import Clock, finder_of
 from tests.support.imitations import IMITATIONS
 
 
@@ -13,5 +13,5 @@ def agent(request, home):
 @pytest.fixture
 def finder(home):
     """Call it for a finder that has caught up with the logs."""
-    with library_of(home) as caught_up:
+    with finder_of(home) as caught_up:
         yield caught_up

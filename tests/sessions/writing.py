@@ -42,7 +42,7 @@ def text_of(nodes):
 
 
 @contextlib.contextmanager
-def library_of(home):
+def finder_of(home):
     paths = Paths.under(home / "loft")
     with open_ledger(paths, load_config(paths).settings) as ledger:
 

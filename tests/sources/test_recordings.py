@@ -12,7 +12,7 @@ from agentloft.sources.events import Prompt
 from agentloft.sources.inspection import read_log
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.export import export
-from tests.sessions.writing import library_of
+from tests.sessions.writing import finder_of
 from tests.sources.replays import REPLAYS
 from tests.support.live_reader import LiveReader, seen
 from tests.support.scratch_ledger import DATA, tokens_of
@@ -73,7 +73,7 @@ def test_its_sessions_are_listed_and_exported_with_their_prompts(scratch, source
     scratch.copy_in(folder)
     reader = load_sources()[source]
     logs = {log.id: log for log in find_logs([reader])[0]}
-    with library_of(scratch.home) as caught_up:
+    with finder_of(scratch.home) as caught_up:
         finder = caught_up()
         sessions = finder.listing(ListSessions()).sessions
         assert sessions

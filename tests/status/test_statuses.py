@@ -65,7 +65,7 @@ def test_a_failure_lasts_until_the_next_prompt(timeline, source):
     assert timeline.see(agent).status == "working"
 
 
-def test_a_restart_gives_the_same_picture(timeline, source):
+def test_a_restart_gives_the_same_agents(timeline, source):
     agent = timeline.agent(source).appear()
     for prompt in "One", "Two":
         agent.prompt(prompt)

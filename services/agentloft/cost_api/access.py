@@ -35,7 +35,7 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 
 
 @dataclass(frozen=True)
-class Tokens:
+class ApiTokens:
     api: str
     member: str
 
@@ -51,7 +51,7 @@ class Access:
 
 
 async def require_token(request: Request, key: Key, bearer: Bearer) -> Access:
-    tokens: Tokens = request.app.state.tokens
+    tokens: ApiTokens = request.app.state.tokens
     offered = [each for each in (key, bearer and bearer.credentials) if each]
     if any(same_token(each, tokens.api) for each in offered):
         proof = request.headers.get(LOCAL_KEY_HEADER)

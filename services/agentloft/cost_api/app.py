@@ -12,7 +12,7 @@ from agentloft.core.spending import LIST_PRICE_NOTE
 from agentloft.core.system.paths import Paths
 from agentloft.core.web import JsonResponse, new_app
 from agentloft.cost_api import budgets, stats
-from agentloft.cost_api.access import Granted, Tokens, require_token
+from agentloft.cost_api.access import ApiTokens, Granted, require_token
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.cost_api.openapi import add_shapes, described
 from agentloft.cost_api.shapes import Health
@@ -26,7 +26,7 @@ class Host(Protocol):
     settings: Settings
 
 
-def build_app(service: Host, handle: LedgerHandle, tokens: Tokens, on_change: Callable[[], object]) -> FastAPI:
+def build_app(service: Host, handle: LedgerHandle, tokens: ApiTokens, on_change: Callable[[], object]) -> FastAPI:
     """`on_change` is called, in any thread, after a request has changed the ledger."""
     app = new_app("agentloft cost API", version(), LIST_PRICE_NOTE)
     app.state.service, app.state.handle, app.state.on_change = service, handle, on_change

@@ -4,7 +4,7 @@ from agentloft.core.installation import api_token, member_token
 from agentloft.core.service import Service
 from agentloft.core.topics import LEDGER_CHANGED
 from agentloft.core.web import serve
-from agentloft.cost_api.access import Tokens
+from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.backup_timer import BackupTimer
 from agentloft.cost_api.ledger_handle import LedgerHandle
@@ -30,7 +30,7 @@ def wire(service: Service) -> None:
         backups.check()
 
     service.every(CHECK_INTERVAL, check_and_save)
-    tokens = Tokens(api_token(service.paths), member_token(service.paths))
+    tokens = ApiTokens(api_token(service.paths), member_token(service.paths))
     serve(service, "cost-api", build_app(service, handle, tokens, on_change=service.coalesced(check_and_save)))
 
     own_handle = LedgerHandle(service.paths, lambda: service.settings)

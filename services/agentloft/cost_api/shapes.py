@@ -4,9 +4,9 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from agentloft.core.messages import Message, message
 from agentloft.core.model import Shape
 from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
+from agentloft.core.user_messages import Message, message
 
 Count = Annotated[int, Meta(ge=0, le=10**15)]
 MEMBERS_CANNOT = message(

@@ -3,11 +3,11 @@
 import time
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message_of
 from agentloft.core.plan_limits import known_limits
 from agentloft.core.service import Service
 from agentloft.core.spending import Spend
 from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
+from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.budgets import budget_statuses, claim_crossings, kept_budgets
 from agentloft.ledger.ledger import Ledger

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from agentloft.core.addresses import local_url
 from agentloft.core.errors import InputError, UnavailableError
 from agentloft.core.installation import LOCAL_KEY_HEADER, api_token, local_key
-from agentloft.core.messages import message
 from agentloft.core.service import Service
+from agentloft.core.user_messages import message
 from agentloft.core.web import read_bytes
 
 PATIENCE = 30

@@ -14,9 +14,9 @@ from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from agentloft.core.messages import Message
 from agentloft.core.settings import Settings
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import Message
 from agentloft.core.web import bearer_token, error_response, same_token
 
 HEADERS = {

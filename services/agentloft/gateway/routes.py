@@ -11,11 +11,11 @@ from starlette.concurrency import run_in_threadpool
 
 from agentloft.core.config import HIDDEN_SECRET, change_settings, load_config
 from agentloft.core.errors import NotFoundError, UnavailableError
-from agentloft.core.messages import message
 from agentloft.core.model import Follow, Shape
 from agentloft.core.queries import Rename, SetFollowing, ask_parser
 from agentloft.core.service import Service
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import message
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.gateway.assets import UI_FOLDER
 from agentloft.gateway.snapshots import Snapshots

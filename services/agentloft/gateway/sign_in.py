@@ -5,15 +5,15 @@ import time
 
 from fastapi import APIRouter, Request, Response
 
-from agentloft.core.messages import message
 from agentloft.core.model import Shape
+from agentloft.core.user_messages import message
 from agentloft.core.web import JsonResponse, error_response, read_body, same_token
 
 # Long enough for a browser to start on a busy machine.
 CODE_SECONDS = 300
 
 
-class Offer(Shape):
+class SignIn(Shape):
     """What a sign-in link holds: the page's token, or a code."""
 
     secret: str
@@ -33,7 +33,7 @@ def sign_in_routes(token: str) -> APIRouter:
 
     @router.post("")
     async def sign_in(request: Request) -> Response:
-        secret = (await read_body(request, Offer)).secret
+        secret = (await read_body(request, SignIn)).secret
         if same_token(secret, token) or time.time() - codes.pop(secret, 0) <= CODE_SECONDS:
             return JsonResponse({"token": token})
         return error_response(

@@ -3,9 +3,9 @@
 import subprocess
 
 from agentloft.core.errors import InputError, UnavailableError
-from agentloft.core.messages import message
 from agentloft.core.model import Agent
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import message
 
 
 def focus_pane(agent: Agent) -> None:

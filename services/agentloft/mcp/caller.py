@@ -25,12 +25,22 @@ class Caller:
 
 def identify(client_name: str, meta: Mapping[str, Any]) -> Caller:
     """Asked anew on each call, since one server outlives `/clear`."""
-    if thread := _text(meta, "threadId"):
-        # A subagent is a thread of its own, but its cost belongs to the root's session.
-        return Caller("codex", _text(meta, "sessionId") or thread, _working_project())
-    if client_name.startswith("openclaw"):
-        # One gateway runs every session, and its folder is none of theirs.
-        return Caller("openclaw")
+    recognised = (recognise(client_name, meta) for recognise in HOSTS)
+    return next(filter(None, recognised), None) or Caller(project=_working_project(unless_home=True))
+
+
+def _codex(_: str, meta: Mapping[str, Any]) -> Caller | None:
+    # A subagent is a thread of its own, but its cost belongs to the root's session.
+    thread = _text(meta, "threadId")
+    return Caller("codex", _text(meta, "sessionId") or thread, _working_project()) if thread else None
+
+
+def _openclaw(client_name: str, _: Mapping[str, Any]) -> Caller | None:
+    # One gateway runs every session, and its folder is none of theirs.
+    return Caller("openclaw") if client_name.startswith("openclaw") else None
+
+
+def _claude(client_name: str, meta: Mapping[str, Any]) -> Caller | None:
     is_claude = client_name == "claude-code" or "claudecode/toolUseId" in meta
     entry = _claude_entry(os.getppid())
     if is_claude and not entry:
@@ -39,7 +49,11 @@ def identify(client_name: str, meta: Mapping[str, Any]) -> Caller:
     if session := _text(entry, "sessionId"):
         folder = _text(entry, "cwd")
         return Caller("claude", session, project_at(Path(folder)) if folder else _working_project())
-    return Caller("claude" if is_claude else None, None, _working_project(unless_home=True))
+    return Caller("claude", None, _working_project(unless_home=True)) if is_claude else None
+
+
+# This package ships without the sources, so it has its own list. Any other host is served too, with no session.
+HOSTS = _codex, _openclaw, _claude
 
 
 def _working_project(*, unless_home: bool = False) -> str | None:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 import msgspec
 
-from agentloft.core.messages import Message, message
 from agentloft.core.notices import Notice
 from agentloft.core.service import Service
+from agentloft.core.user_messages import Message, message
 
 PATIENCE = 20
 MOST_WAITING = 20

@@ -7,10 +7,10 @@ from agentloft.core.service import Service
 from agentloft.core.topics import AGENTS
 from agentloft.live.agent_view import Extras, agent_view
 from agentloft.live.liveness import LiveSession
+from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.cost_questions import CostQuestions
 from agentloft.parser.ledger_reader import LedgerReader
-from agentloft.parser.listeners import Listeners
-from agentloft.parser.names import Names
+from agentloft.parser.names import AgentNames
 from agentloft.parser.session_tracker import SessionTracker
 
 # How long the first list waits for its costs, so that a restart does not flash zeros.
@@ -19,12 +19,17 @@ COSTS_PATIENCE = 0.5
 
 class AgentPublisher:
     def __init__(
-        self, service: Service, sessions: SessionTracker, ledger: LedgerReader, names: Names, questions: CostQuestions
+        self,
+        service: Service,
+        sessions: SessionTracker,
+        ledger: LedgerReader,
+        names: AgentNames,
+        questions: CostQuestions,
     ) -> None:
         self._service, self._sessions = service, sessions
         self._ledger, self._names, self._questions = ledger, names, questions
         self.agents: list[Agent] | None = None
-        self.changed: Listeners[[]] = Listeners()
+        self.changed: Callbacks[[]] = Callbacks()
         self._waits_for_costs = True
         for upstream in sessions.changed, names.changed, questions.changed:
             upstream.add(self._publish)

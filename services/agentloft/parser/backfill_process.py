@@ -7,12 +7,12 @@ import time
 
 import msgspec
 
-from agentloft.core.messages import message
 from agentloft.core.service import Service
 from agentloft.core.system.spawning import python_command
+from agentloft.core.user_messages import message
 from agentloft.ingest import backfill
 from agentloft.ingest.backfill import BackfillProgress
-from agentloft.parser.listeners import Listeners
+from agentloft.parser.callbacks import Callbacks
 
 RETRY_SECONDS = 10
 # At start, the page is loading too. Even at low priority, the history would double the time that takes.
@@ -20,13 +20,13 @@ HEAD_START_SECONDS = 1.2
 
 
 class BackfillProcess:
-    """The listeners run in a thread of its own."""
+    """The callbacks run in a thread of its own."""
 
     def __init__(self, service: Service, has_work: threading.Event) -> None:
         self._service, self._has_work = service, has_work
         # None while it is not running.
         self.progress: BackfillProgress | None = None
-        self.progressed: Listeners[[]] = Listeners()
+        self.progressed: Callbacks[[]] = Callbacks()
         self._result: BackfillProgress | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._earliest_start = time.monotonic() + HEAD_START_SECONDS

@@ -6,7 +6,7 @@ from agentloft.core.service import Service
 from agentloft.core.topics import MCP_CALLED, McpCalled
 from agentloft.live.liveness import LiveSession
 from agentloft.live.session_state import OpenTool
-from agentloft.parser.listeners import Listeners
+from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
 from agentloft.sources.actions import OWN_TOOLS, action
 
@@ -17,7 +17,7 @@ class CostQuestions:
     def __init__(self, service: Service, sessions: SessionTracker) -> None:
         self._service, self._sessions = service, sessions
         self.by_session: dict[str, OpenTool] = {}
-        self.changed: Listeners[[]] = Listeners()
+        self.changed: Callbacks[[]] = Callbacks()
         service.on(MCP_CALLED, self._hear)
 
     def _hear(self, call: McpCalled) -> None:

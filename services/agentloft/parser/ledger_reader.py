@@ -10,7 +10,7 @@ from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.recording import latest_revision
 from agentloft.live.session_cost import SessionCost, session_costs
-from agentloft.parser.listeners import Listeners
+from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
 
 COUNT_SECONDS = 2
@@ -19,14 +19,14 @@ COSTS_SECONDS = 30
 
 
 class LedgerReader:
-    """`update` runs in the ledger's thread, and so do the listeners."""
+    """`update` runs in the ledger's thread, and so do the callbacks."""
 
     def __init__(self, service: Service, sessions: SessionTracker, has_work: threading.Event) -> None:
         self._service, self._sessions, self._has_work = service, sessions, has_work
         self.costs: dict[str, SessionCost] = {}
-        self.costs_changed: Listeners[[]] = Listeners()
+        self.costs_changed: Callbacks[[]] = Callbacks()
         self.broken_lines: dict[str, int] = {}
-        self.broken_lines_changed: Listeners[[]] = Listeners()
+        self.broken_lines_changed: Callbacks[[]] = Callbacks()
         # Each live session's model: as it is now, and as it was when the costs were read.
         self._models: dict[str, str | None] = {}
         self._costed_models: dict[str, str | None] = {}

@@ -5,8 +5,8 @@ import threading
 import time
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message_of
 from agentloft.core.service import Service
+from agentloft.core.user_messages import message_of
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.call_recorder import CallRecorder
 from agentloft.parser.ledger_reader import LedgerReader

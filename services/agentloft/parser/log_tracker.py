@@ -6,7 +6,7 @@ from agentloft.core.service import Service
 from agentloft.core.topics import LOG_CHANGED, SESSION_APPENDED, LogChanged, SessionAppended
 from agentloft.ingest.rescan import Rescan
 from agentloft.live.log_index import LogIndex
-from agentloft.parser.listeners import Listeners
+from agentloft.parser.callbacks import Callbacks
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
 
@@ -19,10 +19,10 @@ class LogTracker:
         # The ids of the logs that are subagents'. None until they have been looked up.
         self.subagents: set[str] | None = None
         # Told which logs changed. The list is empty when a log was only deleted.
-        self.changed: Listeners[[list[Log]]] = Listeners()
+        self.changed: Callbacks[[list[Log]]] = Callbacks()
         # Told every log that there is.
-        self.listed: Listeners[[list[Log]]] = Listeners()
-        self.subagents_found: Listeners[[]] = Listeners()
+        self.listed: Callbacks[[list[Log]]] = Callbacks()
+        self.subagents_found: Callbacks[[]] = Callbacks()
         service.on(LOG_CHANGED, self._hear_hint)
         service.in_background(Rescan(service, sources, self._take_listing, self._take_subagents).run)
 

@@ -19,7 +19,7 @@ from agentloft.parser.following import Following
 from agentloft.parser.ledger_reader import LedgerReader
 from agentloft.parser.ledger_thread import LedgerThread
 from agentloft.parser.log_tracker import LogTracker
-from agentloft.parser.names import Names
+from agentloft.parser.names import AgentNames
 from agentloft.parser.session_queries import answer_session_queries
 from agentloft.parser.session_tracker import SessionTracker
 from agentloft.parser.source_summaries import SourceSummaries
@@ -36,7 +36,7 @@ def wire(service: Service) -> None:
     recorder = CallRecorder(service, logs, sessions, ledger_has_work)
     reader = LedgerReader(service, sessions, ledger_has_work)
 
-    names = Names(service, sessions)
+    names = AgentNames(service, sessions)
     agents = AgentPublisher(service, sessions, reader, names, CostQuestions(service, sessions))
     following = Following(service, sessions)
     SourceSummaries(service, logs, sessions, agents, reader, recorder.backfill)

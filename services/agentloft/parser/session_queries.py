@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from agentloft.core.errors import AgentloftError, UnavailableError
-from agentloft.core.messages import message
 from agentloft.core.model import Shape
 from agentloft.core.queries import QueryServer
 from agentloft.core.transcripts import (
@@ -22,6 +21,7 @@ from agentloft.core.transcripts import (
     ReadPage,
     Search,
 )
+from agentloft.core.user_messages import message
 from agentloft.ledger.sessions import turn_costs
 from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_entry_text, read_page

@@ -3,14 +3,14 @@
 import math
 import time
 
-from agentloft.core.messages import message
 from agentloft.core.presence import Presence
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.topics import PRESENCE
+from agentloft.core.user_messages import message
 from agentloft.ingest.catch_up import first_problem
 from agentloft.live.liveness import LiveSession, live_sessions
 from agentloft.live.observations import ObservationsFile
-from agentloft.parser.listeners import Listeners
+from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.log_tracker import LogTracker
 from agentloft.sources.logs import Log
 from agentloft.sources.signals import no_signals
@@ -32,7 +32,7 @@ class SessionTracker:
         self.signals: list[Presence] = []
         # None until both the logs and the signals are known.
         self.live: list[LiveSession] | None = None
-        self.changed: Listeners[[]] = Listeners()
+        self.changed: Callbacks[[]] = Callbacks()
         self._file = ObservationsFile(service.paths.runtime / "observations.json", time.time())
         self._silent_ticks = WATCHER_SILENT_TICKS - WATCHER_PATIENCE
         self._calm_ticks = 0

@@ -5,11 +5,11 @@ import math
 import random
 import time
 
-from agentloft.core.messages import message
 from agentloft.core.model import Agent, Peer
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.topics import SHARING, Sharing
+from agentloft.core.user_messages import message
 from agentloft.lan.own_peer import ourselves, sharing_in_words
 from agentloft.lan.privacy import SharedAgent, shared_agents
 from agentloft.lan.team_key import REPLAY_WINDOW

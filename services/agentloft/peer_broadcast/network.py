@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import psutil
 
-from agentloft.core.messages import Message, message
 from agentloft.core.settings import Settings
 from agentloft.core.system.sockets import send_from
+from agentloft.core.user_messages import Message, message
 
 EVERYONE = "255.255.255.255"
 # VPNs, and the bridges of containers and virtual machines. The host's end of a veth pair has no address anyway.

@@ -1,8 +1,8 @@
 """Puts datagrams on the network, and says in the service's health when it cannot."""
 
-from agentloft.core.messages import message
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
+from agentloft.core.user_messages import message
 from agentloft.peer_broadcast.network import Interface, listed, no_network, send, ways_out
 
 

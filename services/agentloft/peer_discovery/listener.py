@@ -4,10 +4,10 @@ import socket
 import time
 
 from agentloft.core.errors import UnavailableError
-from agentloft.core.messages import message, message_of
 from agentloft.core.model import Peer
 from agentloft.core.service import Service
 from agentloft.core.topics import PEERS
+from agentloft.core.user_messages import message, message_of
 from agentloft.lan.own_peer import ourselves
 from agentloft.lan.reading import Drop, DroppedError
 from agentloft.peer_discovery.peer_table import Arrival, PeerTable, figures

@@ -33,7 +33,7 @@ class Arrival(Struct, frozen=True):
 
 
 @dataclass
-class Entry:
+class KnownPeer:
     arrival: Arrival
     heartbeat: Heartbeat
     listed: bool
@@ -58,7 +58,7 @@ class Entry:
 class PeerTable:
     def __init__(self, us: Sender, earlier: Iterable[Arrival] = ()) -> None:
         self._us = us
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, KnownPeer] = {}
         for arrival in sorted(earlier, key=lambda arrival: arrival.at):
             with suppress(DroppedError):
                 self.hear(arrival)
@@ -77,7 +77,7 @@ class PeerTable:
         if known and known.arrival.datagram == arrival.datagram:
             # A peer on two of our networks is heard twice, and its address should not flip.
             arrival = Arrival(arrival.datagram, known.arrival.address, arrival.at)
-        entry = Entry(arrival, heartbeat, listed=not heartbeat.goodbye, peer=known.peer if known else None)
+        entry = KnownPeer(arrival, heartbeat, listed=not heartbeat.goodbye, peer=known.peer if known else None)
         if not known:
             self._make_room(entry)
         self._entries[heartbeat.peer_id] = entry
@@ -118,7 +118,7 @@ class PeerTable:
         """The last word of each peer, from which a table can be made again."""
         return {peer_id: entry.arrival for peer_id, entry in self._entries.items()}
 
-    def _make_room(self, newcomer: Entry) -> None:
+    def _make_room(self, newcomer: KnownPeer) -> None:
         if len(self._entries) >= MOST_PEERS:
             raise DroppedError("tooManyPeers")
         crowds = Counter(entry.arrival.address for entry in self._entries.values())

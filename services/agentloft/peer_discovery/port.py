@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 
 from agentloft.core.errors import UnavailableError
-from agentloft.core.messages import message
 from agentloft.core.system.sockets import share_port
+from agentloft.core.user_messages import message
 from agentloft.lan.protocol import LARGEST_RECEIVED
 from agentloft.peer_discovery.peer_table import Arrival
 

@@ -10,8 +10,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from agentloft.core.messages import Message, message
 from agentloft.core.system.file_watches import limit_reached
+from agentloft.core.user_messages import Message, message
 
 # Unfiltered, our own reading of a log would come back as thousands of events.
 WANTED: list[type[events.FileSystemEvent]] = [

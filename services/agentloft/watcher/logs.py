@@ -17,8 +17,8 @@ from agentloft.watcher.polling import Poller
 POLL_SECONDS = 1.0
 # How often to look for new folders to watch, unless a poll suggests that there is one.
 POLLS_PER_WATCH = 5
-# The parser lists every log at each scan. A sweep here only finds out again which are worth polling.
-SCANS_PER_SWEEP = 10
+# The parser lists every log at each scan. A listing here only finds out again which are worth polling.
+SCANS_PER_LISTING = 10
 # A prompt for approval follows the logged call, and gives no file event of its own.
 PROMPT_SECONDS = 0.4
 # Until the second hint, for a file whose changes show late.
@@ -33,7 +33,7 @@ class LogWatcher:
         self._service, self._sources, self._signal_changed = service, sources, signal_changed
         self._noticed: queue.SimpleQueue[tuple[str, str]] = queue.SimpleQueue()
         self._flush_soon = service.coalesced(self._flush)
-        self._sweeps_due: set[str] = set()
+        self._listings_due: set[str] = set()
         self._hinted: dict[str, set[str]] = {name: set() for name in sources}
         self._late: set[tuple[str, str]] = set()
         self._repeat_soon = service.coalesced(self._repeat, REPEAT_SECONDS)
@@ -43,14 +43,14 @@ class LogWatcher:
         events = FileEvents()
         pollers = {name: Poller(source) for name, source in self._sources.items()}
         for poller in pollers.values():
-            poller.sweep()
-        swept_at, has_news = time.monotonic(), False
+            poller.list_all()
+        listed_at, has_news = time.monotonic(), False
         for polls in itertools.count():
-            if time.monotonic() - swept_at >= self._service.settings.scan_interval * SCANS_PER_SWEEP:
-                swept_at = time.monotonic()
-                self._sweeps_due.update(pollers)
+            if time.monotonic() - listed_at >= self._service.settings.scan_interval * SCANS_PER_LISTING:
+                listed_at = time.monotonic()
+                self._listings_due.update(pollers)
                 events.retry_failed()
-            if has_news or self._sweeps_due or polls % POLLS_PER_WATCH == 0:
+            if has_news or self._listings_due or polls % POLLS_PER_WATCH == 0:
                 self._service.report("file events", events.watch(self._folders()))
             has_news = sum(self._poll(name, poller) for name, poller in pollers.items()) > 0
             time.sleep(min(POLL_SECONDS, self._service.settings.scan_interval))
@@ -59,9 +59,9 @@ class LogWatcher:
         """Returns the number of changes that no event had told of."""
         while self._hinted[name]:
             poller.notice(self._hinted[name].pop())
-        is_due = name in self._sweeps_due
-        self._sweeps_due.discard(name)
-        changed = poller.sweep() if is_due else poller.poll()
+        is_due = name in self._listings_due
+        self._listings_due.discard(name)
+        changed = poller.list_all() if is_due else poller.poll()
         for path in changed:
             self._log_changed(name, path)
         return len(changed)
@@ -75,7 +75,7 @@ class LogWatcher:
 
     def _log_changed(self, source: str, path: str | None) -> None:
         if path is None:
-            self._sweeps_due.add(source)
+            self._listings_due.add(source)
         elif self._sources[source].is_log(path):
             self._noticed.put((source, path))
             self._flush_soon()

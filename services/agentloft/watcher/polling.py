@@ -16,7 +16,7 @@ Stamp = tuple[int, ...] | None
 
 
 class Poller:
-    """The logs of one source. `sweep` lists them all, and `poll` looks only where a change is likely."""
+    """The logs of one source. `list_all` lists them all, and `poll` looks only where a change is likely."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -25,7 +25,7 @@ class Poller:
         self._warm: dict[str, None] = {}
         self._cold: list[str] = []
 
-    def sweep(self) -> set[str]:
+    def list_all(self) -> set[str]:
         """The logs that are new, changed or gone since the last look."""
         # Folders are stamped first, so that a file made during the listing is found by the next poll.
         tops = [os.path.realpath(folder) for folder in self._source.log_folders()]
@@ -45,7 +45,7 @@ class Poller:
         paths = {*self._warm, *self._cold[-COLD_PER_POLL:]}
         del self._cold[-COLD_PER_POLL:]
         if any(path in self._folders and file_stamp(path) != self._folders[path] for path in paths):
-            return self.sweep()
+            return self.list_all()
         return {path for path in paths if path in self._files and self.notice(path)}
 
     def notice(self, path: str) -> bool:

@@ -9,7 +9,7 @@ from agentloft.core.spending import PlanLimits
 # No real call comes near this, and with it no sum overflows 64 bits.
 LARGEST_COUNT = 2**31 - 1
 
-# How good a log's title to a call is. The lowest keeps it.
+# A call's `standing`: how it came into a log. Of the logs that hold a call, the one with the lowest owns it.
 OWN, MIRRORED, COPIED, REPLAYED = range(4)
 
 # Copying it is quicker than making one.

@@ -15,13 +15,13 @@ import msgspec
 
 from agentloft.core.errors import OverriddenSettingError, SettingError
 from agentloft.core.files import write_atomically
-from agentloft.core.messages import Message, message, sentences
 from agentloft.core.model import Shape
 from agentloft.core.setting_names import may_concern_privacy, no_such_setting, setting_name
 from agentloft.core.settings import FOLLOWS, SETTINGS, Setting, Settings
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import Message, message, sentences
 
 Origin = Literal["flag", "environment", "file", "default"]
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agentloft.core.messages import Message
+    from agentloft.core.user_messages import Message
 
 
 class AgentloftError(Exception):

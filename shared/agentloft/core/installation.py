@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agentloft.core.errors import SettingError
 from agentloft.core.files import read_or_create
-from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
+from agentloft.core.user_messages import message
 
 LOCAL_KEY_HEADER = "x-agentloft-local"
 

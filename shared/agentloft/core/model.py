@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from agentloft.core.messages import Message
+from agentloft.core.user_messages import Message
 
 Status = Literal["working", "blocked", "waiting", "rate_limited", "error"]
 Reason = Literal["permission", "question", "dialog"]

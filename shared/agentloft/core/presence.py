@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import field
 
-from agentloft.core.messages import Message
 from agentloft.core.model import Reason, Shape
+from agentloft.core.user_messages import Message
 
 
 class Terminal(Shape):

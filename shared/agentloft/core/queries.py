@@ -8,9 +8,9 @@ import zmq
 
 from agentloft.core.bus import decode, encode, open_socket
 from agentloft.core.errors import AgentloftError, InputError, LedgerError, NotFoundError, UnavailableError
-from agentloft.core.messages import Message, message, message_of
 from agentloft.core.model import Shape
 from agentloft.core.system.paths import Paths
+from agentloft.core.user_messages import Message, message, message_of
 
 Q = TypeVar("Q", bound=Shape)
 

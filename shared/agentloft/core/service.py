@@ -21,12 +21,12 @@ from agentloft.core.bus import Bus
 from agentloft.core.config import CONFIG_INTERVAL, LAST_GOOD_KEPT, NOTHING_IS_SENT, load_config, strictest
 from agentloft.core.errors import AgentloftError, SettingError, UnavailableError
 from agentloft.core.files import file_stamp
-from agentloft.core.messages import Message, message_of, sentences
 from agentloft.core.service_table import LOCK_PATIENCE
 from agentloft.core.settings import Settings
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.topics import HEALTH, Health, Topic
+from agentloft.core.user_messages import Message, message_of, sentences
 
 M = TypeVar("M")
 Task = Callable[[], object]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from agentloft.core.messages import Message
 from agentloft.core.model import Shape
 from agentloft.core.service_table import ServiceEntry
 from agentloft.core.settings import Settings
 from agentloft.core.topics import Health
+from agentloft.core.user_messages import Message
 
 
 class ServiceStatus(Shape):

@@ -2,9 +2,9 @@
 
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
-from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import message
 
 LONGEST_NAME = 80
 

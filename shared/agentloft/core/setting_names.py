@@ -2,9 +2,9 @@
 
 import re
 
-from agentloft.core.messages import Message, message, sentences
 from agentloft.core.settings import SETTINGS
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import Message, message, sentences
 
 # How like a setting's name an unknown one must be, from 0 to 1, to be taken for a misspelling of it.
 LIKENESS = 0.8

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 from msgspec.structs import fields
 
-from agentloft.core.messages import Message, message
+from agentloft.core.user_messages import Message, message
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
@@ -74,7 +74,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     process_scan_interval: Annotated[Seconds, about("Seconds between checks of the agents' processes.", SECONDS)] = 2
     file_events: Annotated[bool, about("Use the system's file events. If off, logs are only polled.", SWITCH)] = True
     process_signals: Annotated[
-        bool, about("Find running agents in the process table. Turn off if it is another machine's.", SWITCH)
+        bool, about("Find running agents in the process table. Turn off if agents run elsewhere.", SWITCH)
     ] = True
     follow_process: Annotated[
         bool, about("Follow the session that a running agent has open. If off, follow the newest log.", SWITCH)
@@ -92,7 +92,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     peer_name: Annotated[
         OptionalName,
-        about("The name that peers see. If empty, a generated one, or machine_name if they get details.", NAME),
+        about("The name that peers see. If empty, it is generated. With details, it is machine_name.", NAME),
     ] = ""
     broadcast_enabled: Annotated[bool, about("Share this machine's agents on the LAN.", SWITCH, "privacy")] = True
     share_details: Annotated[

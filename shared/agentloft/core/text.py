@@ -38,3 +38,8 @@ def joined_lines(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def base_name(path: str) -> str:
+    """Of a path of any system."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]

@@ -9,10 +9,10 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import field
 
-from agentloft.core.messages import Message
 from agentloft.core.model import Agent, Follow, Peer, Shape, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.spending import BudgetStatus, Spend
+from agentloft.core.user_messages import Message
 
 M = TypeVar("M")
 

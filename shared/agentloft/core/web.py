@@ -25,17 +25,24 @@ from agentloft.core.errors import (
     OverriddenSettingError,
     SettingError,
 )
-from agentloft.core.messages import Message, message, message_of
 from agentloft.core.service import Service
 from agentloft.core.text import encodable
+from agentloft.core.user_messages import Message, message, message_of
 
 T = TypeVar("T")
 
 LARGEST_BODY = 64 * 1024
+
+
+class TooLargeBodyError(AgentloftError):
+    """Refused before all of it was read."""
+
+
 # The most specific error first. Any other is this side's trouble: 503.
 _STATUS_OF = (
     (OverriddenSettingError, 409),
     (SettingError, 422),
+    (TooLargeBodyError, 413),
     (InputError, 400),
     (ForbiddenError, 403),
     (NotFoundError, 404),
@@ -80,7 +87,9 @@ def new_app(title: str, version: str, description: str = "") -> FastAPI:
 
 async def read_bytes(request: Request, limit: int = LARGEST_BODY) -> bytes:
     body, announced = bytearray(), request.headers.get("content-length", "")
-    too_large = HTTPException(413, f"The request body is larger than the limit of {limit:,} bytes.")
+    too_large = TooLargeBodyError(
+        message("request.tooLarge", "The request body is larger than the limit of {limit} bytes.", limit=f"{limit:,}")
+    )
     if announced.isdecimal() and int(announced) > limit:
         raise too_large
     with contextlib.suppress(ClientDisconnect):
@@ -111,7 +120,7 @@ def same_token(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), expected.encode(errors="replace"))
 
 
-class _RestingServer(uvicorn.Server):
+class _ServerWithoutPolling(uvicorn.Server):
     """Uvicorn's own loop wakes ten times a second to see whether it should stop. This one waits to be told."""
 
     def __init__(self, config: uvicorn.Config) -> None:
@@ -138,7 +147,7 @@ def serve(service: Service, name: addresses.HttpService, app: ASGIApp) -> None:
         ws="none",
         timeout_graceful_shutdown=1,
     )
-    server = _RestingServer(config)
+    server = _ServerWithoutPolling(config)
     thread = service.in_background(lambda: server.run([listener]))
 
     def stop() -> None:

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch
-from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.plan_limits import remember_limits
+from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger

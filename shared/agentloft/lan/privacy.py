@@ -10,8 +10,8 @@ from datetime import datetime
 
 from agentloft.core.hidden_projects import HiddenProjects
 from agentloft.core.model import Activity, ActivityKind, Agent, Reason, Status, Subagent
-from agentloft.core.text import one_line
-from agentloft.lan.protocol import LONGEST_NAME, MOST_SUBAGENTS, URGENCY, base_name
+from agentloft.core.text import base_name, one_line
+from agentloft.lan.protocol import LONGEST_NAME, MOST_SUBAGENTS, URGENCY
 
 # Each activity without its target, and with it. Only a file's or a tool's name is shared as a target.
 WORDS: dict[ActivityKind, tuple[str, str | None]] = {

@@ -24,7 +24,3 @@ WIRE_STATUS: dict[Status, str] = {
     "working": "active",
 }
 URGENCY = {status: rank for rank, status in enumerate(WIRE_STATUS)}
-
-
-def base_name(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]

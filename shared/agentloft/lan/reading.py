@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from agentloft.core.clock import LATEST, moment
 from agentloft.core.model import Activity, ActivityKind, Agent, Peer, Reason, Status, Subagent
-from agentloft.core.text import one_line
+from agentloft.core.text import base_name, one_line
 from agentloft.lan.protocol import (
     LONGEST_ACTIVITY,
     LONGEST_INTERVAL,
@@ -21,7 +21,6 @@ from agentloft.lan.protocol import (
     SHORTEST_INTERVAL,
     URGENCY,
     VERSION,
-    base_name,
 )
 from agentloft.lan.team_key import decrypt, is_authentic, is_signed
 

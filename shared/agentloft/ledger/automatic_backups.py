@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.system.locks import take_lock
+from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ledger.database import Database, SqliteDatabase
 from agentloft.ledger.recording import latest_revision
 

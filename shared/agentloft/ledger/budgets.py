@@ -8,9 +8,9 @@ from typing import NamedTuple
 from agentloft.core.calls import short_hash
 from agentloft.core.clock import LATEST, moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
-from agentloft.core.messages import message
 from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
@@ -104,7 +104,7 @@ def budget_statuses(database: Database, now: float, zone: tzinfo | None = None) 
 def status_of(
     database: Database, kept: KeptBudget, now: float, zone: tzinfo | None = None, session: str = ""
 ) -> BudgetStatus:
-    """Unless it is told which, a per-session budget speaks of the dearest active session, or else of the latest."""
+    """Unless it is told which, a per-session budget speaks of the costliest active session, or else of the latest."""
     if kept.budget.period != "session" or session:
         return _measure(database, kept, now, zone, session)
     sessions = _active_sessions(database, kept.scope, now) or [_latest_session(database, kept.scope)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message
+from agentloft.core.user_messages import message
 from agentloft.ledger.write_ahead_log import new_mark
 
 Parameters = Sequence[object]

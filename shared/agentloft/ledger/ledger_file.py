@@ -16,8 +16,8 @@ from typing import BinaryIO
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_stamp
-from agentloft.core.messages import Message, message, message_of, sentences
 from agentloft.core.system.locks import share_lock, take_lock
+from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ledger import database
 from agentloft.ledger.automatic_backups import newest_backup, set_lost_ledgers_backup_aside
 from agentloft.ledger.database import PAGE_BYTES, SqliteDatabase

@@ -9,7 +9,7 @@ from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.ledger.database import Database
 from agentloft.ledger.masks import mask_of
 from agentloft.ledger.push_format import (
-    DEAREST_CALL,
+    HIGHEST_COST,
     LAST_MILLISECOND,
     LONGEST_TEXT,
     Push,
@@ -90,7 +90,7 @@ def _bounded(call: Call) -> PushedCall:
     return PushedCall(
         *(call.key, at, _short(call.model), _short(call.tier)),
         *(fresh, output, read, written, min(for_an_hour, written), searches),
-        *(min(call.logged_cost, DEAREST_CALL), call.floor, call.standing, log_end),
+        *(min(call.logged_cost, HIGHEST_COST), call.floor, call.standing, log_end),
     )
 
 

@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from agentloft.core.errors import InputError
-from agentloft.core.messages import message
 from agentloft.core.text import one_line
+from agentloft.core.user_messages import message
 
 KNOWN_PERIODS = "today, yesterday, week, month, all, or a number of days or hours such as 7d or 12h"
 _ROLLING = re.compile(r"([1-9][0-9]{0,4})([dh])")

@@ -12,7 +12,7 @@ from psycopg.types.numeric import IntLoader
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message
+from agentloft.core.user_messages import message
 from agentloft.ledger.database import LOCK_PATIENCE, Database, Parameters
 from agentloft.ledger.schema import STEPS, apply_steps, refuse_newer
 

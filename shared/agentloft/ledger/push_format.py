@@ -17,7 +17,7 @@ from agentloft.core.settings import Name
 MOST_CALLS = 5000
 LARGEST_PUSH = 4 * 1024 * 1024
 LONGEST_TEXT = 255
-DEAREST_CALL = 100_000.0
+HIGHEST_COST = 100_000.0
 LAST_MILLISECOND = int(LATEST) * 1000
 
 Id = Annotated[str, Meta(pattern=r"\A[\w.-]{1,64}\Z")]
@@ -41,7 +41,7 @@ class PushedCall(Struct, array_like=True, gc=False):
     cache_write: Count
     cache_write_1h: Count
     searches: Count
-    logged_cost: Annotated[float, Meta(ge=0, le=DEAREST_CALL)]
+    logged_cost: Annotated[float, Meta(ge=0, le=HIGHEST_COST)]
     floor: Annotated[int, Meta(ge=0, le=1)]
     standing: Annotated[int, Meta(ge=0, le=REPLAYED)]
     log_end: Moment

@@ -7,7 +7,7 @@ The SQL runs on PostgreSQL too, once the two words in braces are filled in.
 from collections.abc import Sequence
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message
+from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database, SqliteDatabase
 
 _FIRST = """

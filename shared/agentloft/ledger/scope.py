@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.hidden_projects import HIDDEN_NAME
-from agentloft.core.messages import message
 from agentloft.core.text import encodable, one_line
+from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.masks import Mask
 from agentloft.ledger.periods import Span

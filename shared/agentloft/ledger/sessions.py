@@ -15,7 +15,7 @@ from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 Place = tuple[int, str]
 
 SHORT_ID_LENGTH = 8
-# Hex digits or a UUID, perhaps after a word that says what kind of log it is.
+# Hex digits or a UUID, perhaps after a word for the kind of log. A word has a letter that is no hex digit.
 _RANDOM_NAME = re.compile(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
 _STARTED = "coalesce(started_at, last_at, 0)"
 _ACTIVE = "coalesce(last_at, started_at, 0)"

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from agentloft.core.errors import LedgerError
-from agentloft.core.messages import message
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
+from agentloft.core.user_messages import message
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.recording import reprice

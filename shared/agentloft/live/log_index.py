@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from agentloft.core.messages import Message
+from agentloft.core.user_messages import Message
 from agentloft.live.session_state import SessionState
 from agentloft.live.state_reader import StateReader, last_record_time
 from agentloft.live.status import QUIET_SECONDS

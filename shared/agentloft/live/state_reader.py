@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from agentloft.core.calls import Position
-from agentloft.core.messages import Message, message_of
+from agentloft.core.user_messages import Message, message_of
 from agentloft.live.session_state import SessionState
 from agentloft.sources.logs import Log, ReaderFaultError, UnreadableLogError, faults_named
 from agentloft.sources.source import Source

@@ -24,7 +24,7 @@ from agentloft.live.session_state import OpenTool, SessionState, Turn
 # How long anything that no signal vouches for stays after its last sign of life.
 QUIET_SECONDS = 30 * 60
 # Old versions do not mark the end of a turn. Text that nothing follows for this long was the end.
-LAST_WORD_SECONDS = 30
+SILENCE_AFTER_REPLY = 30
 
 STATUS_AFTER: dict[str, Status] = {
     "done": "waiting",
@@ -84,8 +84,8 @@ def status_of(
 
 def current_turn(state: SessionState, now: float) -> Turn | None:
     turn = state.turn
-    has_had_last_word = state.may_have_ended and not state.tools and now - state.active_at >= LAST_WORD_SECONDS
-    return Turn(turn.started_at, state.active_at) if turn and state.in_turn and has_had_last_word else turn
+    is_silent_after_reply = state.may_have_ended and not state.tools and now - state.active_at >= SILENCE_AFTER_REPLY
+    return Turn(turn.started_at, state.active_at) if turn and state.in_turn and is_silent_after_reply else turn
 
 
 def _blocked(claim: Claim, tool: OpenTool | None) -> SessionStatus:

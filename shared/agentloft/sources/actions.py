@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from agentloft.core.model import ActivityKind
-from agentloft.core.text import one_line, printable, shorten
+from agentloft.core.text import base_name, one_line, printable, shorten
 from agentloft.sources.events import Action, Change
 from agentloft.sources.records import Record, children, text
 
@@ -83,10 +83,6 @@ def describe_patch(patch: str) -> tuple[Action, list[Change]]:
     changes = [Change(path, patch=body.strip("\n")) for path, body in zip(parts[::2], parts[1::2], strict=True)]
     paths = [change.path for change in changes]
     return action("edit", base_name(paths[0]) if paths else None, "\n".join(paths)), changes
-
-
-def base_name(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
 
 
 def program_of(command: str) -> str | None:

@@ -8,8 +8,8 @@ from stat import S_ISREG
 from msgspec import Struct
 
 from agentloft.core.errors import AgentloftError
-from agentloft.core.messages import message
 from agentloft.core.text import encodable, one_line
+from agentloft.core.user_messages import message
 
 # Deeper than any known layout, and the end of a symlink loop.
 DEEPEST_FOLDER = 8

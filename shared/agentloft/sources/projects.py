@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 
 from agentloft.core.model import ToolFile
-from agentloft.core.text import encodable, one_line, printable
-from agentloft.sources.actions import base_name
+from agentloft.core.text import base_name, encodable, one_line, printable
 
 
 @functools.lru_cache(maxsize=1024)

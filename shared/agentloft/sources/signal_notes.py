@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agentloft.core.messages import Message, message
+from agentloft.core.user_messages import Message, message
 
 UNKNOWN_STATUS = message("signal.unknownStatus", "A session gives no status that we know.")
 NO_DATABASE = message("signal.noDatabase", "There is no session database, as with older versions.")

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterable, Mapping
 
-from agentloft.core.messages import Message, message, message_of
 from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
+from agentloft.core.user_messages import Message, message, message_of
 from agentloft.sources.logs import UnreadableLogError, faults_named
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.source import Source

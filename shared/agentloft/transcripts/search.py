@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from agentloft.core.clock import moment_or_none
 from agentloft.core.errors import InputError
-from agentloft.core.messages import message
 from agentloft.core.text import printable
 from agentloft.core.transcripts import EntryKind, Findings, Hit, Search, SessionHits
+from agentloft.core.user_messages import message
 from agentloft.ledger.sessions import Place, latest_active
 from agentloft.sources.events import Prompt, Reply, ToolCall
 from agentloft.sources.logs import UnreadableLogError

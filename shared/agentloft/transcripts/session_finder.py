@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from agentloft.core.clock import moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
-from agentloft.core.messages import message
 from agentloft.core.session_names import SessionNames
 from agentloft.core.text import encodable, one_line, printable
 from agentloft.core.transcripts import ListSessions, Session, SessionDetail, SessionList
+from agentloft.core.user_messages import message
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger import Ledger

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from agentloft.core.errors import NotFoundError
-from agentloft.core.messages import message
+from agentloft.core.user_messages import message
 from agentloft.sources.events import (
     Compaction,
     Event,

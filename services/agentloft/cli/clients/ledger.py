@@ -8,9 +8,9 @@ from typing import cast
 
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import load_config
-from agentloft.core.messages import Message
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
+from agentloft.core.user_messages import Message
 from agentloft.ingest.catch_up import Progress, catch_up, distinct, find_logs, is_bulk, unread
 from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notice
 from agentloft.ledger.cursors import broken_lines

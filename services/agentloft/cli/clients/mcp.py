@@ -63,7 +63,7 @@ def own_server(paths: Paths, *, as_service: bool = True) -> MCPServer:
 
 
 def _announce(paths: Paths, tool: str, caller: Caller) -> None:
-    """Connects for each call: a standing socket would knock ten times a second for as long as there is no broker."""
+    """Connects for each call: an open socket would retry ten times a second for as long as there is no broker."""
     from agentloft.core.bus import PUBLISH_SOCKET, Bus
     from agentloft.core.topics import MCP_CALLED, McpCalled
 

@@ -65,7 +65,7 @@ def command(
 
 
 def _work_out(paths: Paths) -> list[Agent]:
-    from agentloft.live.one_look import agents_now
+    from agentloft.live.agents_now import agents_now
 
     return agents_now(paths, load_config(paths).settings)
 

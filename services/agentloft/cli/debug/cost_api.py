@@ -11,7 +11,7 @@ from agentloft.core.http_client import httpx
 from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
-from agentloft.cost_api.access import Tokens
+from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.ledger_handle import LedgerHandle
 
@@ -39,7 +39,7 @@ async def _ask(route: str, host: _Host) -> httpx.Response:
     token = secrets.token_hex()
     with contextlib.closing(LedgerHandle(host.paths, lambda: host.settings, host.settings.database_url)) as handle:
         transport = httpx.ASGITransport(
-            build_app(host, handle, Tokens(token, secrets.token_hex()), on_change=lambda: None)
+            build_app(host, handle, ApiTokens(token, secrets.token_hex()), on_change=lambda: None)
         )
         headers = {"x-api-key": token, LOCAL_KEY_HEADER: local_key(host.paths)}
         async with httpx.AsyncClient(transport=transport, headers=headers) as client:

@@ -20,7 +20,7 @@ from agentloft.peer_discovery.port import open_port, receive
 
 
 def show_outgoing(paths: Paths, settings: Settings) -> None:
-    from agentloft.live.one_look import agents_now
+    from agentloft.live.agents_now import agents_now
 
     agents = shared_agents(agents_now(paths, settings), settings.hidden_projects)
     datagram = write_heartbeat(ourselves(paths, settings), agents, Numbers(paths).of(agents), time.time())

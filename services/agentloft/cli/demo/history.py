@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from agentloft.cli.demo.kinds import FIRST, LARGE, MEDIUM, OTHERS, SECOND, THIRD, model_of
+from agentloft.cli.demo.imitations import FIRST, LARGE, MEDIUM, OTHERS, SECOND, THIRD, model_of
 from agentloft.cli.demo.scheduler import PROJECTS_FOLDER
 from agentloft.cli.demo.steps import ScriptedAgent, Step, edit, finish, prompt, use
 from agentloft.core.clock import moment

@@ -5,7 +5,7 @@ import socket
 import time
 import uuid
 
-from agentloft.cli.demo.kinds import FIRST, SECOND
+from agentloft.cli.demo.imitations import FIRST, SECOND
 from agentloft.cli.demo.steps import Routine
 from agentloft.core.clock import moment
 from agentloft.core.model import Activity, Agent, Subagent

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agentloft.cli.demo.kinds import model_of
+from agentloft.cli.demo.imitations import model_of
 from agentloft.cli.demo.steps import OPENING, Routine, ScriptedAgent, Step
 from agentloft.sources.imitation import Imitation
 

@@ -1,6 +1,6 @@
 """Who is in the demo, and what each of them does."""
 
-from agentloft.cli.demo.kinds import FIRST, LARGE, MEDIUM, OTHERS, SECOND, SMALL, THIRD
+from agentloft.cli.demo.imitations import FIRST, LARGE, MEDIUM, OTHERS, SECOND, SMALL, THIRD
 from agentloft.cli.demo.scheduler import DemoSession
 from agentloft.cli.demo.steps import (
     OPENING,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from agentloft.cli.demo.kinds import model_of
+from agentloft.cli.demo.imitations import model_of
 from agentloft.sources.imitation import Imitation, ToolKind
 
 # Yields the seconds until it goes on.

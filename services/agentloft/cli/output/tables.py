@@ -1,4 +1,4 @@
-"""Every table that a command prints. It is laid out here, because Rich takes seconds over a few thousand rows."""
+"""Every table with headings. It is laid out here, because Rich takes seconds over a few thousand rows."""
 
 import itertools
 import shutil

@@ -4,8 +4,8 @@ import sys
 
 import msgspec
 
-from agentloft.core.messages import Message
 from agentloft.core.text import printable
+from agentloft.core.user_messages import Message
 
 
 def print_json(value: object) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import UnavailableError
-from agentloft.core.messages import message
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
+from agentloft.core.user_messages import message
 from agentloft.cost_api.team.upstream import TooLargeError, Upstream
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox

@@ -4,9 +4,9 @@ import threading
 import time
 
 from agentloft.core.errors import AgentloftError
-from agentloft.core.messages import message, message_of, sentences
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
+from agentloft.core.user_messages import message, message_of, sentences
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.recording import latest_revision
 

@@ -9,10 +9,10 @@ from agentloft.core.addresses import local_url
 from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
 from agentloft.core.http_client import httpx
 from agentloft.core.installation import api_token
-from agentloft.core.messages import Message, message, sentences
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import encodable, one_line
+from agentloft.core.user_messages import Message, message, sentences
 from agentloft.cost_api.shapes import MEMBERS_CANNOT, Problem
 
 T = TypeVar("T")

@@ -3,6 +3,8 @@
 import socket
 import sys
 
+from agentloft.core.system.platform import IS_LINUX
+
 MACOS_IP_BOUND_IF = 25
 
 
@@ -16,5 +18,5 @@ def send_from(sender: socket.socket, interface: str, address: str) -> None:
 def share_port(listener: socket.socket) -> None:
     """Let other programs listen on the same port. Each of them gets every broadcast."""
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    if sys.platform == "darwin":
+    if not IS_LINUX:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)

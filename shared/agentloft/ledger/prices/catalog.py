@@ -13,9 +13,9 @@ import msgspec
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import read_json, write_atomically
-from agentloft.core.messages import message
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
+from agentloft.core.user_messages import message
 from agentloft.ledger.prices.rates import ModelPrices
 
 if TYPE_CHECKING:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentloft.core.text import one_line
-from agentloft.sources.actions import base_name
+from agentloft.core.text import base_name, one_line
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.codex.results import readable_output
 from agentloft.sources.codex.tools import tool_call

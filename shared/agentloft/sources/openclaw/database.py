@@ -12,8 +12,8 @@ import msgspec
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp
-from agentloft.core.messages import message
 from agentloft.core.text import encodable
+from agentloft.core.user_messages import message
 from agentloft.sources.logs import Log, UnreadableLogError, stat_of_file
 from agentloft.sources.stores import LONGEST_LINE, OVERSIZED, Store
 

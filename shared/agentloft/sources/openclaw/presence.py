@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp, read_json
-from agentloft.core.messages import message_of
 from agentloft.core.presence import ChildClaim, Claim, Presence
 from agentloft.core.text import encodable
+from agentloft.core.user_messages import message_of
 from agentloft.sources import signal_notes
 from agentloft.sources.logs import UnreadableLogError
 from agentloft.sources.openclaw.database import DATABASE, query

@@ -1,7 +1,7 @@
 // The Dashboard view: a card for each agent.
 
 import { h, render } from "../core/dom.js";
-import { burnRate, clockTime, compact, duration, sourceName, totalTokens } from "../core/format.js";
+import { burnRate, clockTime, compact, duration, joined, sourceName, totalTokens } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { machineGroups } from "./groups.js";
 import { t } from "./messages.js";
@@ -18,7 +18,7 @@ import {
   subagentKey,
   subagentTitle,
 } from "./parts.js";
-import { costNotes, costText, details, doingText, joined, placeText } from "./words.js";
+import { costNotes, costText, details, doingText, placeText } from "./words.js";
 
 /** @import { Agent } from "../core/types.js" */
 

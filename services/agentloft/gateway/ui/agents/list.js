@@ -1,7 +1,7 @@
 // The List view: one dense row for each agent, with its subagents beneath it.
 
 import { h, render } from "../core/dom.js";
-import { age, burnRate, clockTime, sourceName } from "../core/format.js";
+import { age, burnRate, clockTime, joined, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { machineGroups } from "./groups.js";
 import { t } from "./messages.js";
@@ -18,7 +18,7 @@ import {
   subagentKey,
   subagentTitle,
 } from "./parts.js";
-import { activityText, costNotes, costText, doingText, joined, placeText, terminalText, tokensText } from "./words.js";
+import { activityText, costNotes, costText, doingText, placeText, terminalText, tokensText } from "./words.js";
 
 /** @import { Agent, Subagent } from "../core/types.js" */
 

@@ -1,6 +1,17 @@
 // What an agent is doing, in the page's language.
 
-import { age, burnRate, clockTime, compact, money, percent, sourceName, totalTokens } from "../core/format.js";
+import {
+  age,
+  burnRate,
+  clockTime,
+  compact,
+  joined,
+  knownCost,
+  money,
+  percent,
+  sourceName,
+  totalTokens,
+} from "../core/format.js";
 import { settingValue, state } from "../core/store.js";
 import { t } from "./messages.js";
 
@@ -59,9 +70,7 @@ export function terminalText({ tty, tmuxPane, pid }) {
 
 /** @param {Agent} agent */
 export function costText({ usage, outputIsFloor }) {
-  if (!usage) return "";
-  if (usage.unpricedTokens && !usage.totalCost) return t("unpriced");
-  return money(usage.totalCost, outputIsFloor || usage.unpricedTokens > 0);
+  return usage ? knownCost(usage.totalCost, usage.unpricedTokens, outputIsFloor) : "";
 }
 
 /** @param {Agent} agent */
@@ -111,9 +120,4 @@ export function details(agent, subagent, peerName) {
         ),
       ];
   return lines.flatMap((line) => line || []);
-}
-
-/** @param {(string | null | undefined)[]} parts */
-export function joined(...parts) {
-  return parts.filter(Boolean).join(" · ");
 }

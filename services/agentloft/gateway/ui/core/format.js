@@ -30,6 +30,16 @@ export function money(usd, isFloor = false) {
   return `${isFloor ? "≥" : ""}${DOLLARS.format(usd)}`;
 }
 
+/**
+ * An unknown cost never reads as $0, nor a part as the whole.
+ * @param {number} usd
+ * @param {number} unpricedTokens
+ * @param {boolean | null} [isFloor]
+ */
+export function knownCost(usd, unpricedTokens, isFloor = false) {
+  return unpricedTokens && !usd ? t("unpriced") : money(usd, isFloor || unpricedTokens > 0);
+}
+
 /** @param {number} usdPerHour */
 export function burnRate(usdPerHour) {
   return t("perHour", { cost: money(usdPerHour) });
@@ -113,4 +123,9 @@ export function alternatives(names) {
 /** @param {string | null | undefined} source */
 function sourceOf(source) {
   return state.status?.sources.find((each) => each.source === source);
+}
+
+/** @param {(string | false | null | undefined)[]} parts */
+export function joined(...parts) {
+  return parts.filter(Boolean).join(" · ");
 }

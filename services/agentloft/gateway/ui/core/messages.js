@@ -11,6 +11,7 @@ export const t = translator({
     "time.ago": "{age} ago",
     "time.now": "just now",
     perHour: "{cost}/h",
+    unpriced: "unpriced",
   },
   "zh-Hans": {
     "api.unreachable": "agentloft 没有响应，请确认它正在运行。",
@@ -22,6 +23,7 @@ export const t = translator({
     "time.ago": "{age}前",
     "time.now": "刚刚",
     perHour: "{cost}/小时",
+    unpriced: "未定价",
   },
   "zh-Hant": {
     "api.unreachable": "agentloft 沒有回應，請確認它正在執行。",
@@ -33,5 +35,6 @@ export const t = translator({
     "time.ago": "{age}前",
     "time.now": "剛剛",
     perHour: "{cost}/小時",
+    unpriced: "未定價",
   },
 });

@@ -43,9 +43,9 @@ async function listenUntil(signal) {
 /** @param {AbortSignal} signal */
 async function listen(signal) {
   const attempt = new AbortController();
-  const hangUp = () => attempt.abort();
-  let watchdog = setTimeout(hangUp, SILENCE_MS);
-  signal.addEventListener("abort", hangUp);
+  const disconnect = () => attempt.abort();
+  let watchdog = setTimeout(disconnect, SILENCE_MS);
+  signal.addEventListener("abort", disconnect);
   try {
     const { body } = await open("/api/events", { signal: attempt.signal });
     const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
@@ -54,7 +54,7 @@ async function listen(signal) {
     let unfinished = "";
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, SILENCE_MS);
+      watchdog = setTimeout(disconnect, SILENCE_MS);
       const frames = (unfinished + chunk.value).split("\n\n");
       unfinished = frames.pop() ?? "";
       // Each by itself, so that a listener's error shows as one, and is not taken for a lost connection.
@@ -62,7 +62,7 @@ async function listen(signal) {
     }
   } finally {
     clearTimeout(watchdog);
-    signal.removeEventListener("abort", hangUp);
+    signal.removeEventListener("abort", disconnect);
   }
 }
 

@@ -1,4 +1,4 @@
-// One table of where the money went, dearest first.
+// One table of where the money went, the highest cost first.
 
 import { h } from "../core/dom.js";
 import { compact, money, totalTokens } from "../core/format.js";
@@ -60,9 +60,9 @@ export function breakdown(grouping, report) {
 /**
  * @param {Grouping} grouping
  * @param {ReportRow} row
- * @param {number} dearest
+ * @param {number} highest
  */
-function tableRow(grouping, row, dearest) {
+function tableRow(grouping, row, highest) {
   const name = row.label || keyName(grouping, row.key);
   const links = {
     session: row.id && currentChoice().ledger !== "team" && href("sessions", row.id),
@@ -72,7 +72,7 @@ function tableRow(grouping, row, dearest) {
   const isUnpriced = row.unpricedTokens > 0 && !row.totalCost;
   return h(
     "tr",
-    { key: row.key, style: { "--share": `${dearest ? (100 * row.totalCost) / dearest : 0}%` } },
+    { key: row.key, style: { "--share": `${highest ? (100 * row.totalCost) / highest : 0}%` } },
     h(
       "td",
       null,

@@ -42,13 +42,13 @@ export class Character {
     return this.#route.length > 0;
   }
 
-  get act() {
+  get animation() {
     return this.role.subagent ? CONTRACTING : actOf(this.role.agent);
   }
 
   get pose() {
     if (this.isWalking) return this.#stride;
-    return this.place?.kind === "sofa" ? "lounging" : this.act.pose;
+    return this.place?.kind === "sofa" ? "lounging" : this.animation.pose;
   }
 
   /** @param {Place} place */

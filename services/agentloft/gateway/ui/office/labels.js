@@ -48,7 +48,7 @@ export function sign({ zone, sign: rect }, { name, isPeer, agents }) {
  * It stays at the seat, as a place card does, also while its character is on the way there.
  * @param {Character} character @param {Host} host
  */
-export function characterElement({ key, role, place, act }, host) {
+export function characterElement({ key, role, place, animation }, host) {
   const { agent, subagent, peerName } = role;
   const { label, y, kind } = /** @type {Place} */ (place);
   const details = host.details(agent, subagent, peerName).join(". ");
@@ -64,7 +64,7 @@ export function characterElement({ key, role, place, act }, host) {
       "data-key": key,
       "data-tone": subagent ? "working" : agent.status,
       "data-place": kind,
-      "data-pose": act.pose,
+      "data-pose": animation.pose,
       style: { ...placed({ ...label, y, height: label.y + label.height - y }), "--label-top": String(label.y - y) },
     },
     subagent ? subagentLabel(host) : agentLabel(agent, host),

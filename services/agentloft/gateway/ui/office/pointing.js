@@ -6,7 +6,7 @@ const MARGIN = 8;
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const actorAt = (/** @type {EventTarget | null} */ target) =>
+const characterAt = (/** @type {EventTarget | null} */ target) =>
   target instanceof Element ? /** @type {HTMLElement | null} */ (target.closest(".office-character")) : null;
 
 export class Tooltip {
@@ -21,7 +21,7 @@ export class Tooltip {
     this.#frame = frame;
     this.#linesOf = linesOf;
     for (const name of ["pointerover", "focusin"])
-      frame.addEventListener(name, (event) => this.show(actorAt(event.target)));
+      frame.addEventListener(name, (event) => this.show(characterAt(event.target)));
     frame.addEventListener("focusout", () => this.show(null));
     frame.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.show(null));
     frame.addEventListener("scroll", () => this.refresh(), true);
@@ -56,7 +56,7 @@ export class Tooltip {
 
 /** Moves the focus to the nearest character in an arrow key's direction. @param {KeyboardEvent} event */
 export function stepByArrow(event) {
-  const [from, arrow] = [actorAt(event.target), ARROWS[event.key]];
+  const [from, arrow] = [characterAt(event.target), ARROWS[event.key]];
   if (!from?.parentElement || !arrow || event.altKey || event.metaKey) return;
   const here = from.getBoundingClientRect();
   const ahead = [...from.parentElement.querySelectorAll(".office-character")].flatMap((element) => {

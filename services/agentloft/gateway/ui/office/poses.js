@@ -1,17 +1,17 @@
-/** How each status and activity is acted: a pose, a picture on the monitor and perhaps a bubble. */
+/** How each status and activity is drawn: a pose, a picture on the monitor and perhaps a bubble. */
 
 /** @import { ActivityKind, Agent } from "../core/types.js" */
 /**
- * @typedef {object} Act
+ * @typedef {object} Animation
  * @property {keyof typeof import("./art/bodies.js").POSES} pose
  * @property {keyof typeof import("./art/screens.js").SCREENS} screen
  * @property {keyof typeof import("./art/marks.js").BUBBLES} [bubble]
  */
 
-/** @type {Act} */
+/** @type {Animation} */
 const TYPING = { pose: "typing", screen: "code" };
 
-/** @type {Partial<Record<ActivityKind, Act>>} */
+/** @type {Partial<Record<ActivityKind, Animation>>} */
 const AT_WORK = {
   read: { pose: "reading", screen: "page" },
   search: { pose: "reading", screen: "page" },
@@ -22,10 +22,10 @@ const AT_WORK = {
   plan: { pose: "thinking", screen: "page" },
 };
 
-/** @type {Act} */
+/** @type {Animation} */
 export const CONTRACTING = { pose: "laptop", screen: "code" };
 
-/** @param {Agent} agent @returns {Act} */
+/** @param {Agent} agent @returns {Animation} */
 export function actOf({ status, reason, activity }) {
   switch (status) {
     case "blocked":

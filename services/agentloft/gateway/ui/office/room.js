@@ -105,7 +105,7 @@ export class Room {
     const userOf = new Map([...characters.byKey.values()].map((character) => [character.desk, character]));
     return this.plan.desks.map(({ x, y, place }) => {
       const user = userOf.get(place);
-      const picture = now(SCREENS[user?.act.screen ?? "off"], user?.phase);
+      const picture = now(SCREENS[user?.animation.screen ?? "off"], user?.phase);
       return { sprite: spriteOf(picture, false), x: x + SCREEN.x, y: y + SCREEN.y, depth: place.depth };
     });
   }
@@ -114,7 +114,7 @@ export class Room {
 /** Bubbles and puffs. @param {Characters} characters @param {Animate} now @returns {Figure[]} */
 function marksOf({ byKey, puffs }, now) {
   const bubbles = [...byKey.values()].flatMap((character) => {
-    const { bubble } = character.act;
+    const { bubble } = character.animation;
     return bubble
       ? { sprite: spriteOf(now(BUBBLES[bubble], character.phase)), ...originOf(character), depth: Infinity }
       : [];

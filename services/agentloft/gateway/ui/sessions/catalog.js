@@ -47,7 +47,7 @@ export class History {
     const { sessions = [], cursor = null } = this.list ?? {};
     const seam = sessions.findIndex((session) => session.id === fresh.sessions.at(-1)?.id);
     const older = seam < 0 ? [] : sessions.slice(seam + 1);
-    this.list = older.length ? { ...fresh, sessions: joined(fresh.sessions, older), cursor } : fresh;
+    this.list = older.length ? { ...fresh, sessions: merged(fresh.sessions, older), cursor } : fresh;
   }
 
   async #loadOlder() {
@@ -55,7 +55,7 @@ export class History {
     /** @type {SessionList} */
     const page = await get("/api/sessions", { ...this.filter, cursor, limit: PAGE });
     if (this.list && this.list.cursor === cursor) {
-      this.list = { ...page, sessions: joined(this.list.sessions, page.sessions) };
+      this.list = { ...page, sessions: merged(this.list.sessions, page.sessions) };
     }
     this.#older.markStale();
   }
@@ -65,7 +65,7 @@ export class History {
  * @param {Session[]} newer
  * @param {Session[]} older
  */
-function joined(newer, older) {
+function merged(newer, older) {
   const listed = new Set(newer.map((session) => session.id));
   return [...newer, ...older.filter((session) => !listed.has(session.id))];
 }

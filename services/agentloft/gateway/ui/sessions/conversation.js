@@ -1,13 +1,12 @@
 // The rows of a transcript.
 
 import { h } from "../core/dom.js";
-import { clockTime, duration, money } from "../core/format.js";
+import { clockTime, duration, joined, knownCost } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
 import { t } from "./messages.js";
 import { partViews } from "./parts.js";
 import { turnsOf } from "./rows.js";
-import { joined } from "./words.js";
 
 /** @import { Child } from "../core/dom.js" */
 /** @import { Agent } from "../core/types.js" */
@@ -26,7 +25,7 @@ const SLOW_CALL_MS = 2000;
  */
 export function conversation(transcript, page, agent, folder) {
   const { folds, costs, rows, target } = transcript;
-  // The log names a subagent only when it ends, but the live picture knows it from its launch.
+  // The log names a subagent only when it ends, but the live agent has it from its launch.
   const running = new Map(agent?.subagents.map(({ toolId, id }) => [toolId, id ?? undefined]));
 
   /** @param {Row} row */
@@ -207,6 +206,6 @@ function turnFooter({ start, lastAt }, spent) {
     { title: t("turn.help") },
     joined(took >= 1000 && duration(took), t("requests", { count: spent.requests })),
     " · ",
-    h("strong", null, spent.unpriced && !spent.cost ? t("unpriced") : money(spent.cost, spent.unpriced)),
+    h("strong", null, knownCost(spent.cost, Number(spent.unpriced))),
   );
 }

@@ -2,14 +2,14 @@
 
 import { paneButton, statusBadge } from "../agents/parts.js";
 import { h } from "../core/dom.js";
-import { clockTime, sourceName } from "../core/format.js";
+import { clockTime, joined, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
 import { redraw } from "../core/store.js";
 import { downloading, iconButton } from "../core/widgets.js";
 import { sessionPath } from "./catalog.js";
 import { t } from "./messages.js";
-import { costText, joined, sessionOf, titleText } from "./words.js";
+import { costText, sessionOf, titleText } from "./words.js";
 
 /** @import { Agent } from "../core/types.js" */
 /** @import { Catalog } from "./catalog.js" */
@@ -85,11 +85,11 @@ function copyButton(command) {
 }
 
 /**
- * @param {Parameters<typeof icon>[0]} picture
+ * @param {Parameters<typeof icon>[0]} iconName
  * @param {string} label Out of sight on a narrow screen.
  */
-function labelled(picture, label) {
-  return [icon(picture), h("span.action-label", null, label)];
+function labelled(iconName, label) {
+  return [icon(iconName), h("span.action-label", null, label)];
 }
 
 /** @param {string} command */

@@ -3,14 +3,14 @@
 import { statusBadge } from "../agents/parts.js";
 import { doingText } from "../agents/words.js";
 import { h } from "../core/dom.js";
-import { clockTime, dateText, sourceName } from "../core/format.js";
+import { clockTime, dateText, joined, sourceName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { withCode } from "../core/inline-code.js";
 import { href } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
 import { ElementCache } from "./element-cache.js";
 import { t } from "./messages.js";
-import { costText, dayText, joined, sessionOf, titleText } from "./words.js";
+import { costText, dayText, sessionOf, titleText } from "./words.js";
 
 /** @import { Child } from "../core/dom.js" */
 /** @import { Agent } from "../core/types.js" */

@@ -3,13 +3,13 @@
 import { detailLine } from "../agents/parts.js";
 import { doingText, statusText } from "../agents/words.js";
 import { h } from "../core/dom.js";
-import { age } from "../core/format.js";
+import { age, joined } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { withCode } from "../core/inline-code.js";
 import { state } from "../core/store.js";
 import { conversation } from "./conversation.js";
 import { t } from "./messages.js";
-import { costText, joined, reasonText } from "./words.js";
+import { costText, reasonText } from "./words.js";
 
 /** @import { Agent } from "../core/types.js" */
 /** @import { LoadedTranscript } from "./loaded-transcript.js" */

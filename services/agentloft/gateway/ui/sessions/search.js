@@ -2,13 +2,13 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { clockTime, sourceName, whole } from "../core/format.js";
+import { clockTime, joined, sourceName, whole } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { href } from "../core/router.js";
 import { state } from "../core/store.js";
 import { t } from "./messages.js";
 import { RepeatedRequest } from "./repeated-request.js";
-import { joined, titleText } from "./words.js";
+import { titleText } from "./words.js";
 
 /** @import { Filter, Findings, Hit, Session, SessionHits } from "./types.js" */
 

@@ -1,18 +1,13 @@
 import { costText as liveCostText } from "../agents/words.js";
-import { dateText, money } from "../core/format.js";
+import { dateText, knownCost } from "../core/format.js";
 import { state } from "../core/store.js";
 import { t } from "./messages.js";
 
 /** @import { Agent, Follow } from "../core/types.js" */
 /** @import { Session } from "./types.js" */
 
-/** @param {(string | false | null | undefined)[]} parts */
-export function joined(...parts) {
-  return parts.filter(Boolean).join(" · ");
-}
-
 /**
- * A live session as far as the live picture describes it, for when it has no log yet.
+ * A live session as far as its agent describes it, for when it has no log yet.
  * @param {Agent} agent
  * @returns {Session}
  */
@@ -46,7 +41,7 @@ export function titleText(session, agent) {
  */
 export function costText({ cost, unpricedTokens }, agent) {
   if (agent?.usage) return liveCostText(agent);
-  return unpricedTokens && !cost ? t("unpriced") : money(cost, unpricedTokens > 0);
+  return knownCost(cost, unpricedTokens);
 }
 
 /** @param {string | null} iso */

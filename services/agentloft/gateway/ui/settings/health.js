@@ -13,9 +13,9 @@ import { t } from "./messages.js";
 /** @import { Service, Sharing, SystemStatus } from "../core/types.js" */
 
 const LOOKS = /** @type {const} */ ({
-  running: { tone: "working", picture: "check" },
-  degraded: { tone: "blocked", picture: "blocked" },
-  stopped: { tone: "error", picture: "error" },
+  running: { tone: "working", iconName: "check" },
+  degraded: { tone: "blocked", iconName: "blocked" },
+  stopped: { tone: "error", iconName: "error" },
 });
 
 /** @param {SystemStatus} status */
@@ -34,14 +34,14 @@ export function healthPanels({ services, sources, version }) {
 
 /** @param {Service} service */
 function serviceItem(service) {
-  const { tone, picture } = LOOKS[service.state];
+  const { tone, iconName } = LOOKS[service.state];
   const counters = Object.entries(service.counters).filter(([, count]) => count);
   return h(
     "li.service",
     { key: service.name, "data-service": service.name },
     h("strong", null, service.name),
     h("span.faint.number", null, service.pid && `pid ${service.pid}`),
-    h("span.status-badge", { "data-tone": tone }, icon(picture), t(`service.${service.state}`)),
+    h("span.status-badge", { "data-tone": tone }, icon(iconName), t(`service.${service.state}`)),
     service.messages.map((problem) => h("p.problem", null, withCode(messageText(problem)))),
     counters.length > 0 && h("p.faint", null, counters.map(([name, count]) => `${name} ${whole(count)}`).join(" · ")),
   );

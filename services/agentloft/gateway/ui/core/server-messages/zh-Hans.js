@@ -106,6 +106,7 @@ export const WORDS = {
   "push.busy": "本机的另一次推送尚未结束，请稍后重试。",
   "push.kept": "调用记录会保留，问题解决后再推送。",
   "request.body": "无法使用请求内容：{cause}。",
+  "request.tooLarge": "请求内容超过了 {limit} 字节的上限。",
   "request.tooLong": "地址过长。",
   "search.empty": "请输入要搜索的文字。",
   "session.entryGone": "日志中已没有该条目。请重新打开会话。",

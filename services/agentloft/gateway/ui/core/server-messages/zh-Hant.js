@@ -106,6 +106,7 @@ export const WORDS = {
   "push.busy": "本機的另一次推送尚未結束，請稍後重試。",
   "push.kept": "呼叫記錄會保留，問題解決後再推送。",
   "request.body": "無法使用請求內容：{cause}。",
+  "request.tooLarge": "請求內容超過了 {limit} 位元組的上限。",
   "request.tooLong": "位址過長。",
   "search.empty": "請輸入要搜尋的文字。",
   "session.entryGone": "記錄檔中已沒有該條目。請重新開啟對話。",

@@ -87,7 +87,7 @@ def test_without_the_watcher_statuses_come_from_the_logs_and_say_so(loft, imitat
     loft.agent(id=agent.id, inferred=False)
 
 
-def test_killing_any_service_gives_the_same_picture_again(loft, imitate):
+def test_killing_any_service_gives_the_same_agents_again(loft, imitate):
     blocked, delegating, finished = imitate("claude").appear(), imitate("codex").appear(), imitate("openclaw").appear()
     for agent in blocked, delegating, finished:
         agent.prompt("Go")
@@ -97,13 +97,13 @@ def test_killing_any_service_gives_the_same_picture_again(loft, imitate):
     finished.reply("Done.")
     loft.up()
     eventually(lambda: [agent["usage"]["requestCount"] for agent in loft.agents()] == [1, 2, 1])
-    picture = loft.agents()
-    assert [agent["status"] for agent in picture] == ["blocked", "working", "waiting"]
+    before = loft.agents()
+    assert [agent["status"] for agent in before] == ["blocked", "working", "waiting"]
     for service in ALWAYS_RUNNING:
         pid = loft.pid_of(service)
         os.kill(pid, signal.SIGKILL)
         eventually(lambda name=service, pid=pid: loft.pid_of(name) not in (pid, None))
         # News gets through again, and so what is shown is not a leftover.
         loft.ui.put(f"/api/agents/{finished.id}/name", json={"name": service}).raise_for_status()
-        picture[2]["label"] = service
-        eventually(lambda: loft.agents() == picture)
+        before[2]["label"] = service
+        eventually(lambda: loft.agents() == before)

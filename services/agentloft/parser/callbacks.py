@@ -6,13 +6,13 @@ from typing import Generic, ParamSpec
 P = ParamSpec("P")
 
 
-class Listeners(Generic[P]):
+class Callbacks(Generic[P]):
     def __init__(self) -> None:
-        self._listeners: list[Callable[P, object]] = []
+        self._callbacks: list[Callable[P, object]] = []
 
-    def add(self, listener: Callable[P, object]) -> None:
-        self._listeners.append(listener)
+    def add(self, callback: Callable[P, object]) -> None:
+        self._callbacks.append(callback)
 
     def tell(self, *args: P.args, **kwargs: P.kwargs) -> None:
-        for listener in self._listeners:
-            listener(*args, **kwargs)
+        for callback in self._callbacks:
+            callback(*args, **kwargs)

@@ -10,7 +10,7 @@ from tests.support.waiting import eventually
 
 @pytest.mark.parametrize("file_events", ["true", "false"], ids=["events", "polling"])
 def test_agents_whose_folders_appear_later_are_followed(loft, imitate, file_events):
-    # No sweep comes to the rescue.
+    # No full scan may find the change.
     loft.env |= {"AGENTLOFT_FILE_EVENTS": file_events, "AGENTLOFT_SCAN_INTERVAL": "3600"}
     loft.up()
     assert loft.agents() == []
