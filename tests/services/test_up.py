@@ -41,11 +41,18 @@ def test_it_says_what_it_found_and_a_second_one_points_to_the_first(loft, imitat
 def test_it_leaves_no_orphan(loft, ending):
     up = loft.up()
     children = psutil.Process(up.pid).children()
-    assert {child.pid for child in children} == {each["pid"] for each in loft.status()["services"]}
+    # The process that prints the greeting may still be among them.
+    assert {child.pid for child in children} >= {each["pid"] for each in loft.status()["services"]}
     up.send_signal(ending)
     assert up.wait(20) == (-ending if ending == signal.SIGKILL else 0)
     eventually(lambda: all(map(has_ended, children)))
     assert "Traceback" not in loft.output()
+
+
+def test_only_the_services_stay_after_the_greeting(loft):
+    up = loft.up()
+    services = {each["pid"] for each in loft.status()["services"]}
+    eventually(lambda: {child.pid for child in psutil.Process(up.pid).children()} == services)
 
 
 @pytest.mark.parametrize("port", ["port", "api_port"])

@@ -45,7 +45,9 @@ class Process:
         """Whether this agent writes where we read. One with another HOME is none of our business."""
         home = self.variable("HOME")
         folder = self.variable(variable) or (home and f"{home}/{default}")
-        return not folder or folder in map(str, roots) or os.path.realpath(folder) in map(os.path.realpath, roots)
+        if not folder:  # its environment is hidden from us, or has gone because the process is ending
+            return processes.command_line(self.pid) != b"" and processes.start_ticks(self.pid) is not None
+        return folder in map(str, roots) or os.path.realpath(folder) in map(os.path.realpath, roots)
 
     def terminal(self) -> Terminal:
         self._terminal = self._terminal or self._find_terminal()
