@@ -86,8 +86,7 @@ class Broadcaster:
     def _log_sharing(self) -> None:
         settings = self._service.settings
         if settings.broadcast_enabled:
-            sharing = sharing_in_words(self._service.paths, settings)
-            self._service.log.info("%s To stop: agentloft config set broadcast_enabled false", sharing)
+            self._service.log.info("%s", sharing_in_words(self._service.paths, settings))
         else:
             self._service.log.info("Sharing is off")
 

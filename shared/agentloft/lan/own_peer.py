@@ -64,5 +64,7 @@ def public_name(paths: Paths, settings: Settings) -> str | None:
 def sharing_in_words(paths: Paths, settings: Settings) -> str:
     if name := public_name(paths, settings):
         team = ", and details with your team" if settings.team_key else ""
-        return f"Sharing statuses on the LAN as {name}{team}."
-    return f"Sharing statuses, project and file names on the LAN as {settings.peer_name or settings.machine_name}."
+        shared = f"statuses on the LAN as {name}{team}"
+    else:
+        shared = f"statuses, project and file names on the LAN as {settings.peer_name or settings.machine_name}"
+    return f"Sharing {shared}. To stop: agentloft config set broadcast_enabled false"

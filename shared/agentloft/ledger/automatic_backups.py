@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agentloft.core.errors import LedgerError
 from agentloft.core.system.locks import take_lock
 from agentloft.core.user_messages import Message, message, message_of, sentences
-from agentloft.ledger.database import Database, SqliteDatabase
+from agentloft.ledger.database import FILE_ALONE, Database, SqliteDatabase
 from agentloft.ledger.recording import latest_revision
 
 NAME = "ledger-%Y%m%dT%H%M%SZ.sqlite"
@@ -121,7 +121,7 @@ def _of_lost_ledgers(ledger: Path) -> list[Path]:
 
 
 def _opened(backup: Path) -> contextlib.closing[SqliteDatabase]:
-    return contextlib.closing(SqliteDatabase(backup, "immutable=1&mode=ro"))
+    return contextlib.closing(SqliteDatabase(backup, FILE_ALONE))
 
 
 def _contents(database: Database) -> _Contents:

@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 
 from agentloft.core.errors import InputError, LedgerError
-from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.database import FILE_ALONE, SqliteDatabase
 from agentloft.ledger.ledger_file import LedgerFile, kept_closed
 from agentloft.ledger.schema import migrate, refuse_newer
 from agentloft.ledger.shared_ledger import open_postgres
-from agentloft.ledger.write_ahead_log import has_own_log, log_of
+from agentloft.ledger.write_ahead_log import has_own_log, log_index_of, log_of
 
 
 def back_up_postgres(url: str, target: Path) -> None:
@@ -36,7 +36,7 @@ def open_backup(path: Path) -> SqliteDatabase:
     if not path.is_file():
         raise InputError(f"There is no file {path}. `agentloft ledger backup` writes one.")
     # A copy of a ledger that was in use may have its log beside it. Any other log there is passed over.
-    database = SqliteDatabase(path, "mode=ro" if has_own_log(path) else "immutable=1&mode=ro")
+    database = SqliteDatabase(path, "mode=ro" if has_own_log(path) else FILE_ALONE)
     try:
         version = database.value("PRAGMA user_version")
         is_ledger = version > 0 and bool(database.value("SELECT 1 FROM sqlite_master WHERE name = 'calls'"))
@@ -62,7 +62,7 @@ def restore(backup: SqliteDatabase, ledger: Path) -> Path | None:
                 link.unlink(missing_ok=True)
             raise
         # If we die first, the copy's new mark still keeps this log from it.
-        for leftover in log_of(place), Path(f"{place}-shm"):
+        for leftover in log_of(place), log_index_of(place):
             leftover.unlink(missing_ok=True)
     return kept
 

@@ -19,6 +19,8 @@ Parameters = Sequence[object]
 LOCK_PATIENCE = 15.0
 ROWS_PER_INSERT = 50
 PAGE_BYTES = 8192
+# Options that read the file as it is on disk: SQLite takes no lock, and passes over any `-wal`.
+FILE_ALONE = "immutable=1&mode=ro"
 # In pages.
 BULK_PRAGMAS = {"cache_size": 1000, "wal_autocheckpoint": 16_000}
 IDLE_WAL_BYTES = 16 * 1024 * 1024
@@ -68,7 +70,7 @@ class SqliteDatabase(Database):
     """Any SQLite file, such as a backup. The ledger that is in use is a `LedgerFile`."""
 
     def __init__(self, path: Path, options: str = "") -> None:
-        """`options` are those of an SQLite URI, such as `immutable=1`."""
+        """`options` are those of an SQLite URI, such as `FILE_ALONE`."""
         self.path = path
         self._turn = threading.RLock()
         with self._explained():

@@ -20,9 +20,17 @@ from agentloft.core.system.locks import share_lock, take_lock
 from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ledger import database
 from agentloft.ledger.automatic_backups import newest_backup, set_lost_ledgers_backup_aside
-from agentloft.ledger.database import PAGE_BYTES, SqliteDatabase
+from agentloft.ledger.database import FILE_ALONE, PAGE_BYTES, SqliteDatabase
 from agentloft.ledger.schema import STEPS
-from agentloft.ledger.write_ahead_log import HIGHEST_MARK, has_log, has_own_log, log_of, new_mark, next_mark
+from agentloft.ledger.write_ahead_log import (
+    HIGHEST_MARK,
+    has_log,
+    has_own_log,
+    log_index_of,
+    log_of,
+    new_mark,
+    next_mark,
+)
 
 # No SQLite database is smaller, and SQLite would take such a file for a new one.
 SMALLEST_FILE = 512
@@ -169,7 +177,7 @@ def _join(path: Path) -> tuple[BinaryIO, bool]:
         alone.close()
     elif (stamp := file_stamp(path)) is None or _noted(path)[0] not in (0, stamp[0]):
         # The others have a file open that has been moved or replaced. They keep its log, and we begin our own.
-        for shared in log_of(path), Path(f"{path.resolve()}-shm"), users:
+        for shared in log_of(path), log_index_of(path), users:
             shared.unlink(missing_ok=True)
         return _join(path)
     lock = users.open("r+b", buffering=0)
@@ -219,11 +227,11 @@ def _mark_afresh_if_foreign(path: Path) -> None:
 def _set_foreign_log_aside(path: Path) -> None:
     if has_log(path) and not has_own_log(path):
         log_of(path).replace(f"{log_of(path)}.unmatched")
-        Path(f"{path.resolve()}-shm").unlink(missing_ok=True)
+        log_index_of(path).unlink(missing_ok=True)
 
 
 def _mark_in_file(path: Path) -> int | None:
     """Without the log. Read through SQLite, which keeps its locks. None if it is unreadable, as in a checkpoint."""
-    with contextlib.suppress(LedgerError), contextlib.closing(SqliteDatabase(path, "immutable=1&mode=ro")) as file:
+    with contextlib.suppress(LedgerError), contextlib.closing(SqliteDatabase(path, FILE_ALONE)) as file:
         return int(file.value("PRAGMA application_id"))
     return None

@@ -35,6 +35,10 @@ def log_of(database: Path) -> Path:
     return Path(f"{database.resolve()}-wal")
 
 
+def log_index_of(database: Path) -> Path:
+    return Path(f"{database.resolve()}-shm")
+
+
 def has_log(database: Path) -> bool:
     return (log := log_of(database)).exists() and log.stat().st_size > _LOG_HEADER.size
 

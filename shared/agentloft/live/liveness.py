@@ -58,13 +58,8 @@ class _SourceSessions:
     def __init__(
         self, index: LogIndex, presence: Presence, observations: Observations, warm: list[Log], now: float
     ) -> None:
-        self._index, self._presence, self._observations, self._warm, self._now = (
-            index,
-            presence,
-            observations,
-            warm,
-            now,
-        )
+        self._index, self._presence, self._observations = index, presence, observations
+        self._warm, self._now = warm, now
         self._source = presence.source
         # Of two processes with one session, the one that has most to say speaks for it.
         ranked = sorted(presence.claims, key=lambda claim: (claim.state == "blocked", claim.state == "busy"))

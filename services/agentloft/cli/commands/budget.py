@@ -27,7 +27,7 @@ from agentloft.sources.registry import load_sources
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 # The budgets, the plan limits, and the models that the budgets cannot count.
-RegistrationState = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
+BudgetOverview = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
 # A comma is taken only between thousands, so that 2,50 is refused and not read as 250.
 AMOUNT = re.compile(r"\$?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)")
 
@@ -105,13 +105,13 @@ def remove(
     print(f"Removed the budget of {_named(removed)}.")
 
 
-def _of_this_machine(now: float) -> RegistrationState:
+def _of_this_machine(now: float) -> BudgetOverview:
     with fresh_ledger() as ledger:
         statuses, lately = budget_statuses(ledger.database, now), Scope(span=Span(now - LONGEST_PERIOD))
         return statuses, known_limits(ledger.paths), [*unpriced_models(ledger.database, lately)] if statuses else []
 
 
-def _of_the_team() -> RegistrationState:
+def _of_the_team() -> BudgetOverview:
     with open_hub() as hub:
         lately = hub.get("/api/stats/report", Report, by="model", period=f"{LONGEST_PERIOD // 86400}d")
         statuses = hub.get("/api/budgets", Budgets).budgets

@@ -33,8 +33,7 @@ class _Greeting:
             missing = f"nothing in {', '.join(source['folders'])}"
             print(printable(f"{source['title']}: {found if source['found'] else missing}"))
         if self._settings.broadcast_enabled and not is_demo():
-            sharing = sharing_in_words(self._paths, self._settings)
-            print(f"{sharing} To stop: agentloft config set broadcast_enabled false")
+            print(sharing_in_words(self._paths, self._settings))
         self.show_link("Ctrl-C stops agentloft. Its page is at")
 
     def show_link(self, lead: str) -> None:

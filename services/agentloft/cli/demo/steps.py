@@ -109,14 +109,11 @@ def delegate(task: str, steps: Sequence[Step], finding: str, size: int) -> Step:
         )
         scripted.agent.finish(child, finding)
 
-    return Step(
-        lambda scripted: scripted.start(
-            routine(
-                scripted, scripted.agent.launch(task, model=model_of(type(scripted.agent), size), **scripted.tokens())
-            )
-        ),
-        3,
-    )
+    def act(scripted: ScriptedAgent) -> None:
+        child = scripted.agent.launch(task, model=model_of(type(scripted.agent), size), **scripted.tokens())
+        scripted.start(routine(scripted, child))
+
+    return Step(act, 3)
 
 
 def plan_use(five_hour: float, week: float) -> Step:

@@ -28,7 +28,7 @@ def print_table(
 
 def table_width(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
     """With every cell whole."""
-    return sum(max(map(cell_len, column)) + len(GAP) for column in zip(headings, *rows, strict=True)) - len(GAP)
+    return _line_width(_column_widths([headings, *rows]))
 
 
 def table_lines(
@@ -46,9 +46,9 @@ def table_lines(
     With no `cut`, long texts are wrapped instead.
     """
     grid = [[one_line(cell, LONGEST_CELL) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    widths = _column_widths(grid)
     elastic = [index for index, name in enumerate(headings) if (name in cut if cut else name not in numbers)]
-    for _ in range(table_width(grid[0], grid[1:]) - width if width and elastic else 0):
+    for _ in range(_line_width(widths) - width if width and elastic else 0):
         widest = max(elastic, key=widths.__getitem__)
         widths[widest] -= widths[widest] > narrowest
     fit, is_number = _cut if cut else _wrapped, [name in numbers for name in headings]
@@ -57,6 +57,14 @@ def table_lines(
         for row in grid
         for line in itertools.zip_longest(*map(fit, row, widths), fillvalue="")
     ]
+
+
+def _column_widths(grid: Iterable[Sequence[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+
+
+def _line_width(widths: Sequence[int]) -> int:
+    return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
 def _cut(cell: str, width: int) -> list[str]:

@@ -19,7 +19,16 @@ WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 class ClaudeStatusLine:
     def read(self, payload: bytes, now: float) -> StatusLineInput:
-        return _read(payload, now)
+        record = parse_record(payload) or {}
+        folder = text(child(record, "workspace"), "project_dir") or text(record, "cwd")
+        windows = []
+        for name, minutes in WINDOW_MINUTES.items():
+            window = child(record, "rate_limits", name)
+            used = window.get("used_percentage")
+            if isinstance(used, int | float) and 0 <= used <= 1000:
+                windows.append(LimitWindow(minutes, float(used), moment_or_none(parse_time(window.get("resets_at")))))
+        limits = PlanLimits("claude", moment(min(now, _last_heard(record) or now)), windows) if windows else None
+        return StatusLineInput(one_line(text(record, "session_id")), folder and project_of(folder), limits)
 
     def install(self, server: "ServerCommand") -> "FileChange":
         from agentloft.sources.claude.registration import install_status_line
@@ -30,19 +39,6 @@ class ClaudeStatusLine:
         from agentloft.sources.claude.registration import uninstall_status_line
 
         return uninstall_status_line()
-
-
-def _read(payload: bytes, now: float) -> StatusLineInput:
-    record = parse_record(payload) or {}
-    folder = text(child(record, "workspace"), "project_dir") or text(record, "cwd")
-    windows = []
-    for name, minutes in WINDOW_MINUTES.items():
-        window = child(record, "rate_limits", name)
-        used = window.get("used_percentage")
-        if isinstance(used, int | float) and 0 <= used <= 1000:
-            windows.append(LimitWindow(minutes, float(used), moment_or_none(parse_time(window.get("resets_at")))))
-    limits = PlanLimits("claude", moment(min(now, _last_heard(record) or now)), windows) if windows else None
-    return StatusLineInput(one_line(text(record, "session_id")), folder and project_of(folder), limits)
 
 
 def _last_heard(record: Record) -> float | None:

@@ -57,8 +57,8 @@ export class OfficeElements {
       const group = groupOf.get(area.zone.key);
       return group && sign(area, group);
     });
-    const byKey = [...this.#characters.byKey.values()].map((character) => characterElement(character, this.#host));
-    render(this.#labels, signs, byKey);
+    const labels = [...this.#characters.byKey.values()].map((character) => characterElement(character, this.#host));
+    render(this.#labels, signs, labels);
     this.#frame.ariaLabel = t("office");
     this.#note.toggleAttribute("hidden", peersLeftOut === 0);
     render(this.#note, peersLeftOut > 0 && t("peersLeftOut", { count: peersLeftOut }));
