@@ -1,8 +1,10 @@
 """Following, with real processes and every service."""
 
 import os
+import signal
 import subprocess
 import sys
+import uuid
 
 from playwright.sync_api import expect
 
@@ -16,6 +18,7 @@ from tests.support.waiting import eventually
 LAUNCHER = """import subprocess, sys
 hold = "import os, sys; file = open(*sys.argv[1:]); print(os.getpid(), flush=True); sys.stdin.read()"
 subprocess.run([sys.executable, "-c", hold, *sys.argv[1:3]])
+sys.stdin.read()
 """
 
 
@@ -79,6 +82,28 @@ def test_the_rollout_that_the_process_holds_is_followed_until_it_exits(loft, pag
     expect(tab(".placard")).to_contain_text("No agent is running.")
     expect(tab(".entry")).to_have_count(0)
     assert tab.unexpected_errors() == []
+
+
+def test_a_launcher_that_outlives_its_session_does_not_move_to_another_log_at_once(loft):
+    held = converse(CodexImitation(loft.home, "/shop", clock=Clock(2)), 1)
+    codex = Codex(loft, held.path, "a")
+    other = converse(CodexImitation(loft.home, "/api"), 1)
+    loft.cli("config", "set", "process_scan_interval", "600")
+    loft.up()
+    following(loft, mode="process", id=held.id)
+
+    os.kill(codex.holder, signal.SIGKILL)
+
+    def is_released():
+        (loft.home / ".codex" / "thread-writer-locks" / uuid.uuid4().hex).touch()  # a new file brings a scan
+        return held.id not in [agent["id"] for agent in loft.agents()]
+
+    eventually(is_released)
+    # The parser answers with what it has just worked out.
+    assert loft.ui.post("/api/control/start").json()["id"] == held.id
+
+    loft.cli("config", "set", "process_scan_interval", "0.5")
+    following(loft, cause="untied", id=other.id)
 
 
 def test_without_a_rollout_held_for_writing_it_falls_back_or_stays_idle(loft):
