@@ -9,6 +9,8 @@ from agentloft.core.user_messages import Message
 
 Status = Literal["working", "blocked", "waiting", "rate_limited", "error"]
 Reason = Literal["permission", "question", "dialog"]
+RequestKind = Literal["permission", "question", "plan", "dialog"]
+Outcome = Literal["done", "interrupted", "error", "rate_limited"]
 ActivityKind = Literal[
     "think", "read", "edit", "run", "search", "web", "delegate", "wait", "ask", "plan", "cost", "tool"
 ]
@@ -58,6 +60,55 @@ class Subagent(Shape):
     id: str | None = None
     since: datetime | None = None
     tool_file: ToolFile | None = None
+    # `blocked` if it is the one that asks.
+    status: Literal["working", "blocked"] = "working"
+
+
+class Option(Shape):
+    label: str
+    description: str | None = None
+
+
+class Question(Shape):
+    text: str
+    options: list[Option] = field(default_factory=list)
+    multiple: bool = False
+
+
+class FileDiff(Shape):
+    path: str
+    # Each line begins with `+`, `-`, a space or `@@`.
+    diff: str
+
+
+class Candidate(Shape):
+    """One of the calls that an uncertain request may be about."""
+
+    tool: str
+    text: str
+    subagent: str | None = None
+
+
+class Request(Shape):
+    """What a blocked agent waits for. Control characters in it are spelt out, so nothing in it is hidden."""
+
+    # Stays the same for as long as one prompt is open.
+    id: str
+    kind: RequestKind
+    tool: str | None = None
+    # The whole command, path, question or plan. None until the agent has written it down.
+    text: str | None = None
+    # The labels of the options of `questions`.
+    options: list[str] = field(default_factory=list)
+    # The label of the subagent that asks.
+    subagent: str | None = None
+    certain: bool = False
+    answerable: bool = False
+    questions: list[Question] = field(default_factory=list)
+    changes: list[FileDiff] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    # How many characters of `text` and `changes` are left out, past the size limit.
+    cut: int = 0
 
 
 class StatusChange(Shape):
@@ -91,8 +142,14 @@ class Agent(Shape):
     activity: Activity | None = None
     tool_since: datetime | None = None
     tool_file: ToolFile | None = None
-    # The command or question that it is blocked on, or the message of its error or limit.
+    request: Request | None = None
+    # Its request in one line, or the message of its error or limit.
     detail: str | None = None
+    # How its last turn ended, and the start of its last reply.
+    outcome: Outcome | None = None
+    last_message: str | None = None
+    # The name of the agent's own folder, where its source has several.
+    account: str | None = None
     resets_at: datetime | None = None
     # None until its first turn has ended.
     finished_at: datetime | None = None

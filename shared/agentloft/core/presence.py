@@ -41,6 +41,7 @@ class Claim(Shape):
     folder: str | None = None
     name: str | None = None
     terminal: Terminal = field(default_factory=Terminal)
+    account: str | None = None
 
 
 class AgentProcess(Shape):

@@ -68,6 +68,10 @@ class PlanLimits(Shape):
     source: str
     read_at: datetime
     windows: list[LimitWindow]
+    # As `Agent.account`.
+    account: str | None = None
+    # The vendor's name for the pool, where a plan has several.
+    limit_id: str | None = None
 
 
 class Spend(Shape):

@@ -76,6 +76,12 @@ class Source(ABC):
         """The agent's own folders, whether or not they exist."""
         return [self.path_in(self.folder_variable) or Path.home() / self.home_folder]
 
+    def account_of(self, path: str) -> str | None:
+        """The name of the folder of its own that holds this path, if it has several."""
+        roots = self.roots()
+        holder = next((root for root in roots if Path(path).is_relative_to(os.path.realpath(root))), None)
+        return holder.name if holder and len(roots) > 1 else None
+
     def log_folders(self) -> list[Path]:
         """Where its logs are, at any depth."""
         return [root / name for root in self.roots() for name in self.log_subfolders]
