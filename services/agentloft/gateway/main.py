@@ -11,6 +11,7 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
 from agentloft.core.files import file_stamp
 from agentloft.core.installation import ui_token, version
+from agentloft.core.notice_feed import NoticeFeed
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.web import new_app, serve
 from agentloft.gateway.assets import Assets
@@ -52,6 +53,7 @@ def wire(service: Service) -> None:
         service.on(topics.TOPICS[snapshot.name], partial(stream.show, snapshot.name))
     for hint in topics.SESSION_APPENDED, topics.LEDGER_CHANGED, topics.BUDGET_CROSSED:
         service.on(topics.TOPICS[hint.name], partial(stream.hint, hint.name))
+    NoticeFeed(service, partial(stream.hint, "notice"))
     service.on_settings(show_settings)
     service.every(SNAPSHOT_INTERVAL, show_settings)
     service.later(FIRST_SNAPSHOT_PATIENCE, snapshots.stop_waiting)

@@ -3,16 +3,17 @@
 import contextlib
 import queue
 import subprocess
-from collections.abc import Iterable
 
 import msgspec
 
-from agentloft.core.notices import Notice
+from agentloft.core.notice_texts import Notice
 from agentloft.core.service import Service
 from agentloft.core.user_messages import Message, message
 
 PATIENCE = 20
 MOST_WAITING = 20
+# The others are for the page.
+FIELDS = ("kind", "title", "message", "id", "project", "branch", "machine", "url")
 
 
 class NotifyCommand:
@@ -23,8 +24,8 @@ class NotifyCommand:
         # What was wrong with one command says nothing of the next.
         service.on_settings(lambda: service.report("notify_command", None))
 
-    def send(self, notices: Iterable[Notice]) -> None:
-        for notice in notices if self._service.settings.notify_command else ():
+    def send(self, notice: Notice) -> None:
+        if self._service.settings.notify_command:
             with contextlib.suppress(queue.Full):
                 self._waiting.put_nowait(notice)
 
@@ -38,7 +39,8 @@ def _run(command: tuple[str, ...], notice: Notice) -> Message | None:
     """How it failed, if it did."""
     quiet = subprocess.DEVNULL
     try:
-        arguments, data = [*command, notice.title, notice.message], msgspec.json.encode(notice)
+        arguments = [*command, notice.title, notice.message]
+        data = msgspec.json.encode({name: getattr(notice, name) for name in FIELDS})
         status = subprocess.run(arguments, input=data, stdout=quiet, stderr=quiet, timeout=PATIENCE).returncode
     except subprocess.TimeoutExpired:
         return message(

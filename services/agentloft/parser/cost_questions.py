@@ -9,6 +9,7 @@ from agentloft.live.session_state import OpenTool
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
 from agentloft.sources.actions import OWN_TOOLS, action
+from agentloft.sources.events import ToolCall
 
 SHOWN_SECONDS = 10
 
@@ -24,7 +25,7 @@ class CostQuestions:
         callers = [each.id for each in self._sessions.live or () if _is_caller(each, call)]
         # A host that does not say who calls leaves no doubt only if a single session of its own is working.
         if len(callers) == 1 and call.tool in OWN_TOOLS:
-            question = OpenTool(call.tool, action("cost", OWN_TOOLS[call.tool]), False, time.time())
+            question = OpenTool(ToolCall("", call.tool, action("cost", OWN_TOOLS[call.tool]), {}), time.time())
             self.by_session[callers[0]] = question
             self._service.later(SHOWN_SECONDS, lambda: self._forget(callers[0], question))
             self.changed.tell()

@@ -23,6 +23,8 @@ WATCHER_SILENT_TICKS = 2.5 * SNAPSHOT_INTERVAL
 # Soon after a line, seconds matter to the rules. Later only the half hours do, and a limit's reset.
 LIVELY_TICKS = 12
 TICKS_PER_CALM_UPDATE = 5
+# Between looks at a new prompt whose call is not known yet.
+UNSETTLED_SECONDS = 0.2
 
 
 class SessionTracker:
@@ -37,6 +39,7 @@ class SessionTracker:
         self._silent_ticks = WATCHER_SILENT_TICKS - WATCHER_PATIENCE
         self._calm_ticks = 0
         self._update_soon = service.coalesced(self._update)
+        self._update_shortly = service.coalesced(self._update, UNSETTLED_SECONDS)
         logs.changed.add(self._hear_logs)
         logs.listed.add(lambda _: self._update())
         service.on(PRESENCE, self._hear_signals)
@@ -74,4 +77,6 @@ class SessionTracker:
             self.live = live_sessions(self.index, self.signals, self._file.observations, time.time())
             self.changed.tell()
             self._file.save()
+            if any(each.result.prompt and each.result.prompt.is_settling(time.time()) for each in self.live):
+                self._update_shortly()
             self._service.report("live logs", first_problem(self.index.faults()))

@@ -19,8 +19,8 @@ POLL_SECONDS = 1.0
 POLLS_PER_WATCH = 5
 # The parser lists every log at each scan. A listing here only finds out again which are worth polling.
 SCANS_PER_LISTING = 10
-# A prompt for approval follows the logged call, and gives no file event of its own.
-PROMPT_SECONDS = 0.4
+# A prompt for approval follows the logged call, and gives no file event of its own. A terminal's title is later still.
+PROMPT_SECONDS = 0.4, 1.2
 # Until the second hint, for a file whose changes show late.
 REPEAT_SECONDS = 0.1
 MOST_PATHS = 500
@@ -37,7 +37,7 @@ class LogWatcher:
         self._hinted: dict[str, set[str]] = {name: set() for name in sources}
         self._late: set[tuple[str, str]] = set()
         self._repeat_soon = service.coalesced(self._repeat, REPEAT_SECONDS)
-        self._signal_may_change = service.coalesced(signal_changed, PROMPT_SECONDS)
+        self._later_looks = [service.coalesced(signal_changed, delay) for delay in PROMPT_SECONDS]
 
     def run(self) -> None:
         events = FileEvents()
@@ -104,4 +104,5 @@ class LogWatcher:
                 self._service.publish(LOG_CHANGED, LogChanged(source, changed[start : start + MOST_PATHS]))
             if self._sources[source].logs_are_signals:
                 self._signal_changed()
-            self._signal_may_change()
+            for look in self._later_looks:
+                look()

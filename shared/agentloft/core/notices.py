@@ -1,65 +1,173 @@
-"""Which changes of agents and budgets the user is told of, and in what words."""
+"""Which changes the user is told of, and when. The page and the notifier deliver the same notices. No I/O.
 
-from agentloft.core.cost_text import dollars
-from agentloft.core.model import Agent, Peer, Shape
-from agentloft.core.text import joined_lines, one_line
-from agentloft.core.topics import BudgetCrossed
+An agent has at most one piece of news at a time, and each is told once:
 
-BLOCKED_ON = {"permission": "Needs approval", "question": "Has a question"}
+    blocked                                  blocked    for each request
+    error                                    error
+    rate_limited                             limit
+    waiting, and its limit has just reset    limit
+    waiting, and its turn ended as `done`    finished
+
+News is held back while it may be incomplete or about to pass, and dropped if it does pass. What was already so when we
+first saw an agent is no news, so neither a restart nor a resumed session repeats anything.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from agentloft.core import notice_texts
+from agentloft.core.model import Agent, Peer
+from agentloft.core.notice_texts import Notice, Origin
+from agentloft.core.spending import LimitWindow, PlanLimits
+
+# A signal changes a moment before the log has the command or the error.
+LOG_PATIENCE = 2.0
+# An agent is idle for an instant before it takes up a queued prompt.
+FINISH_PATIENCE = 0.3
+# A subagent's end wakes its parent.
+WAKING_PATIENCE = 2.0
+# A dialog that interrupts no work opens as the agent starts, with the user most likely in front of it.
+DIALOG_PATIENCE = 10.0
+# A short turn can be over before its session is first listed.
+RECENT_SECONDS = 5.0
+# A reading of a plan's limits can take this long to reach us. An older one comes from reading the history.
+READING_SECONDS = 60.0
+WARNING_PERCENT = 90
 
 
-class Notice(Shape):
-    """The title and message begin with words of ours, so that neither can be taken for an option."""
-
-    kind: str
-    title: str
-    message: str
-    id: str
+class News(NamedTuple):
+    kind: Literal["blocked", "error", "stopped", "reset", "finished"]
+    # Tells it from other news of its kind: a request's id, or the time at which it happened.
+    mark: str | float
 
 
-def notice_of(agent: Agent, before: Agent | None, peer: str | None) -> Notice | None:
-    def notice(kind: str, words: str, detail: str | None = None) -> Notice:
-        title = one_line(f"agentloft: {f'[{peer}] ' if peer else ''}{agent.label}")
-        return Notice(kind, title, joined_lines(f"{words}: {detail}" if detail else words), agent.id)
+@dataclass
+class _Known:
+    agent: Agent
+    origin: Origin
+    # When it came to have this status, by our own clock.
+    entered_at: float
+    had_subagents_at: float = 0
+    was_working: bool = False
+    # What ended before this time is no news.
+    listed_at: float = 0
+    reset_at: float | None = None
+    held: tuple[News, float] | None = None
+    told: dict[str, News] = field(default_factory=dict)
 
-    # A peer tells only the age of a status, so its `since` drifts.
-    if before and before.status == agent.status and (peer or before.since == agent.since):
-        return None
-    if agent.status == "blocked":
-        return notice("blocked", BLOCKED_ON.get(agent.reason or "", "Needs you"), agent.detail)
-    if agent.status == "error":
-        return notice("error", "Failed", agent.detail)
-    # A short turn may begin and end between two snapshots.
-    if agent.status == "waiting" and before and (before.status == "working" or before.finished_at != agent.finished_at):
-        return notice("finished", "Finished its turn")
+
+class NoticeRule:
+    """Tell it each snapshot, and then ask what is `due`; and again, a little later, while it `is_holding` any."""
+
+    def __init__(self) -> None:
+        # By peer id, or None for this machine; then by agent id.
+        self._agents: dict[str | None, dict[str, _Known]] = {}
+        # Until when each window that is nearly used up stays so. None before the first reading.
+        self._full_windows: dict[object, float] | None = None
+        self._held_windows: list[tuple[PlanLimits, LimitWindow, Origin, float]] = []
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._held_windows) or any(known.held for known in self._everyone())
+
+    def hear_agents(self, agents: list[Agent], origin: Origin, now: float) -> None:
+        self._hear(None, agents, origin, now)
+
+    def hear_peers(self, peers: list[Peer], origin: Origin, now: float) -> None:
+        """Anyone can send a heartbeat, so only a peer with our team key causes a notice."""
+        trusted = {peer.peer_id: peer for peer in peers if peer.trusted}
+        self._agents = {owner: agents for owner, agents in self._agents.items() if owner is None or owner in trusted}
+        for peer in trusted.values():
+            self._hear(peer.peer_id, peer.agents, origin._replace(machine=peer.name, is_peer=True), now)
+
+    def hear_limits(self, readings: list[PlanLimits], origin: Origin, now: float) -> None:
+        before, self._full_windows = self._full_windows, {}
+        for limits, window in ((each, window) for each in readings for window in each.windows):
+            key, until = (limits.source, limits.account, limits.limit_id, window.minutes), _seconds(window.resets_at)
+            if window.used_percent >= WARNING_PERCENT and now < (until := until or float("inf")):
+                self._full_windows[key] = until
+                is_recent = now - limits.read_at.timestamp() < READING_SECONDS
+                if before is not None and now >= before.get(key, 0) and is_recent:
+                    self._held_windows.append((limits, window, origin, now + LOG_PATIENCE))
+
+    def due(self, now: float) -> list[Notice]:
+        notices = []
+        for known in self._everyone():
+            if known.held and now >= known.held[1] + _patience(known):
+                news, known.held = known.held[0], None
+                known.told[news.kind] = news
+                notices.append(notice_texts.of_agent(news.kind, str(news.mark), known.agent, known.origin))
+        # A limit that has stopped an agent is told of as that.
+        own = (known.agent for known in self._agents.get(None, {}).values())
+        stopped = {(agent.source, agent.account) for agent in own if agent.status == "rate_limited"}
+        for limits, window, origin, due_at in self._held_windows:
+            if now >= due_at and (limits.source, limits.account) not in stopped:
+                notices.append(notice_texts.of_window(limits, window, origin))
+        self._held_windows = [held for held in self._held_windows if now < held[3]]
+        return notices
+
+    def _everyone(self) -> list[_Known]:
+        return [known for agents in self._agents.values() for known in agents.values()]
+
+    def _hear(self, owner: str | None, agents: list[Agent], origin: Origin, now: float) -> None:
+        before, self._agents[owner] = self._agents.get(owner), {}
+        for agent in agents:
+            known = (before or {}).get(agent.id) or _Known(agent, origin, now, listed_at=now - RECENT_SECONDS)
+            self._agents[owner][agent.id] = known
+            _update(known, agent, origin, now)
+            news = _news_of(known)
+            if news and (before is None or (isinstance(news.mark, float) and news.mark < known.listed_at)):
+                known.told[news.kind] = news
+            if news is None or known.told.get(news.kind) == news:
+                known.held = None
+            elif not (known.held and known.held[0] == news):
+                known.held = news, now
+            if news and news.kind == "blocked" and agent.request and agent.request.kind == "plan":
+                # A turn that ends on a plan has been told of.
+                known.told["finished"] = News("finished", _seconds(agent.finished_at))
+
+
+def _update(known: _Known, agent: Agent, origin: Origin, now: float) -> None:
+    last, known.agent, known.origin = known.agent, agent, origin
+    if last.status != agent.status:
+        known.entered_at, known.was_working = now, last.status == "working"
+        has_reset = last.status == "rate_limited" and 0 < _seconds(last.resets_at) <= now
+        known.reset_at = _seconds(last.resets_at) if has_reset else None
+    if last.subagents:
+        known.had_subagents_at = now
+
+
+def _news_of(known: _Known) -> News | None:
+    agent = known.agent
+    # A peer tells only the age of a status, so its times drift. And a signal can fail a turn that its log has not.
+    has_ending = agent.finished_at and (agent.status != "error" or agent.detail)
+    ended_at = _seconds(agent.finished_at) if has_ending else known.entered_at
+    match agent.status:
+        case "blocked":
+            return News("blocked", agent.request.id if agent.request else known.entered_at)
+        case "error":
+            return News("error", ended_at if has_ending or known.origin.is_peer else _seconds(agent.since))
+        case "rate_limited":
+            return News("stopped", ended_at)
+        case "waiting" if known.reset_at:
+            return News("reset", known.reset_at)
+        case "waiting" if agent.outcome == "done" and (has_ending or known.was_working):
+            return News("finished", ended_at)
     return None
 
 
-def budget_notice(crossed: BudgetCrossed) -> Notice:
-    budget = crossed.budget
-    scope = "".join(f" for {name}" for name in (budget.agent_id, budget.project) if name)
-    message = f"Used {dollars(budget.used)} of the {dollars(budget.limit)} per {budget.period}{scope}"
-    return Notice("budget", f"agentloft: {crossed.threshold}% of a budget", one_line(message), budget.id)
+def _patience(known: _Known) -> float:
+    """How long its news is held, from when it was first heard."""
+    assert known.held
+    (news, heard_at), agent = known.held, known.agent
+    if news.kind == "finished":
+        return max(FINISH_PATIENCE, known.had_subagents_at + WAKING_PATIENCE - heard_at)
+    if news.kind == "blocked" and agent.reason == "dialog" and not known.was_working:
+        return DIALOG_PATIENCE
+    is_incomplete = news.kind in ("blocked", "error") and not agent.detail and not known.origin.is_peer
+    return LOG_PATIENCE if is_incomplete else 0
 
 
-class AgentChanges:
-    """Compares each list of agents with the one before. A first list is no change, so a restart repeats nothing."""
-
-    def __init__(self) -> None:
-        # By peer id, or None for this machine.
-        self._known: dict[str | None, dict[str, Agent]] = {}
-
-    def of_agents(self, agents: list[Agent]) -> list[Notice]:
-        return self._compare(None, None, agents)
-
-    def of_peers(self, peers: list[Peer]) -> list[Notice]:
-        peers = [peer for peer in peers if peer.trusted]
-        present = {None, *(peer.peer_id for peer in peers)}
-        self._known = {owner: agents for owner, agents in self._known.items() if owner in present}
-        return [notice for peer in peers for notice in self._compare(peer.peer_id, peer.name, peer.agents)]
-
-    def _compare(self, owner: str | None, name: str | None, agents: list[Agent]) -> list[Notice]:
-        known, self._known[owner] = self._known.get(owner), {agent.id: agent for agent in agents}
-        if known is None:
-            return []
-        return [notice for agent in agents if (notice := notice_of(agent, known.get(agent.id), name))]
+def _seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else 0.0

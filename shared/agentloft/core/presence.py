@@ -21,6 +21,16 @@ class ChildClaim(Shape):
     since: float | None
 
 
+class Command(Shape):
+    """A shell command that an agent is running."""
+
+    # In the form of `sources.commands.comparable`.
+    text: str
+    # False if `text` is only the program that the command has come to.
+    whole: bool = True
+    seen_at: float = 0
+
+
 class Claim(Shape):
     """One session that a running agent vouches for."""
 
@@ -31,7 +41,16 @@ class Claim(Shape):
     state: Literal["busy", "idle", "failed", "blocked"] | None = None
     since: float | None = None
     reason: Reason | None = None
+    # What it is blocked on and the name of the subagent that asks, where the signal says.
     detail: str | None = None
+    asker: str | None = None
+    # True if it says blocked in the same words for a menu that the user has opened.
+    may_be_menu: bool = False
+    # Where it is False, a prompt must be inferred: from the terminal's title if that tells, and from `commands`.
+    reports_prompts: bool = True
+    title_asks: bool | None = None
+    # Looked for only when there may be a prompt.
+    commands: list[Command] = field(default_factory=list)
     # True if the signal should have given a state, but has a shape that we do not know.
     inferred: bool = False
     # Its running subagents, where the signal knows all of them.

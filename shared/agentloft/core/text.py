@@ -6,6 +6,8 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _ESCAPE_SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 # Control characters but tab and newline, and the marks that reorder what follows them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Those, and the characters that take no room.
+_UNSEEN = re.compile(f"{_CONTROLS.pattern}|[\u061c\u200b\u200e\u200f\u2028\u2029\u2060\ufeff\U000e0000-\U000e007f]")
 
 
 def encodable(text: str) -> str:
@@ -23,6 +25,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", _ESCAPE_SEQUENCES.sub("", encodable(text)))
 
 
+def spelt_out(text: str) -> str:
+    """Like `printable`, for text that the user must see all of: `<U+001B>` stands where a character was."""
+    return _UNSEEN.sub(lambda match: f"<U+{ord(match[0]):04X}>", encodable(text).replace("\r\n", "\n"))
+
+
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
@@ -31,9 +38,15 @@ def one_line(text: str, limit: int = 200) -> str:
     return shorten(" ".join(printable(text[: limit * 20]).split()), limit)
 
 
-def joined_lines(text: str) -> str:
+def joined_lines(text: str, limit: int = 200) -> str:
     """One line in which two commands do not read as one."""
-    return one_line(" ↵ ".join(filter(str.strip, text.split("\n"))))
+    return one_line(" ↵ ".join(filter(str.strip, text.split("\n"))), limit)
+
+
+def both_ends(text: str, limit: int) -> str:
+    """As `joined_lines`, but cut in the middle: the end of a command matters as much as its start."""
+    line, tail = joined_lines(text, 3 * len(text)), limit // 3
+    return line if len(line) <= limit else f"{line[: limit - tail - 3]} … {line[-tail:]}"
 
 
 def counted(number: int, noun: str) -> str:

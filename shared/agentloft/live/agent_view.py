@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 from agentloft.core.clock import moment, moment_or_none
 from agentloft.core.model import Activity, Agent, ContextUse, StatusChange, Subagent, ToolFile, Usage
-from agentloft.core.text import one_line, printable
+from agentloft.core.text import both_ends, one_line
 from agentloft.live.liveness import LiveSession
+from agentloft.live.requests import request_of
 from agentloft.live.session_cost import SessionCost
 from agentloft.live.session_state import OpenTool
-from agentloft.live.status import current_turn
-from agentloft.live.subagents import Child
+from agentloft.live.status import last_ending
+from agentloft.live.subagents import LONGEST_LABEL, Child
+from agentloft.sources.actions import action
 from agentloft.sources.events import Action
 from agentloft.sources.projects import branch_of, locate_file, project_of
 from agentloft.sources.source import Source
 
-LONGEST_LABEL = 80
+LONGEST_DETAIL = 600
+THINKING = action("think")
 
 
 class Extras(NamedTuple):
@@ -29,7 +32,10 @@ class Extras(NamedTuple):
 def agent_view(session: LiveSession, source: Source, extras: Extras, now: float) -> Agent:
     result, facts, folder, claim = session.result, session.state.facts, session.folder, session.claim
     project = project_of(folder) if folder else None
-    label = extras.name or facts.title or source.titles().get(session.name) or (claim.name if claim else None)
+    label = extras.name or facts.chosen_title or facts.title or source.titles().get(session.name)
+    label = label or (claim.name if claim else None)
+    prompt, (outcome, finished_at) = result.prompt, last_ending(session.state, result, now)
+    request, asker = prompt and request_of(prompt), prompt and prompt.asker and prompt.asker.tool_id
     changes = [StatusChange(status, moment(at)) for status, at in session.observation.changes]
     tool = result.tool
     if result.status != "blocked" and extras.cost_question and not (tool and tool.at > extras.cost_question.at):
@@ -42,14 +48,18 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         source=session.source,
         project=project,
         model=facts.model and one_line(facts.model),
-        reason=result.reason,
-        inferred=claim is None or claim.inferred,
+        reason=prompt.reason if prompt else None,
+        inferred=claim is None or claim.inferred or bool(prompt and prompt.inferred),
         since=changes[-1].at,
         usage=Usage(),
-        subagents=[_subagent(child, folder) for child in session.children],
-        detail=result.detail and printable(result.detail),
+        subagents=[_subagent(child, folder, asks=child.launch.tool_id == asker) for child in session.children],
+        request=request,
+        detail=both_ends(request.text, LONGEST_DETAIL) if request and request.text else result.message,
+        outcome=outcome,
+        last_message=session.state.last_message,
+        account=(claim.account if claim else None) or (source.account_of(session.log.path) if session.log else None),
         resets_at=moment_or_none(result.resets_at),
-        finished_at=moment_or_none(_finished_at(session, now)),
+        finished_at=moment_or_none(finished_at),
         history=changes,
         folder=folder and one_line(folder, 1000),
         branch=(branch_of(folder) if folder else None) or (facts.branch and one_line(facts.branch)),
@@ -59,9 +69,10 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         tmux_socket=session.terminal.tmux_socket,
     )
     if tool:
-        agent.tool, agent.current_tool, agent.tool_since = tool.name, tool.action.phrase, moment(tool.at)
-        agent.activity = Activity(tool.action.kind, tool.action.target)
-        agent.tool_file = _file_of(tool.action, folder)
+        agent.tool, agent.tool_since = one_line(tool.call.name, 100), moment(tool.at)
+    if doing := tool.action if tool else THINKING if result.is_thinking else None:
+        agent.current_tool, agent.activity = doing.phrase, Activity(doing.kind, doing.target)
+        agent.tool_file = _file_of(doing, folder)
     if costs := extras.costs:
         agent.usage, agent.burn_rate = costs.usage, costs.burn_rate
         agent.subagent_cost, agent.output_is_floor = costs.subagent_cost, costs.output_is_floor
@@ -72,11 +83,6 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
     return agent
 
 
-def _finished_at(session: LiveSession, now: float) -> float | None:
-    latest_first = (current_turn(session.state, now), *reversed(session.state.turns))
-    return next((turn.ended_at for turn in latest_first if turn and turn.ended_at), None)
-
-
 def _file_of(action: Action, folder: str | None) -> ToolFile | None:
     if action.kind not in ("read", "edit") or not action.detail:
         return None
@@ -84,16 +90,19 @@ def _file_of(action: Action, folder: str | None) -> ToolFile | None:
     return locate_file(action.detail.partition("\n")[0], folder)
 
 
-def _subagent(child: Child, folder: str | None) -> Subagent:
+def _subagent(child: Child, folder: str | None, *, asks: bool) -> Subagent:
     launch, state = child.launch, child.state
-    tool = next(reversed(state.tools.values()), None)
+    # It runs its calls in order, and its log does not say when one starts.
+    tool = next(iter(state.tools.values()), None)
+    doing = tool.action if tool else THINKING if state.in_turn else None
     return Subagent(
         tool_id=one_line(launch.tool_id),
-        label=one_line(launch.label or state.facts.title or state.opening or launch.type or "Subagent", LONGEST_LABEL),
-        current_tool=tool.action.phrase if tool else None,
-        activity=Activity(tool.action.kind, tool.action.target) if tool else None,
+        label=child.label,
+        current_tool=doing.phrase if doing else None,
+        activity=Activity(doing.kind, doing.target) if doing else None,
         type=launch.type and one_line(launch.type, LONGEST_LABEL),
         id=child.log.id if child.log else None,
         since=moment_or_none(launch.at),
-        tool_file=_file_of(tool.action, state.facts.folder or folder) if tool else None,
+        tool_file=_file_of(doing, state.facts.folder or folder) if doing else None,
+        status="blocked" if asks else "working",
     )

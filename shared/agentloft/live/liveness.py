@@ -5,15 +5,17 @@ as its log is not quiet, if the signal is incomplete or if its conversation grew
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentloft.core.presence import Claim, Presence, Terminal
 from agentloft.live.log_index import LogIndex
 from agentloft.live.observations import SAME_CHANGE_SECONDS, Observation, Observations
+from agentloft.live.prompts import open_prompt
 from agentloft.live.session_state import SessionState
-from agentloft.live.status import QUIET_SECONDS, LiveSubagent, SessionStatus, status_of
+from agentloft.live.status import QUIET_SECONDS, SessionStatus, status_of
 from agentloft.live.subagents import Child, SubagentFinder
+from agentloft.live.waiting_calls import Thread
 from agentloft.sources.logs import Log
 
 
@@ -119,25 +121,25 @@ class _SourceSessions:
         if claim:
             observation.note_claim(claim, now)
         dead_before = observation.dead_before(claim)
-        finder = SubagentFinder(
-            self._index, self._source, claim, child_logs, now, max(dead_before, observation.idle_at)
+        over_before = max(dead_before, observation.idle_at)
+        children = SubagentFinder(self._index, self._source, self._claims, name, child_logs, now, over_before).live(
+            state
         )
-        children = finder.live(name, state)
         moved_at = max([state.active_at, *(child.state.active_at for child in children)])
         if claim is None and moved_at < self._alive_after(name):
             return None
         observation.grew_unclaimed = claim is None and self._should_be_claimed(name)
-        result = status_of(state, claim, list(self._subagents(children)), now, dead_before)
-        observation.note_status(result, state, now)
+        prompt = open_prompt([Thread(state, claim), *map(self._thread, children)], observation.prompt, now, over_before)
+        result = status_of(state, claim, prompt, [child.launch.at for child in children], now, dead_before)
+        observation.note_status(result, state, now, has_signal=claim is not None)
         terminal = claim.terminal if claim else Terminal()
         session = LiveSession(self._source, name, claim, log, state, result, children, observation, terminal)
         self._observations.sessions[session.id] = observation
         return session
 
-    def _subagents(self, children: list[Child]) -> Iterator[LiveSubagent]:
-        for child in children:
-            tool = next(iter(child.state.tools.values()), None)
-            yield LiveSubagent(child.launch.at, tool, self._claims.get(child.log.name) if child.log else None)
+    def _thread(self, child: Child) -> Thread:
+        name = child.log.name if child.log else child.launch.child
+        return Thread(child.state, self._claims.get(name or ""), child.launch.tool_id, name, child.label)
 
     def _without_excess(self, sessions: list[LiveSession]) -> list[LiveSession]:
         most = self._index.sources[self._source].most_finished

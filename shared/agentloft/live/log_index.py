@@ -69,10 +69,15 @@ class LogIndex:
     def parent_of(self, log: Log) -> str | None:
         return log.parent or self.state(log).facts.parent
 
+    def children_of(self, source: str, name: str) -> list[Log]:
+        """By the layout alone. It looks at every log."""
+        return [log for log in self.logs.values() if log.parent == name and log.source == source]
+
     def warm(self, now: float) -> list[Log]:
-        """The logs whose files were written within the quiet period."""
-        for cold in [each for each in self._warm if now - self.logs[each].modified > QUIET_SECONDS]:
-            del self._warm[cold]
+        """The logs whose files were written within the quiet period, and those in use that are inside a call."""
+        for quiet in [each for each in self._warm if now - self.logs[each].modified > QUIET_SECONDS]:
+            if not (quiet in self._readers and self._readers[quiet].state.tools):
+                del self._warm[quiet]
         return [self.logs[each] for each in self._warm]
 
     def written_at(self, log: Log) -> float:

@@ -11,6 +11,7 @@ from agentloft.core.clock import not_after
 from agentloft.core.files import read_json, write_json
 from agentloft.core.model import Status
 from agentloft.core.presence import Claim
+from agentloft.live.prompts import PromptMemory
 from agentloft.live.session_state import SessionState
 from agentloft.live.status import QUIET_SECONDS, STATUS_AFTER, SessionStatus
 
@@ -31,6 +32,7 @@ class Observation(Struct):
     # The last time that its signal said that it was idle, with no subagent.
     idle_at: float = 0
     changes: list[tuple[Status, float]] = field(default_factory=list)
+    prompt: PromptMemory | None = None
 
     def note_claim(self, claim: Claim, now: float) -> None:
         if self.pid not in (None, claim.pid):
@@ -46,7 +48,10 @@ class Observation(Struct):
         """
         return self.succeeded_at if claim else self.released_at
 
-    def note_status(self, result: SessionStatus, state: SessionState, now: float) -> None:
+    def note_status(self, result: SessionStatus, state: SessionState, now: float, *, has_signal: bool) -> None:
+        # Without its signal a prompt cannot be seen, and may well be the same one when the signal is back.
+        if result.prompt or has_signal:
+            self.prompt = result.prompt.memory if result.prompt else None
         since = min(result.since or now, now)
         if not self.changes:
             self.changes = [change for change in _changes_in(state) if change[1] < since]
@@ -71,6 +76,8 @@ class Observations(Struct):
         for each in self.sessions.values():
             times = each.released_at, each.succeeded_at, each.idle_at
             each.released_at, each.succeeded_at, each.idle_at = (not_after(at, now) for at in times)
+            if each.prompt:
+                each.prompt.opened_at = not_after(each.prompt.opened_at, now)
             each.changes = [(status, not_after(at, now)) for status, at in each.changes]
 
     def forget_old(self, listed: set[str], now: float) -> None:

@@ -2,19 +2,20 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from msgspec.structs import asdict
 
 from agentloft.core.clock import not_after
+from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.events import (
     Action,
     Event,
     Facts,
-    Outcome,
+    PlanOffered,
     Prompt,
     Reply,
+    StepEnded,
     SubagentEnded,
     SubagentStarted,
     Thought,
@@ -32,11 +33,22 @@ LONGEST_MESSAGE = 300
 SAME_ENDING_SECONDS = 2
 
 
-class OpenTool(NamedTuple):
-    name: str
-    action: Action
-    asks_user: bool
+@dataclass(eq=False)
+class OpenTool:
+    call: ToolCall
     at: float
+    # What the agent had last said in this turn.
+    preface: str = ""
+    # True once the log says that it runs.
+    started: bool = False
+
+    @property
+    def action(self) -> Action:
+        return self.call.action
+
+    @property
+    def steps(self) -> list[ToolCall]:
+        return self.call.steps or [self.call]
 
 
 @dataclass
@@ -46,6 +58,8 @@ class Turn:
     outcome: Outcome = "done"
     message: str | None = None
     resets_at: float | None = None
+    # False if nothing was asked or said in it, as in a compaction.
+    is_work: bool = True
 
 
 @dataclass
@@ -56,6 +70,8 @@ class Launch:
     type: str | None = None
     child: str | None = None
     background: bool = False
+    # True once a log has been found for it by its `tool_id`.
+    has_log: bool = False
 
 
 @dataclass
@@ -69,12 +85,20 @@ class SessionState:
     turns: deque[Turn] = field(default_factory=lambda: deque(maxlen=REMEMBERED_TURNS))
     # True if the last thing said was text that may or may not have ended the turn.
     may_have_ended: bool = False
+    # The start of its last reply.
+    last_message: str | None = None
+    offered_plan: str | None = None
     tools: dict[str, OpenTool] = field(default_factory=dict)
+    # When a call, or a step of one, last ended.
+    answered_at: float = 0
     launches: dict[str, Launch] = field(default_factory=dict)
     # When each finished subagent ended, by its log's name.
     ended_children: dict[str, float] = field(default_factory=dict)
     # File order is not event order, so a call can be logged again after its result.
     _closed: deque[str] = field(default_factory=lambda: deque(maxlen=REMEMBERED_IDS))
+    # Since the last end of a turn: the last reply, and whether anything was asked or said.
+    _reply: str = ""
+    _has_worked: bool = False
 
     @property
     def turn(self) -> Turn | None:
@@ -84,7 +108,12 @@ class SessionState:
     def in_turn(self) -> bool:
         return self.turn is not None and self.turn.ended_at is None
 
+    def open_steps(self, tool: OpenTool) -> list[ToolCall]:
+        """A script whose steps have all ended is in a loop, or about to end."""
+        return [step for step in tool.steps if step.id not in self._closed] or [tool.call] * tool.steps[0].unordered
+
     def add(self, event: Event, at: float) -> None:
+        self._has_worked = self._has_worked or isinstance(event, Prompt | Reply | Thought | ToolCall)
         match event:
             case Facts():
                 self.learn(event)
@@ -95,10 +124,15 @@ class SessionState:
                 self._take_prompt(at)
             case TurnStarted() | ToolCall():
                 self._call(event, at)
-            case ToolResult():
+            case ToolResult() | StepEnded():
                 self._answer(event.id, at)
+            case PlanOffered():
+                self.offered_plan = event.text
+                return
             case Reply() | Thought():
                 self.may_have_ended = isinstance(event, Reply) and event.maybe_last
+                if isinstance(event, Reply) and (words := one_line(event.text, LONGEST_MESSAGE)):
+                    self._reply, self.last_message = event.text, words
             case TurnEnded():
                 self._end_turn(event, at)
             case SubagentStarted():
@@ -122,12 +156,14 @@ class SessionState:
         if not_after(self.active_at, now) == self.active_at:
             return
         self.active_at, self.prompted_at = now, min(self.prompted_at, now)
-        self.tools = {each: tool._replace(at=min(tool.at, now)) for each, tool in self.tools.items()}
+        self.answered_at = min(self.answered_at, now)
         self.ended_children = {each: min(at, now) for each, at in self.ended_children.items()}
         for turn in self.turns:
             turn.started_at, turn.ended_at = min(turn.started_at, now), turn.ended_at and min(turn.ended_at, now)
         for launch in self.launches.values():
             launch.at = min(launch.at, now)
+        for tool in self.tools.values():
+            tool.at = min(tool.at, now)
 
     def skip(self) -> None:
         """Part of the log was passed over, and the results of open calls may have been in it."""
@@ -137,30 +173,33 @@ class SessionState:
         # A prompt is never logged while a tool runs, so one that is still open died with its process.
         if self.turn and self.in_turn and (self.tools or self.may_have_ended):
             self._end_turn(TurnEnded("interrupted" if self.tools else "done"), self.active_at)
+        self._reply, self._has_worked = "", True
         self._go_on(at)
 
     def _go_on(self, at: float) -> None:
         self.may_have_ended = False
         if not self.in_turn:
             self.turns.append(Turn(at))
+            self.offered_plan = None
 
     def _call(self, event: TurnStarted | ToolCall, at: float) -> None:
         if isinstance(event, ToolCall):
             if event.id in self._closed:
                 return
-            self.tools.setdefault(event.id, OpenTool(one_line(event.name, 100), event.action, event.asks_user, at))
+            self.tools.setdefault(event.id, OpenTool(event, at, self._reply)).started |= event.started
             _forget_oldest(self.tools)
         self._go_on(at)
 
     def _answer(self, tool_id: str, at: float) -> None:
-        self.may_have_ended = False
+        self.may_have_ended, self.answered_at = False, max(self.answered_at, at)
         self.tools.pop(tool_id, None)
         self._closed.append(tool_id)
         if (launch := self.launches.get(tool_id)) and not launch.background:
             self._end_launch(launch, at)
 
     def _end_turn(self, event: TurnEnded, at: float) -> None:
-        last = self.turn
+        last, reply, has_worked = self.turn, self._reply, self._has_worked
+        self._reply, self._has_worked = "", False
         if last and last.ended_at is not None:
             repeated = last.outcome == event.outcome and at - last.ended_at < SAME_ENDING_SECONDS
             if event.only_if_open or repeated:
@@ -169,6 +208,9 @@ class SessionState:
         turn = self.turns[-1]
         turn.ended_at, turn.outcome, turn.resets_at = at, event.outcome, event.resets_at
         turn.message = one_line(event.message or "", LONGEST_MESSAGE) or None
+        turn.is_work = has_worked or event.outcome != "done"
+        if has_worked and event.outcome == "done" and not reply:
+            self.last_message = None  # an earlier turn's words must not pass for this one's
         for tool_id in list(self.tools):
             self._answer(tool_id, at)
         for launch in [each for each in self.launches.values() if not each.background]:

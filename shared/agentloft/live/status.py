@@ -2,8 +2,7 @@
 
 The first row that applies wins:
 
-    the signal says blocked, for it or a subagent      blocked, for the signal's reason
-    a question is open, and the signal is not idle     blocked, on a question
+    a prompt is open, its own or a subagent's          blocked (see `prompts.py`)
     a subagent is live                                 working
     the signal says busy                               working
     there is no signal, and the turn is open           working
@@ -17,14 +16,17 @@ No row looks at how long a tool has run: a slow tool is never blocked.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentloft.core.model import Reason, Status
+from agentloft.core.model import Outcome, Status
 from agentloft.core.presence import Claim
+from agentloft.live.prompts import OpenPrompt
 from agentloft.live.session_state import OpenTool, SessionState, Turn
 
 # How long anything that no signal vouches for stays after its last sign of life.
 QUIET_SECONDS = 30 * 60
 # Old versions do not mark the end of a turn. Text that nothing follows for this long was the end.
 SILENCE_AFTER_REPLY = 30
+# A signal says idle a moment before the log says why. After an early Esc, the log never does.
+LOG_LAG_SECONDS = 2
 
 STATUS_AFTER: dict[str, Status] = {
     "done": "waiting",
@@ -34,51 +36,39 @@ STATUS_AFTER: dict[str, Status] = {
 }
 
 
-class LiveSubagent(NamedTuple):
-    """What a live subagent means for its parent's status."""
-
-    since: float
-    tool: OpenTool | None
-    claim: Claim | None
-
-
 class SessionStatus(NamedTuple):
     status: Status
     # The best that the log and the signal can say; 0 if they say nothing.
     since: float
-    reason: Reason | None = None
+    prompt: OpenPrompt | None = None
     tool: OpenTool | None = None
-    detail: str | None = None
+    is_thinking: bool = False
+    # Of an error or a limit.
+    message: str | None = None
     resets_at: float | None = None
 
 
 def status_of(
-    state: SessionState, claim: Claim | None, subagents: Sequence[LiveSubagent], now: float, dead_before: float = 0
+    state: SessionState,
+    claim: Claim | None,
+    prompt: OpenPrompt | None,
+    subagent_starts: Sequence[float],
+    now: float,
+    dead_before: float = 0,
 ) -> SessionStatus:
     """A turn that last moved before `dead_before` died with an earlier process."""
-    signal = claim.state if claim else None
+    if prompt:
+        tool = prompt.calls[0].tool if prompt.calls and prompt.memory.certain else None
+        return SessionStatus("blocked", prompt.since, prompt, tool or (_last_tool(state) if prompt.text else None))
     turn = current_turn(state, now)
-    if signal is None:
-        is_open = turn is not None and turn.ended_at is None and state.active_at >= dead_before
-    else:
-        is_open = signal in ("busy", "blocked")
-    tools = list(state.tools.values()) if is_open else []
-
-    if claim and signal == "blocked":
-        # Tools are approved in order, and a subagent's prompt shows as its parent's.
-        waiting = [tool for tool in tools if tool.action.kind not in ("delegate", "wait")]
-        waiting += [subagent.tool for subagent in subagents if subagent.tool]
-        return _blocked(claim, next(iter(waiting or tools), None))
-    for subagent in subagents:
-        if subagent.claim and subagent.claim.state == "blocked":
-            return _blocked(subagent.claim, subagent.tool)
-    if question := next((tool for tool in tools if tool.asks_user), None):
-        return SessionStatus("blocked", question.at, "question", question, question.action.detail)
-    if is_open or subagents:
-        starts = [subagent.since for subagent in subagents]
-        starts += [turn.started_at] if turn and turn.ended_at is None and is_open else []
+    in_turn = turn is not None and turn.ended_at is None
+    is_open = claim.state == "busy" if claim and claim.state else in_turn and state.active_at >= dead_before
+    if is_open or subagent_starts:
+        starts = [*subagent_starts, *([turn.started_at] if turn and in_turn and is_open else [])]
         since = claim.since if claim and claim.since and is_open else min(starts, default=0)
-        return SessionStatus("working", since, tool=tools[-1] if tools else None)
+        tool = _last_tool(state) if is_open else None
+        is_thinking = is_open and tool is None and (in_turn or not subagent_starts)
+        return SessionStatus("working", since, tool=tool, is_thinking=is_thinking)
     return _at_rest(turn, claim, now)
 
 
@@ -88,11 +78,22 @@ def current_turn(state: SessionState, now: float) -> Turn | None:
     return Turn(turn.started_at, state.active_at) if turn and state.in_turn and is_silent_after_reply else turn
 
 
-def _blocked(claim: Claim, tool: OpenTool | None) -> SessionStatus:
-    reason = claim.reason or ("question" if tool and tool.asks_user else "dialog")
-    tool = None if reason == "dialog" and not (tool and tool.asks_user) else tool
-    detail = claim.detail or (tool.action.detail if tool else None)
-    return SessionStatus("blocked", claim.since or (tool.at if tool else 0), reason, tool, detail)
+def last_ending(state: SessionState, result: SessionStatus, now: float) -> tuple[Outcome | None, float | None]:
+    """How the last turn ended, and when. A turn that only tidied up, such as a compaction, does not count."""
+    turns = [turn for turn in (current_turn(state, now), *reversed(state.turns)) if turn and turn.is_work]
+    ended = next((turn for turn in turns if turn.ended_at), None)
+    outcome, ended_at = (ended.outcome, ended.ended_at) if ended else (None, None)
+    if result.status == "error":
+        return "error", ended_at
+    if result.status == "waiting" and turns and turns[0] is not ended:
+        return "interrupted" if now - result.since >= LOG_LAG_SECONDS else None, ended_at
+    return outcome, ended_at
+
+
+def _last_tool(state: SessionState) -> OpenTool | None:
+    """The one that is known to run, if there is one: the others are queued behind it."""
+    latest_first = list(reversed(state.tools.values()))
+    return next((tool for tool in (*(each for each in latest_first if each.started), *latest_first)), None)
 
 
 def _at_rest(turn: Turn | None, claim: Claim | None, now: float) -> SessionStatus:
@@ -105,4 +106,4 @@ def _at_rest(turn: Turn | None, claim: Claim | None, now: float) -> SessionStatu
         return SessionStatus("error" if has_failed else "waiting", turn.ended_at)
     if turn.resets_at and now >= turn.resets_at:
         return SessionStatus("waiting", max(turn.resets_at, turn.ended_at))
-    return SessionStatus(status, turn.ended_at, detail=turn.message, resets_at=turn.resets_at)
+    return SessionStatus(status, turn.ended_at, message=turn.message, resets_at=turn.resets_at)

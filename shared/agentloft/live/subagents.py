@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from agentloft.core.presence import Claim
+from agentloft.core.text import one_line
 from agentloft.live.log_index import LogIndex
 from agentloft.live.session_state import Launch, SessionState
 from agentloft.live.status import QUIET_SECONDS, current_turn
@@ -13,6 +14,7 @@ from agentloft.sources.logs import Log
 SIGNAL_LAG_SECONDS = 3
 # A message to a finished subagent may or may not wake it.
 WAKING_SECONDS = 5
+LONGEST_LABEL = 80
 
 
 @dataclass
@@ -21,6 +23,11 @@ class Child:
     log: Log | None
     state: SessionState
 
+    @property
+    def label(self) -> str:
+        launch, state = self.launch, self.state
+        return one_line(launch.label or state.facts.title or state.opening or launch.type or "Subagent", LONGEST_LABEL)
+
 
 @dataclass
 class SubagentFinder:
@@ -28,15 +35,21 @@ class SubagentFinder:
 
     index: LogIndex
     source: str
-    claim: Claim | None
+    # The source's claims, by name, and the name of this session.
+    claims: Mapping[str, Claim]
+    name: str
     # The recently written logs of subagents, by the name of their parent's.
     child_logs: Mapping[str, list[Log]]
     now: float
     # Whatever last moved before this is over: the signal said so, or its process has ended.
     over_before: float
 
-    def live(self, name: str, state: SessionState) -> list[Child]:
-        children = list(self._descendants(name, state, {name}))
+    @property
+    def claim(self) -> Claim | None:
+        return self.claims.get(self.name)
+
+    def live(self, state: SessionState) -> list[Child]:
+        children = list(self._descendants(self.name, state, {self.name}))
         if self.claim is None or self.claim.children is None or any(not each.launch.child for each in children):
             return children
         # The signal knows of more than the logs do.
@@ -65,9 +78,24 @@ class SubagentFinder:
         if launch.child:
             log = self.index.find(self.source, launch.child)
         else:
-            log = next((each for each in logs if self.index.state(each).facts.tool_id == launch.tool_id), None)
-        is_warm = log is not None and (self.now - log.modified <= QUIET_SECONDS or not launch.background)
-        return Child(launch, log, self.index.state(log) if log and is_warm else SessionState())
+            quiet = self.index.children_of(self.source, self.name) if self.now - launch.at > QUIET_SECONDS else []
+            later = (*logs, *(each for each in quiet if each.modified >= launch.at))
+            log = next((each for each in later if self.index.state(each).facts.tool_id == launch.tool_id), None)
+            launch.has_log = log is not None
+        if log and (not launch.background or self._may_be_live(launch, log, log.modified)):
+            return Child(launch, log, self.index.state(log))
+        return Child(launch, log, SessionState())
+
+    def _may_be_live(self, launch: Launch, log: Log | None, moved_at: float) -> bool:
+        """A prompt or a long command is silent for as long as it lasts, so a signal's word counts for more."""
+        if self.now - moved_at <= QUIET_SECONDS:
+            return True
+        claim = self.claims.get(log.name if log else "") or self.claim
+        if claim is None or claim.children is not None:
+            return claim is not None and any(launch.child in (each.name, each.alias) for each in claim.children or ())
+        # One that was killed with an earlier process has no end in any log.
+        is_at_work = claim is not self.claim or claim.state in ("busy", "blocked")
+        return is_at_work and moved_at >= (claim.started_at or 0)
 
     def _unannounced(self, parent: SessionState, log: Log) -> Child | None:
         """One that works though its parent's log does not say so."""
@@ -97,4 +125,5 @@ class SubagentFinder:
             return True
         if ended_at is not None and not (child.state.in_turn and self.claim and self.claim.state):
             return ended_at < launch.at and self.now - launch.at < WAKING_SECONDS
-        return self.now - moved_at <= QUIET_SECONDS
+        is_in_a_call = bool(child.state.tools)
+        return self._may_be_live(launch, child.log, moved_at) if is_in_a_call else self.now - moved_at <= QUIET_SECONDS

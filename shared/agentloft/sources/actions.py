@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from agentloft.core.model import ActivityKind
+from agentloft.core.model import ActivityKind, Option, Question
 from agentloft.core.text import base_name, one_line, printable, shorten
 from agentloft.sources.events import Action, Change
 from agentloft.sources.records import Record, children, text
@@ -59,11 +59,11 @@ _WITH_SUBCOMMANDS = {
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULTILINE)
 
 
-def action(kind: ActivityKind, target: str | None = None, detail: str | None = None) -> Action:
+def action(kind: ActivityKind, target: str | None = None, subject: str | None = None) -> Action:
     target = one_line(target, LONGEST_TARGET) if target else None
     with_target, without = PHRASES[kind]
-    detail = shorten(printable(detail[: LONGEST_DETAIL * 2]).strip(), LONGEST_DETAIL) if detail else None
-    return Action(kind, target, with_target.format(target) if target else without, detail)
+    detail = shorten(printable(subject[: LONGEST_DETAIL * 2]).strip(), LONGEST_DETAIL) if subject else None
+    return Action(kind, target, with_target.format(target) if target else without, detail, subject or None)
 
 
 def describe(tools: ToolTable, name: str, arguments: Record) -> Action:
@@ -72,9 +72,24 @@ def describe(tools: ToolTable, name: str, arguments: Record) -> Action:
     kind, fields = tools[name]
     subject = text(arguments, *fields)
     if kind == "ask":
-        subject = "\n".join(text(each, "question", "title") for each in children(arguments, "questions")) or subject
+        subject = "\n".join(each.text for each in questions_in(arguments)) or subject
     targets = {"read": base_name, "edit": base_name, "run": program_of, "web": _host_of}
     return action(kind, targets[kind](subject) if kind in targets else None, subject)
+
+
+def questions_in(arguments: Record) -> list[Question]:
+    """The agents' tools for asking all have this shape."""
+    return [
+        Question(
+            text(each, "question", "title"),
+            [
+                Option(text(option, "label"), text(option, "description") or None)
+                for option in children(each, "options")
+            ],
+            multiple=each.get("multiSelect") is True,
+        )
+        for each in children(arguments, "questions")
+    ]
 
 
 def describe_patch(patch: str) -> tuple[Action, list[Change]]:

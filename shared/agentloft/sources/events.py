@@ -2,16 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from msgspec import Struct, field
 
 from agentloft.core.clock import parse_time
-from agentloft.core.model import ActivityKind
+from agentloft.core.model import ActivityKind, Outcome, Question
 from agentloft.sources.logs import Log
 from agentloft.sources.records import Record, parse_record
-
-Outcome = Literal["done", "interrupted", "error", "rate_limited"]
 
 
 class Facts(Struct):
@@ -21,6 +19,8 @@ class Facts(Struct):
     branch: str | None = None
     model: str | None = None
     title: str | None = None
+    # One that the user gave it, which outranks any later `title`.
+    chosen_title: str | None = None
     context_tokens: int | None = None
     context_window: int | None = None
     # Of a subagent's log: the name of the log that launched it, and the tool call that did.
@@ -60,8 +60,9 @@ class Action(Struct, frozen=True):
     target: str | None
     # "Editing cart.py"
     phrase: str
-    # The whole command, question, path or pattern.
+    # The command, question, path or pattern: cleaned and cut, and as it was logged.
     detail: str | None = None
+    subject: str | None = None
 
 
 class Change(Struct):
@@ -81,8 +82,16 @@ class ToolCall(Struct):
     changes: list[Change] = field(default_factory=list)
     # True if only the user can answer it.
     asks_user: bool = False
-    # True for a progress record of a call that the conversation also holds.
-    preview: bool = False
+    questions: list[Question] = field(default_factory=list)
+    is_plan: bool = False
+    # True for a progress record, written as a call starts to run. The conversation also holds the call.
+    started: bool = False
+    # Whether the user is asked before such a call, where the call and the session's policy tell.
+    may_prompt: bool | None = None
+    # True if it may run beside its neighbours, or in another order than they were logged in.
+    unordered: bool = False
+    # Of a script: the calls that it makes, which are asked about one by one.
+    steps: "list[ToolCall]" = field(default_factory=list)
     # Of an input that is a script: its language, and whether it does more than make `changes`.
     language: str = ""
     does_more: bool = False
@@ -92,6 +101,18 @@ class ToolResult(Struct):
     id: str
     text: str
     failed: bool = False
+
+
+class StepEnded(Struct):
+    """One of a script's `steps` is over."""
+
+    id: str
+
+
+class PlanOffered(Struct):
+    """The agent asks, once its turn has ended, whether to carry this out. None withdraws it."""
+
+    text: str | None
 
 
 class TurnStarted(Struct):
@@ -132,6 +153,8 @@ Event = (
     | Compaction
     | ToolCall
     | ToolResult
+    | StepEnded
+    | PlanOffered
     | TurnStarted
     | TurnEnded
     | SubagentStarted

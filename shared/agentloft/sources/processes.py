@@ -17,6 +17,8 @@ from agentloft.core.text import encodable
 
 # Between fork and exec a process still has its parent's name, so a new one is named again for a while.
 SETTLING_SECONDS = 3.0
+# A sandbox puts some of its own before the command.
+MOST_ARGUMENTS = 24
 INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
 
 
@@ -124,6 +126,6 @@ def _look_at(pid: int) -> Process | None:
             if arguments and INTERPRETERS.fullmatch(Path(arguments[0]).name):
                 names += [argument for argument in arguments[1:] if not argument.startswith("-")][:1]
             programs = frozenset(re.sub(r"\.(exe|js|mjs|py)$", "", name.rpartition("/")[2]) for name in names)
-            return Process(pid, process.ppid(), arguments[:8], programs, process.create_time())
+            return Process(pid, process.ppid(), arguments[:MOST_ARGUMENTS], programs, process.create_time())
     except (psutil.Error, OSError):
         return None

@@ -1,16 +1,14 @@
 """All that an event says, as pieces of plain text. The page, the terminal and the export each dress them."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from agentloft.core.text import joined_lines
-from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.diffs import diff_of
+from agentloft.sources.events import Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
 
-# Matching lines takes quadratic time, so a larger edit is shown as one removal and one addition.
-MOST_COMPARED_PAIRS = 1_000_000
 COMMAND_FIELDS = ("command", "cmd")
 
 
@@ -50,7 +48,7 @@ def gist_of(call: ToolCall) -> str:
 
 
 def _tool_input(call: ToolCall) -> Iterator[Passage]:
-    diffs = [Passage("diff", text, change.path) for change in call.changes if (text := _diff(change))]
+    diffs = [Passage("diff", text, change.path) for change in call.changes if (text := diff_of(change))]
     yield from diffs
     if isinstance(call.input, str):
         if not diffs or call.does_more:
@@ -63,14 +61,3 @@ def _tool_input(call: ToolCall) -> Iterator[Passage]:
                 yield Passage("code", rest.pop(name), None if is_command else name, "bash" if is_command else "")
         if rest:
             yield Passage("code", msgspec.json.format(msgspec.json.encode(rest)).decode(), language="json")
-
-
-def _diff(change: Change) -> str:
-    if change.patch is not None:
-        return change.patch
-    before, after = change.before.splitlines(), change.after.splitlines()
-    if len(before) * len(after) > MOST_COMPARED_PAIRS:
-        return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
-    # An edit holds only a piece of its file, so line numbers would mislead.
-    lines = list(difflib.unified_diff(before, after, lineterm=""))[3:]
-    return "\n".join("@@" if line.startswith("@@") else line for line in lines)

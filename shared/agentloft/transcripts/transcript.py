@@ -129,7 +129,7 @@ def _is_shown(event: Event) -> bool:
         case Prompt() | Reply() | Thought() | Note():
             return bool(event.text) and not event.text.isspace()
         case ToolCall():
-            return not event.preview
+            return not event.started
         case TurnEnded():
             return event.outcome != "done"
         case SubagentStarted():

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentloft.core.clock import parse_time
 from agentloft.core.files import read_json
 from agentloft.core.text import one_line
-from agentloft.sources.actions import ToolTable, describe
+from agentloft.sources.actions import ToolTable, describe, questions_in
 from agentloft.sources.events import (
     Change,
     Compaction,
@@ -89,8 +89,10 @@ class ClaudeEvents(EventReader):
 
 def _bookkeeping(kind: str, record: Record) -> Iterator[Event]:
     match kind, text(record, "subtype", "operation", "querySource"):
-        case "ai-title" | "custom-title", _:
-            yield Facts(title=one_line(text(record, "customTitle", "aiTitle"), LONGEST_TITLE) or None)
+        case "ai-title", _:
+            yield Facts(title=one_line(text(record, "aiTitle"), LONGEST_TITLE) or None)
+        case "custom-title", _:
+            yield Facts(chosen_title=one_line(text(record, "customTitle"), LONGEST_TITLE) or None)
         case "system", "turn_duration":
             yield TurnEnded(only_if_open=True)
         case "system", "compact_boundary":
@@ -102,7 +104,7 @@ def _bookkeeping(kind: str, record: Record) -> Iterator[Event]:
             yield TurnStarted()
         case "call-started", _:
             call = _tool_call(text(record, "toolUseId"), text(record, "name"), child(record, "input"))
-            call.preview = True
+            call.started = True
             yield call
         case "queue-operation", "enqueue":
             yield from _notifications(text(record, "content"))
@@ -181,10 +183,14 @@ def _failure(record: Record, message: str) -> TurnEnded:
 def _tool_call(tool_id: str, name: str, arguments: Record) -> ToolCall:
     action = describe(TOOLS, name, arguments)
     changes = [
-        Change(action.detail or "", text(edit, "old_string"), text(edit, "new_string", "content", "new_source"))
+        Change(action.subject or "", text(edit, "old_string"), text(edit, "new_string", "content", "new_source"))
         for edit in (children(arguments, "edits") or [arguments] if action.kind == "edit" else [])
     ]
-    return ToolCall(tool_id, name, action, arguments, changes, asks_user=action.kind == "ask")
+    # Calls that only read run side by side, and no record says which MCP tools those are.
+    call = ToolCall(tool_id, name, action, arguments, changes, unordered=action.kind in ("web", "tool", "cost"))
+    if action.kind == "ask":
+        call.asks_user, call.questions, call.is_plan = True, questions_in(arguments), name == "ExitPlanMode"
+    return call
 
 
 def _notifications(content: str) -> Iterator[SubagentEnded]:

@@ -7,14 +7,25 @@ from typing import Literal
 from agentloft.core.clock import parse_time
 from agentloft.core.files import read_json
 from agentloft.core.model import Reason
-from agentloft.core.presence import Claim, Presence
+from agentloft.core.presence import Claim, Command, Presence
 from agentloft.core.system.processes import pid_namespace
 from agentloft.sources import signal_notes
+from agentloft.sources.commands import command_processes, comparable, wrapped_command
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record, text
 
-STATES: dict[str, Literal["busy", "idle", "blocked"]] = {"busy": "busy", "idle": "idle", "waiting": "blocked"}
+STATES: dict[str, Literal["busy", "idle", "blocked"]] = {
+    "busy": "busy",
+    "idle": "idle",
+    # Its turn is over, and a command that it left in the background still runs.
+    "shell": "idle",
+    "waiting": "blocked",
+}
 REASONS: dict[str, Reason] = {"permission prompt": "permission", "input needed": "question"}
+# Said of `/model` as of the agent's own dialogs. Any other cause, such as "sandbox request", is passed on as it is.
+ANY_DIALOG = "dialog open"
+# In the script of a command's shell, the command follows this.
+COMMAND_MARKER = "&& eval "
 
 
 class Registry:
@@ -56,6 +67,8 @@ class Registry:
                 presence.complete, presence.note = False, signal_notes.unknown_shape(self._folder / name)
         elif process := processes.verify(entry["pid"], entry.get("procStart"), parse_time(entry.get("startedAt"))):
             presence.claims.append(claim := _claim(session, entry, process))
+            if claim.state == "blocked":
+                claim.commands = _commands(processes, process)
             if claim.inferred:
                 presence.note = signal_notes.UNKNOWN_STATUS
         elif (domain := text(entry, "pidDomain")) and not domain.endswith(pid_namespace() or ""):
@@ -65,6 +78,7 @@ class Registry:
 
 def _claim(session: str, entry: Record, process: Process) -> Claim:
     state = STATES.get(text(entry, "status"))
+    cause = text(entry, "waitingFor") if state == "blocked" else ""
     terminal = process.terminal()
     if pane := re.search(r"%\d+$", text(entry, "tmux")):
         terminal.tmux_pane = pane[0]
@@ -74,11 +88,18 @@ def _claim(session: str, entry: Record, process: Process) -> Claim:
         started_at=parse_time(entry.get("startedAt")),
         state=state,
         since=parse_time(entry.get("statusUpdatedAt")),
-        reason=REASONS.get(text(entry, "waitingFor"), "dialog") if state == "blocked" else None,
+        reason=REASONS.get(cause, "dialog") if state == "blocked" else None,
+        detail=None if cause in ("", ANY_DIALOG, *REASONS) else cause,
+        may_be_menu=cause == ANY_DIALOG,
         inferred=state is None,
         # It stays busy for as long as any subagent runs.
-        children=[] if state == "idle" else None,
+        children=[] if entry.get("status") == "idle" else None,
         folder=text(entry, "cwd") or None,
         name=None if text(entry, "nameSource") == "derived" else text(entry, "name") or None,
         terminal=terminal,
     )
+
+
+def _commands(processes: ProcessTable, agent: Process) -> list[Command]:
+    scripts = (" ".join(each.arguments) for each in command_processes(processes, agent))
+    return [Command(comparable(command)) for script in scripts if (command := wrapped_command(script, COMMAND_MARKER))]

@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from agentloft.core.text import base_name, one_line
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.codex.results import readable_output
-from agentloft.sources.codex.tools import tool_call
+from agentloft.sources.codex.steps import ScriptSteps
+from agentloft.sources.codex.tools import Policy, tool_call
 from agentloft.sources.events import (
     Compaction,
     Event,
     EventReader,
     Facts,
     Note,
+    PlanOffered,
     Prompt,
     Reply,
+    StepEnded,
     SubagentEnded,
     SubagentStarted,
     Thought,
@@ -23,7 +26,7 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
-from agentloft.sources.records import Record, child, content_text, count, text
+from agentloft.sources.records import Record, child, content_text, count, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE
 
 # `user` messages that Codex wrote itself.
@@ -45,6 +48,8 @@ class CodexEvents(EventReader):
         self._first_own_ordinal = 0
         self._marks_turns = False
         self._limit_resets_at: float | None = None
+        self._policy = Policy()
+        self._steps = ScriptSteps()
 
     def events(self, record: Record) -> Iterator[Event]:
         payload = child(record, "payload")
@@ -57,6 +62,7 @@ class CodexEvents(EventReader):
                 self._first_own_ordinal = count(payload, "subagent_history_start_ordinal")
                 yield _header_facts(payload)
             case "turn_context":
+                self._policy = Policy.of(payload)
                 yield Facts(text(payload, "cwd") or None, model=text(payload, "model") or None)
             case "token_usage_record":
                 yield Facts(context_tokens=count(child(payload, "usage"), "input_tokens") or None)
@@ -81,9 +87,11 @@ class CodexEvents(EventReader):
             case "reasoning":
                 yield Thought(content_text(item, "summary") or content_text(item))
             case "function_call" | "custom_tool_call" | "local_shell_call":
-                yield tool_call(item)
+                self._steps.note_call(call := tool_call(item, self._policy))
+                yield call
             case "function_call_output" | "custom_tool_call_output":
                 output = content_text(item, "output") or content_text(child(item, "output"))
+                self._steps.note_result(text(item, "call_id"), output)
                 failed = bool(FAILED_OUTPUT.search(output[:300]))
                 yield ToolResult(text(item, "call_id"), readable_output(output), failed)
 
@@ -103,13 +111,24 @@ class CodexEvents(EventReader):
                 yield TurnEnded("interrupted")
             case "token_count":
                 yield self._gauges(message)
-            case "item_completed" if (item := child(message, "item")).get("type") == "SubAgentActivity":
-                thread = text(item, "agent_thread_id")
-                if item.get("kind") in ("started", "interacted"):
-                    label = base_name(text(item, "agent_path")) or None
-                    yield SubagentStarted(text(item, "id") or thread, label, child=thread, background=True)
-                elif item.get("kind") in ("completed", "interrupted", "failed", "closed"):
-                    yield SubagentEnded(child=thread)
+            case "item_completed":
+                yield from self._completed(child(message, "item"))
+            case "thread_settings_applied":
+                # The user has changed the mode or the model, or resumed the thread. So no plan is on their screen.
+                yield PlanOffered(None)
+
+    def _completed(self, item: Record) -> Iterator[Event]:
+        thread = text(item, "agent_thread_id")
+        match item.get("type"), item.get("kind"):
+            case "SubAgentActivity", "started" | "interacted":
+                label = base_name(text(item, "agent_path")) or None
+                yield SubagentStarted(text(item, "id") or thread, label, child=thread, background=True)
+            case "SubAgentActivity", "completed" | "interrupted" | "failed" | "closed":
+                yield SubagentEnded(child=thread)
+            case "Plan", _:
+                yield PlanOffered(text(item, "text"))
+            case _ if step := self._steps.take_ended(item):
+                yield StepEnded(step.id)
 
     def _gauges(self, message: Record) -> Facts:
         if self.at and (limits := plan_limits(child(message, "rate_limits"), self.at)):
@@ -130,7 +149,9 @@ class CodexEvents(EventReader):
         if "usage_limit" in cause or "rate_limit" in cause or "429" in cause:
             resets_at = self._limit_resets_at if (self._limit_resets_at or 0) > (self.at or 0) else None
             return TurnEnded("rate_limited", text(error, "message"), resets_at)
-        return TurnEnded("error", text(error, "message"))
+        # A refused request's message is the server's whole answer.
+        said = text(error, "message")
+        return TurnEnded("error", text(child(parse_record(said) or {}, "error"), "message") or said)
 
 
 def _header_facts(header: Record) -> Facts:

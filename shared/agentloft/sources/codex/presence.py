@@ -15,6 +15,7 @@ from agentloft.core.system.processes import open_files
 from agentloft.core.text import encodable
 from agentloft.sources import signal_notes
 from agentloft.sources.codex.daemon import DaemonClient
+from agentloft.sources.codex.prompt_signs import PromptSigns
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
 
@@ -29,12 +30,13 @@ class OpenThreads:
         self._root = root
         self._thread_of = thread_of
         self._daemon = DaemonClient(root / "app-server-control" / "app-server-control.sock")
+        self._signs = PromptSigns()
         # The stamps of rollouts whose threads were idle. Until one changes, the daemon has nothing new to say.
         self._idle: dict[str, object] = {}
         # The shared daemon's threads and their stamps when a TUI was last seen, if all were idle then.
         self._left_idle: dict[str, object] = {}
 
-    def presence(self, processes: ProcessTable) -> Presence:
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
         locks = self._root / "thread-writer-locks"
         presence = Presence(self._source, complete=locks.is_dir())
         if not presence.complete:
@@ -42,7 +44,7 @@ class OpenThreads:
         running = processes.running(*PROGRAMS)
         folders = (os.path.realpath(self._root / "sessions") + "/", os.path.realpath(locks) + "/")
         claims: dict[str, Claim] = {}
-        served = set()
+        served, holders = set(), {}
         for process in processes.with_descendants(running):
             try:
                 held = list(open_files(process.pid, lambda path: path.startswith(folders)))
@@ -52,6 +54,7 @@ class OpenThreads:
                     presence.complete, presence.note = False, signal_notes.open_files_hidden("Codex")
                 continue
             for thread in filter(None, [self._claim(claims, process, *each) for each in held]):
+                holders[process.pid] = process
                 if _is_daemon(process):
                     served.add(thread)
         presence.claims = [claims[thread] for thread in sorted(claims)]
@@ -59,6 +62,7 @@ class OpenThreads:
             presence.note = signal_notes.silent_daemon("Codex")
         elif self._daemon.is_named:
             presence.note = signal_notes.renamed_daemon("Codex")
+        self._signs.add_to(presence.claims, processes, holders, now)
         presence.processes = [
             process.describe(daemon=_is_daemon(process))
             for process in running
@@ -91,6 +95,7 @@ class OpenThreads:
                 encodable(thread),
                 process.pid,
                 holder.started_at,
+                reports_prompts=False,
                 folder=None if holder.daemon else holder.folder,
                 terminal=Terminal() if holder.daemon else holder.terminal,
             )
@@ -109,6 +114,8 @@ class OpenThreads:
             return False
         for claim in claims:
             status = statuses.get(claim.session_id, {})
+            # An editor runs a daemon of its own, whose threads the shared one does not know.
+            claim.reports_prompts = status.get("type", "notLoaded") != "notLoaded" or claim.session_id not in threads
             if status.get("type") == "idle":
                 self._idle[claim.session_id] = stamps[claim.session_id]
             elif reason := _waits_on(status):

@@ -68,7 +68,7 @@ class Codex(Source):
         from agentloft.sources.codex.presence import OpenThreads
 
         self._threads = self._threads or OpenThreads(self.name, self.roots()[0], thread_of)
-        return self._threads.presence(processes)
+        return self._threads.presence(processes, now)
 
     def is_subagent(self, log: Log) -> bool:
         with contextlib.suppress(UnreadableLogError), self.open(log) as store:

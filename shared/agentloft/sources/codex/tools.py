@@ -1,10 +1,11 @@
 """Codex's tool calls, whether made directly or from inside one JavaScript `exec` call."""
 
-import re
 import shlex
+from typing import NamedTuple
 
-from agentloft.sources.actions import ToolTable, action, describe, describe_patch
-from agentloft.sources.events import Action, Change, ToolCall
+from agentloft.sources.actions import ToolTable, action, describe, describe_patch, questions_in
+from agentloft.sources.codex.scripts import MOST_CALLS, patch_in, read_script
+from agentloft.sources.events import ToolCall
 from agentloft.sources.records import Record, child, parse_record, text
 
 TOOLS: ToolTable = {
@@ -25,65 +26,79 @@ TOOLS: ToolTable = {
     "grep_files": ("search", ("pattern",)),
     "web_search": ("web", ("query",)),
 }
-
-_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
-_SCRIPTED_CALL = re.compile(r"\btools\.(\w+)\s*\(")
-_PROPERTY = re.compile(rf"""\b(\w{{1,40}})["']?\s*:\s*({_STRING})""", re.DOTALL)
-_PATCH = re.compile(rf"(?=.\*\*\* Begin Patch){_STRING}", re.DOTALL)
-_ESCAPE = re.compile(r"\\(u[0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|.)", re.DOTALL)
-MOST_SCRIPTED_CALLS = 20
+# The permission that a command asks for when it stays in the sandbox.
+SANDBOXED = ("", "use_default")
 
 
-def tool_call(item: Record) -> ToolCall:
+class Policy(NamedTuple):
+    """Of a turn: which calls the user is asked about."""
+
+    asks: bool = True
+    asks_in_sandbox: bool = False
+
+    @classmethod
+    def of(cls, context: Record) -> "Policy":
+        policy = context.get("approval_policy")
+        # Under another reviewer, a model decides. It takes its time, and the call has no process meanwhile.
+        asks = policy != "never" and text(context, "approvals_reviewer") in ("", "user")
+        return cls(asks, asks and policy == "untrusted")
+
+
+def tool_call(item: Record, policy: Policy) -> ToolCall:
     """From a `function_call`, `custom_tool_call` or `local_shell_call`."""
-    name, script = text(item, "name") or "shell", text(item, "input")
+    call_id, name, script = text(item, "call_id", "id"), text(item, "name") or "shell", text(item, "input")
     if (namespace := text(item, "namespace")).startswith("mcp__"):
         name = f"{namespace.removesuffix('__')}__{name}"
+    if name == "exec":
+        return _script_call(call_id, script, policy)
     arguments = parse_record(text(item, "arguments")) or child(item, "action")
     if isinstance(command := arguments.get("command"), list):
-        words = [str(word) for word in command]
-        arguments["command"] = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
-    if name == "exec":
-        described, changes = _describe_script(script)
-    elif name == "apply_patch":
-        described, changes = describe_patch(script or text(arguments, "input"))
+        arguments["command"] = command_line(command)
+    call = _call(call_id, name, arguments, script or text(arguments, "input"), policy)
+    call.input, call.asks_user = script or arguments, name == "request_user_input"
+    call.questions = questions_in(arguments) if call.asks_user else []
+    call.unordered = call.action.kind == "run"
+    return call
+
+
+def command_line(command: list[object]) -> str:
+    words = [str(word) for word in command]
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
+
+
+def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy) -> ToolCall:
+    described, changes = describe_patch(patch) if name == "apply_patch" else (describe(TOOLS, name, arguments), [])
+    call = ToolCall(call_id, name, described, arguments, changes)
+    if described.kind == "run":
+        leaves = text(arguments, "sandbox_permissions") not in SANDBOXED or arguments.get("with_escalated_permissions")
+        call.may_prompt = (policy.asks or None) if leaves else policy.asks_in_sandbox
+    elif described.kind == "edit":
+        call.may_prompt = policy.asks or None
+    return call
+
+
+def _script_call(call_id: str, script: str, policy: Policy) -> ToolCall:
+    """A script is named for its first call, and its detail holds them all."""
+    calls, is_plain = read_script(script)
+    steps = []
+    for number, each in enumerate(calls):
+        patch = patch_in(each.source) or patch_in(script) if each.tool == "apply_patch" else ""
+        step = _call(f"{call_id}:{number}", each.tool, each.literal_arguments(), patch, policy)
+        step.input, step.unordered = each.source, not is_plain
+        # One that may be put off or left out cannot be told from one that waits.
+        step.may_prompt = step.may_prompt and (is_plain or None)
+        steps.append(step)
+    if not steps:
+        return ToolCall(call_id, "exec", action("run", None, script), script, may_prompt=False)
+    first, subjects = steps[0].action, "\n".join(step.action.subject for step in steps if step.action.subject)
+    call = ToolCall(call_id, "exec", action(first.kind, first.target, subjects or script), script)
+    call.changes = [change for step in steps for change in step.changes]
+    call.language, call.does_more = "javascript", len(steps) > 1
+    if len(steps) < MOST_CALLS and all(
+        step.action.subject or step.action.kind not in ("run", "edit") for step in steps
+    ):
+        call.steps = steps
     else:
-        described, changes = describe(TOOLS, name, arguments), []
-    calls = len(_SCRIPTED_CALL.findall(script)) if name == "exec" else 0
-    return ToolCall(
-        text(item, "call_id", "id"),
-        name,
-        described,
-        script or arguments,
-        changes,
-        asks_user=name == "request_user_input",
-        language="javascript" if calls else "",
-        does_more=calls > 1,
-    )
-
-
-def _describe_script(script: str) -> tuple[Action, list[Change]]:
-    """A script is named for its first call, and its detail holds them all. It is read, never run."""
-    parts = _SCRIPTED_CALL.split(script, MOST_SCRIPTED_CALLS)[1:]
-    actions, changes = [], []
-    for name, rest in zip(parts[::2], parts[1::2], strict=True):
-        if name == "apply_patch":
-            patch = _PATCH.search(rest) or _PATCH.search(script)
-            described, patched = describe_patch(_unquote(patch[0]) if patch else "")
-            changes += patched
-        else:
-            arguments = {key: _unquote(value) for key, value in reversed(_PROPERTY.findall(rest))}
-            described = describe(TOOLS, name, arguments)
-        actions.append(described)
-    if not actions:
-        return action("run", None, script), []
-    detail = "\n".join(each.detail for each in actions if each.detail)
-    return action(actions[0].kind, actions[0].target, detail or script), changes
-
-
-def _unquote(literal: str) -> str:
-    def unescape(match: re.Match[str]) -> str:
-        code = match[1]
-        return chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "t": "\t", "r": ""}.get(code, code)
-
-    return _ESCAPE.sub(unescape, literal[1:-1])
+        # It computes what it runs, so only the script itself says what that is.
+        call.steps = [ToolCall(f"{call_id}:script", "exec", action("run", None, script), script)]
+    return call

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentloft.sources.actions import ToolTable, describe, describe_patch
+from agentloft.sources.actions import ToolTable, describe, describe_patch, questions_in
 from agentloft.sources.events import (
     Change,
     Compaction,
@@ -129,11 +129,14 @@ def _tool_call(block: Record) -> ToolCall:
         action = describe(TOOLS, name, arguments)
         changes = [
             Change(
-                action.detail or "", text(edit, "oldText", "old_string"), text(edit, "newText", "new_string", "content")
+                action.subject or "",
+                text(edit, "oldText", "old_string"),
+                text(edit, "newText", "new_string", "content"),
             )
             for edit in (children(arguments, "edits") or [arguments] if action.kind == "edit" else [])
         ]
-    return ToolCall(tool_id, name, action, arguments, changes, asks_user=action.kind == "ask")
+    asks = action.kind == "ask"
+    return ToolCall(tool_id, name, action, arguments, changes, asks, questions_in(arguments) if asks else [])
 
 
 def _result(message: Record) -> Iterator[Event]:

@@ -84,8 +84,10 @@ def _claims(
         claim = Claim(node.session, gateway.pid, state=STATES.get(node.status), file=node.database, name=node.label)
         claim.inferred = claim.state is None
         claim.children = [ChildClaim(each.session, each.key, each.label, parse_time(each.created)) for each in family]
-        if approval := next((approvals[each.key] for each in (node, *family) if each.key in approvals), None):
-            claim.state, claim.reason, (claim.detail, claim.since) = "blocked", "permission", approval
+        if asking := [each for each in (node, *family) if each.key in approvals]:
+            first = min(asking, key=lambda each: approvals[each.key][1] or 0)
+            claim.state, claim.reason, claim.asker = "blocked", "permission", first.session
+            claim.detail, claim.since = approvals[first.key]
         if claim.state not in ("busy", "blocked") and not family:
             finished += 1
             if finished > MOST_CLAIMED_FINISHED or not is_recent(node):

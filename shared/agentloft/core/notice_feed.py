@@ -1,0 +1,47 @@
+"""Connects the notice rule to the bus, for a service that delivers notices."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from agentloft.core import notice_texts
+from agentloft.core.addresses import local_url
+from agentloft.core.notice_texts import Notice, Origin
+from agentloft.core.notices import NoticeRule
+from agentloft.core.service import Service
+from agentloft.core.topics import AGENTS, BUDGET_CROSSED, INGEST, PEERS, SPEND, Ingest
+
+# Between looks at news that is held back.
+HOLDING_SECONDS = 0.1
+
+Snapshot = TypeVar("Snapshot")
+
+
+class NoticeFeed:
+    def __init__(self, service: Service, deliver: Callable[[Notice], object]) -> None:
+        self._service, self._deliver = service, deliver
+        self._rule = rule = NoticeRule()
+        self._titles: dict[str, str] = {}
+        self._deliver_shortly = service.coalesced(self._deliver_due, HOLDING_SECONDS)
+        service.on(AGENTS, lambda agents: self._hear(rule.hear_agents, agents))
+        service.on(PEERS, lambda peers: self._hear(rule.hear_peers, peers))
+        service.on(SPEND, lambda spend: self._hear(rule.hear_limits, spend.limits))
+        service.on(INGEST, self._note_titles)
+        service.on(BUDGET_CROSSED, lambda crossed: deliver(notice_texts.of_budget(crossed, self._origin())))
+
+    def _hear(self, hear: Callable[[Snapshot, Origin, float], None], snapshot: Snapshot) -> None:
+        hear(snapshot, self._origin(), time.time())
+        self._deliver_due()
+
+    def _deliver_due(self) -> None:
+        for notice in self._rule.due(time.time()):
+            self._deliver(notice)
+        if self._rule.is_holding:
+            self._deliver_shortly()
+
+    def _note_titles(self, ingest: Ingest) -> None:
+        self._titles = {each.source: each.title for each in ingest.sources}
+
+    def _origin(self) -> Origin:
+        settings = self._service.settings
+        return Origin(settings.machine_name, local_url("gateway", self._service.paths, settings), self._titles)

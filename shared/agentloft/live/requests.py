@@ -1,0 +1,80 @@
+"""An open prompt as the API shows it: whole, and with nothing in it hidden."""
+
+import functools
+import json
+from typing import NamedTuple
+
+from agentloft.core.model import Candidate, FileDiff, Option, Question, Request, RequestKind
+from agentloft.core.text import spelt_out
+from agentloft.live.prompts import OpenPrompt
+from agentloft.live.session_state import OpenTool
+from agentloft.sources.diffs import diff_of
+
+# In characters, of one call's text and diffs together. Every list of agents carries it.
+LONGEST_REQUEST = 100_000
+MOST_CANDIDATES = 20
+# One argument says all that there is to approve of these.
+PLAIN_KINDS = ("run", "read", "edit", "web", "ask")
+
+
+class CallText(NamedTuple):
+    text: str | None
+    changes: list[FileDiff]
+    questions: list[Question]
+    cut: int
+
+
+def request_of(prompt: OpenPrompt) -> Request:
+    memory, calls = prompt.memory, prompt.calls[:MOST_CANDIDATES]
+    request = Request(memory.id, _kind(prompt), subagent=prompt.asker and prompt.asker.label, certain=memory.certain)
+    if prompt.text:
+        request.text, request.cut = _limited(prompt.text.strip(), LONGEST_REQUEST)
+    elif memory.certain and calls:
+        request.tool = spelt_out(calls[0].call.name[:200])
+        request.text, request.changes, request.questions, request.cut = _text_of(calls[0].tool, calls[0].call.id)
+        request.options = [option.label for question in request.questions for option in question.options]
+        request.certain = request.text is not None
+    elif calls:
+        for each in calls:
+            name, text = spelt_out(each.call.name[:200]), _text_of(each.tool, each.call.id)
+            request.candidates.append(Candidate(name, text.text or name, each.thread.label))
+            request.cut += text.cut
+        request.text = "\nor: ".join(candidate.text for candidate in request.candidates)
+    return request
+
+
+def _kind(prompt: OpenPrompt) -> RequestKind:
+    is_plan = prompt.memory.certain and any(each.call.is_plan for each in prompt.calls)
+    return "plan" if prompt.is_plan or is_plan else prompt.reason
+
+
+@functools.lru_cache(maxsize=64)
+def _text_of(tool: OpenTool, call_id: str) -> CallText:
+    """Kept, because a diff is slow to make and a prompt can be open for hours."""
+    call = next(each for each in (*tool.steps, tool.call) if each.id == call_id)
+    if call.is_plan:
+        whole = call.action.subject or tool.preface
+    elif call.action.subject and call.action.kind in PLAIN_KINDS:
+        whole = call.action.subject
+    else:
+        arguments = call.input if isinstance(call.input, str) else json.dumps(call.input, ensure_ascii=False)
+        whole = f"{call.name} {arguments}"
+    text, cut = _limited(whole.strip(), LONGEST_REQUEST)
+    changes, room = [], LONGEST_REQUEST - len(text)
+    for change in call.changes:
+        diff, left_out = _limited(diff_of(change), max(room, 0))
+        changes += [FileDiff(spelt_out(change.path), diff)] if room > 0 else []
+        room, cut = room - len(change.path) - len(diff), cut + left_out
+    return CallText(text or None, changes, [*map(_spelt_question, call.questions)], cut)
+
+
+def _limited(text: str, limit: int) -> tuple[str, int]:
+    return spelt_out(text[:limit]), max(len(text) - limit, 0)
+
+
+def _spelt_question(question: Question) -> Question:
+    def spelt(text: str) -> str:
+        return _limited(text, LONGEST_REQUEST // 10)[0]
+
+    options = [Option(spelt(each.label), each.description and spelt(each.description)) for each in question.options]
+    return Question(spelt(question.text), options, question.multiple)

@@ -1,0 +1,63 @@
+"""The tool calls inside the JavaScript of an `exec` call. It is read, never run."""
+
+import re
+from typing import NamedTuple
+
+from agentloft.sources.records import Record
+
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+_TOKEN = re.compile(
+    rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\s*\(|(?P<open>\()|(?P<close>\))"
+    r"|(?P<branch>\b(?:Promise|if|for|while|switch|catch|function|setTimeout)\b|=>|\?|&&|\|\|)",
+    re.DOTALL,
+)
+# A string is passed over whole, so that what looks like a property inside one is not taken for one.
+_PROPERTY = re.compile(rf"""["']?\b(\w{{1,40}})["']?\s*:\s*({_STRING})(?=\s*[,}}])|{_STRING}""", re.DOTALL)
+_PATCH = re.compile(rf"(?=.\s*\*\*\* Begin Patch){_STRING}", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|u\{([0-9a-fA-F]{1,5})\}|(.))", re.DOTALL)
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
+MOST_CALLS = 100
+
+
+class ScriptedCall(NamedTuple):
+    tool: str
+    # The text between its brackets.
+    source: str
+
+    def literal_arguments(self) -> Record:
+        """Those that are plain strings. What a script computes cannot be known."""
+        pairs = reversed(_PROPERTY.findall(self.source))
+        return {name: _unquote(value) for name, value in pairs if name and not (value[0] == "`" and "${" in value)}
+
+
+class Script(NamedTuple):
+    calls: list[ScriptedCall]
+    # True if it makes each of `calls` once, at once, and in this order.
+    is_plain: bool
+
+
+def read_script(script: str) -> Script:
+    spans: list[tuple[int, int, str]] = []
+    brackets: list[re.Match[str]] = []
+    is_plain = True
+    for token in _TOKEN.finditer(script):
+        if token["tool"] or token["open"]:
+            brackets.append(token)
+        elif token["close"] and brackets and (opening := brackets.pop())["tool"]:
+            spans.append((opening.end(), token.start(), opening["tool"]))
+        is_plain = is_plain and not token["branch"]
+    calls = [ScriptedCall(tool, script[start:end].strip()) for start, end, tool in sorted(spans)[:MOST_CALLS]]
+    return Script(calls, is_plain and len(spans) <= MOST_CALLS)
+
+
+def patch_in(source: str) -> str:
+    return _unquote(patch[0]) if (patch := _PATCH.search(source)) else ""
+
+
+def _unquote(literal: str) -> str:
+    def unescape(match: re.Match[str]) -> str:
+        digits = match[1] or match[2] or match[3]
+        return chr(int(digits, 16)) if digits else _LETTERS.get(match[4], match[4])
+
+    # JavaScript spells a character beyond U+FFFF as two escapes.
+    return _ESCAPE.sub(unescape, literal[1:-1]).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

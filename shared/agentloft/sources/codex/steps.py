@@ -1,0 +1,52 @@
+"""Which steps of a thread's scripts are over. Each ends with an item of its own, which does not name its script."""
+
+import re
+from collections import deque
+
+from agentloft.sources.codex.tools import command_line
+from agentloft.sources.events import ToolCall
+from agentloft.sources.records import Record, text
+
+REMEMBERED_STEPS = 200
+# A script that takes long gives this as its result and goes on. The model then waits for its cell.
+_STILL_RUNNING = re.compile(r"Script running with cell ID (\w+)")
+
+
+class ScriptSteps:
+    def __init__(self) -> None:
+        self._open: deque[ToolCall] = deque(maxlen=REMEMBERED_STEPS)
+        # The id of the call that began each cell's script.
+        self._cells: dict[str, str] = {}
+
+    def note_call(self, call: ToolCall) -> None:
+        self._open += call.steps
+        if call.name == "wait" and isinstance(call.input, dict):
+            call.steps = self._of(self._cells.get(str(call.input.get("cell_id")), ""))
+
+    def note_result(self, call_id: str, output: str) -> None:
+        if running := _STILL_RUNNING.match(output):
+            self._cells.setdefault(running[1], call_id)
+        elif ended := {step.id for step in self._of(call_id)}:
+            self._open = deque((step for step in self._open if step.id not in ended), REMEMBERED_STEPS)
+
+    def take_ended(self, item: Record) -> ToolCall | None:
+        index = next((index for index, step in enumerate(self._open) if _is_end_of(item, step)), None)
+        if index is None:
+            return None
+        step = self._open[index]
+        del self._open[index]
+        return step
+
+    def _of(self, call_id: str) -> list[ToolCall]:
+        return [step for step in self._open if step.id.rpartition(":")[0] == call_id]
+
+
+def _is_end_of(item: Record, step: ToolCall) -> bool:
+    match item.get("type"):
+        case "CommandExecution" if isinstance(command := item.get("command"), list):
+            return step.action.kind == "run" and step.action.subject == command_line(command)
+        case "FileChange":
+            return step.action.kind == "edit"
+        case "McpToolCall":
+            return step.name == re.sub(r"\W", "_", f"mcp__{text(item, 'server')}__{text(item, 'tool')}")
+    return False

@@ -1,0 +1,19 @@
+"""An edit as the lines that it removes and adds."""
+
+import difflib
+
+from agentloft.sources.events import Change
+
+# Matching lines takes quadratic time, so a larger edit is shown as one removal and one addition.
+MOST_COMPARED_PAIRS = 1_000_000
+
+
+def diff_of(change: Change) -> str:
+    if change.patch is not None:
+        return change.patch
+    before, after = change.before.splitlines(), change.after.splitlines()
+    if len(before) * len(after) > MOST_COMPARED_PAIRS:
+        return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    # An edit holds only a piece of its file, so line numbers would mislead.
+    lines = list(difflib.unified_diff(before, after, lineterm=""))[3:]
+    return "\n".join("@@" if line.startswith("@@") else line for line in lines)

@@ -1,0 +1,21 @@
+"""The title that an agent has given its terminal. tmux tells it to any reader; other terminals do not."""
+
+import subprocess
+
+from agentloft.core.presence import Terminal
+
+PATIENCE = 1.0
+
+
+def pane_title(terminal: Terminal) -> str | None:
+    if not (terminal.tmux_pane and terminal.tmux_socket):
+        return None
+    # An editor that was started under tmux passes the variables on to its own terminals, so the tty must agree.
+    shape = "#{pane_tty} #{pane_title}"
+    command = ["tmux", "-u", "-S", terminal.tmux_socket, "display-message", "-p", "-t", terminal.tmux_pane, shape]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    tty, _, title = done.stdout.decode(errors="replace").partition(" ")
+    return title.strip() if tty == terminal.tty else None
