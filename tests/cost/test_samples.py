@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agentloft.core.plan_limits import known_limits
 from tests.support.scratch_ledger import DATA, tokens_of
 
 CASES = sorted((DATA / "cases").iterdir())
@@ -19,8 +20,12 @@ def named(folder):
 def test_case(scratch, folder):
     expected = scratch.copy_in(folder)
     report = scratch.report()
-    assert tokens_of(report.totals) == expected["totals"]
-    assert report.unpriced_models == []
+    if "limits" in expected:
+        main_pools = [each for each in known_limits(scratch.paths) if each.limit_id is None]
+        assert [window.used_percent for each in main_pools for window in each.windows] == expected["limits"]
+    if "totals" in expected:
+        assert tokens_of(report.totals) == expected["totals"]
+        assert report.unpriced_models == []
     if "cost_usd" in expected:
         assert report.totals.total_cost == pytest.approx(expected["cost_usd"], abs=1e-9)
     if "output_is_lower_bound" in expected:

@@ -6,7 +6,9 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 
+from agentloft.core.files import is_folder
 from agentloft.core.service import Service
 from agentloft.core.text import encodable
 from agentloft.core.topics import LOG_CHANGED, LogChanged
@@ -35,6 +37,7 @@ class LogWatcher:
         self._flush_soon = service.coalesced(self._flush)
         self._listings_due: set[str] = set()
         self._hinted: dict[str, set[str]] = {name: set() for name in sources}
+        self._existing: dict[str, list[Path]] = {}
         self._late: set[tuple[str, str]] = set()
         self._repeat_soon = service.coalesced(self._repeat, REPEAT_SECONDS)
         self._later_looks = [service.coalesced(signal_changed, delay) for delay in PROMPT_SECONDS]
@@ -42,6 +45,7 @@ class LogWatcher:
     def run(self) -> None:
         events = FileEvents()
         pollers = {name: Poller(source) for name, source in self._sources.items()}
+        self._existing = self._existing_folders()
         for poller in pollers.values():
             poller.list_all()
         listed_at, has_news = time.monotonic(), False
@@ -50,10 +54,24 @@ class LogWatcher:
                 listed_at = time.monotonic()
                 self._listings_due.update(pollers)
                 events.retry_failed()
+            self._notice_folders()
             if has_news or self._listings_due or polls % POLLS_PER_WATCH == 0:
                 self._service.report("file events", events.watch(self._folders()))
             has_news = sum(self._poll(name, poller) for name, poller in pollers.items()) > 0
             time.sleep(min(POLL_SECONDS, self._service.settings.scan_interval))
+
+    def _existing_folders(self) -> dict[str, list[Path]]:
+        return {
+            name: list(filter(is_folder, (*source.log_folders(), *source.signal_folders())))
+            for name, source in self._sources.items()
+        }
+
+    def _notice_folders(self) -> None:
+        """No event tells of a new account's folder, since nothing watches it yet."""
+        before, self._existing = self._existing, self._existing_folders()
+        if changed := [name for name, folders in self._existing.items() if folders != before[name]]:
+            self._listings_due.update(changed)
+            self._signal_changed()
 
     def _poll(self, name: str, poller: Poller) -> int:
         """Returns the number of changes that no event had told of."""

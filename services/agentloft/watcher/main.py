@@ -1,12 +1,17 @@
 """watcher: the agents' folders and processes in, `log.changed` and `presence` out."""
 
 from agentloft.core.service import Service
-from agentloft.sources.registry import load_sources
+from agentloft.sources.registry import load_sources, unknown_sources
 from agentloft.watcher.logs import LogWatcher
 from agentloft.watcher.presence import PresenceWatcher
 
 
 def wire(service: Service) -> None:
+    def check_setting() -> None:
+        service.report("folders", next(iter(unknown_sources(service.settings)), None))
+
+    service.soon(check_setting)
+    service.on_settings(check_setting)
     sources = load_sources()
     presence = PresenceWatcher(service, sources)
     service.on_settings(presence.nudge)

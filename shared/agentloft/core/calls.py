@@ -105,4 +105,4 @@ class Batch(Struct, array_like=True):
     after: Cursor
     summary: LogSummary
     calls: list[tuple[Thread, list[Call]]]
-    limits: PlanLimits | None = None
+    limits: list[PlanLimits] = []

@@ -108,6 +108,8 @@ def load_config(paths: Paths) -> Config:
                 name,
             )
         else:
+            if name == "folders":
+                _refuse_misplaced(paths.config, value)
             values[name], origins[name] = (
                 _checked(
                     SETTINGS[name], value, message("setting.inFile", "{name} in {path}", name=name, path=paths.config)
@@ -213,6 +215,21 @@ def _check_change(setting: Setting, value: object) -> None:
         )
 
 
+def _refuse_misplaced(path: Path, table: object) -> None:
+    """A line that is added at the file's end falls into the last table, where a privacy setting would do nothing."""
+    for typed in table if isinstance(table, dict) else ():
+        if setting_name(typed) or may_concern_privacy(typed):
+            raise SettingError(
+                message(
+                    "config.misplaced",
+                    "{path} has {name} under [folders], where it sets nothing. Move it above that line.",
+                    path=path,
+                    name=one_line(typed, 60),
+                ),
+                "folders",
+            )
+
+
 def _doubtful_variables() -> Iterator[Message]:
     for variable in sorted(os.environ):
         if variable.upper().startswith(VARIABLE_PREFIX) and os.environ[variable]:
@@ -243,7 +260,7 @@ def _checked(setting: Setting, value: object, named: Message | None = None, *, s
 def _refusal(setting: Setting, value: object, named: Message | None, error: ValueError, *, strict: bool) -> Message:
     """`named` is the setting's name with where it was found."""
     about = {"name": named or setting.name, "expects": setting.expects}
-    if setting.plain_type is dict:
+    if setting.name == "prices":
         return message(
             "setting.badTable",
             "{name} must be {expects}: {cause}. A name with a dot needs its quotes.",

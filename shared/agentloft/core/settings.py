@@ -19,6 +19,7 @@ _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 Address = Annotated[str, Meta(pattern=rf"\A({_OCTET}\.){{3}}{_OCTET}\Z")]
 Url = Annotated[str, Meta(pattern=r"\A(https?://[^\s/]+\S*)?\Z")]
 DatabaseUrl = Annotated[str, Meta(pattern=r"\A(postgres(ql)?://\S*)?\Z")]
+FolderPath = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]*\Z")]
 Rate = Annotated[float, Meta(ge=0, le=100_000)]
 
 PORT = message("expects.port", "a port from 1 to 65535")
@@ -34,6 +35,7 @@ DATABASE_URL = message("expects.databaseUrl", "a postgresql:// URL, or nothing")
 PRICES = message("expects.prices", 'tables like [prices."model"] with input and output rates')
 LIST = message("expects.list", "a list of text values")
 FOLDERS = message("expects.folders", "a list of folder names without paths")
+FOLDER_TABLE = message("expects.folderTable", 'a table like [folders], with lines like agent = ["~/folder"]')
 
 
 def about(description: str, expects: Message, *traits: str) -> Meta:
@@ -80,6 +82,10 @@ class Settings(Struct, frozen=True, kw_only=True):
         bool, about("Follow the session that a running agent has open. If off, follow the newest log.", SWITCH)
     ] = True
     auto_start: Annotated[bool, about("Resume following when the page opens.", SWITCH)] = True
+    folders: Annotated[
+        dict[str, tuple[FolderPath, ...] | FolderPath],
+        about("More folders of each agent, beside those that are found.", FOLDER_TABLE, "file"),
+    ] = field(default_factory=dict)
     subagent_name: Annotated[
         str,
         Meta(max_length=32),

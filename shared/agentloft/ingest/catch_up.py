@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch
-from agentloft.core.plan_limits import remember_limits
+from agentloft.core.plan_limits import newest_limits, remember_limits
 from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.cursors import cursor_of, is_read, record_batches
@@ -109,8 +109,7 @@ def _record(
 
 
 def _commit(ledger: Ledger, batches: list[Batch]) -> set[str]:
-    readings = sorted((batch.limits for batch in batches if batch.limits), key=lambda limits: limits.read_at)
-    for limits in {limits.source: limits for limits in readings}.values():
+    for limits in newest_limits(each for batch in batches for each in batch.limits):
         with contextlib.suppress(OSError):  # on a full disk, the commit below says so
             remember_limits(ledger.paths, limits)
     return record_batches(ledger, batches) if batches else set()

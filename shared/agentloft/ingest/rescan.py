@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 
 from agentloft.core.service import Service
-from agentloft.core.topics import HEALTH, LOG_CHANGED, Health, LogChanged
+from agentloft.core.topics import HEALTH, LOG_CHANGED, PRESENCE, Health, LogChanged
 from agentloft.ingest.catch_up import find_logs, first_problem
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.source import Source
@@ -28,9 +28,11 @@ class Rescan:
         self._is_subagent: dict[str, bool] = {}
         self._due = threading.Event()
         self._pids: dict[str, int] = {}
+        self._scanned_roots: object = None
         self._scan_soon = service.coalesced(self._due.set, RECONNECT_SECONDS)
         service.on(HEALTH, self._hear)
         service.on(LOG_CHANGED, self._hear_hint)
+        service.on(PRESENCE, lambda _: self._check_roots())
         service.on_settings(self._due.set)
 
     def run(self) -> None:
@@ -40,6 +42,7 @@ class Rescan:
             self._due.wait(self._service.settings.scan_interval)
 
     def _scan(self) -> None:
+        self._scanned_roots = self._roots()
         logs, problems = find_logs(self._sources.values())
         self._service.report("folders", first_problem(problems))
         self._service.soon(lambda: self._take(logs))
@@ -50,6 +53,14 @@ class Rescan:
                     self._is_subagent[log.id] = self._sources[log.source].is_subagent(log)
         subagents = {each for each, is_subagent in self._is_subagent.items() if is_subagent}
         self._service.soon(lambda: self._take_subagents(subagents))
+
+    def _roots(self) -> object:
+        return [source.roots() for source in self._sources.values()]
+
+    def _check_roots(self) -> None:
+        """A folder that the watcher found as it started comes with no hints."""
+        if self._scanned_roots not in (None, self._roots()):
+            self._due.set()
 
     def _hear_hint(self, hint: LogChanged) -> None:
         if any("\ufffd" in path for path in hint.paths):  # the bus cannot spell a path that is not UTF-8

@@ -25,7 +25,10 @@ def read_batches(source: Source, log: Log, cursor: Cursor) -> Iterator[Batch]:
         def batch(stamp: str, position: Position) -> Batch:
             nonlocal cursor
             before, cursor = cursor, Cursor(stamp, position, msgspec.msgpack.encode(reader.memory))
-            return Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), reader.limits)
+            folder = source.folder_of(log) if reader.limits else None
+            account = folder.limits_account if folder else None
+            limits = [msgspec.structs.replace(each, account=account) for each in reader.limits.values()]
+            return Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), limits)
 
         lines = store.forward(offset)
         offset = reader.read_many(islice(lines, LINES_PER_BATCH)) or offset

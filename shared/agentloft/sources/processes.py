@@ -11,9 +11,11 @@ from pathlib import Path
 
 import psutil
 
+from agentloft.core.files import is_folder
 from agentloft.core.presence import AgentProcess, Terminal
 from agentloft.core.system import processes
 from agentloft.core.text import encodable
+from agentloft.sources.folders import split_paths
 
 # Between fork and exec a process still has its parent's name, so a new one is named again for a while.
 SETTLING_SECONDS = 3.0
@@ -43,13 +45,28 @@ class Process:
                 self._environment = {key: value for key, value in environment.items() if wanted.fullmatch(key)}
         return self._environment.get(name)
 
+    def folders_in(self, variable: str) -> list[Path]:
+        """Those that one of its variables names."""
+        if not (value := self.variable(variable)):
+            return []
+        start = Path(processes.folder(self.pid) or "/")
+        # An agent may take a quoted ~ for a folder's name.
+        if value.startswith("~") and is_folder(start / value):
+            return [start / value]
+        home = self.variable("HOME") or "~"
+        return split_paths(re.sub(r"(^|,) *~(?=/|,|$)", lambda match: match[1] + home, value), start)
+
+    def shares_home(self) -> bool:
+        home = self.variable("HOME")
+        return bool(home and os.path.realpath(home) == os.path.realpath(Path.home()))
+
     def uses_folder(self, roots: list[Path], variable: str, default: str) -> bool:
         """Whether this agent writes where we read. One with another HOME is none of our business."""
         home = self.variable("HOME")
-        folder = self.variable(variable) or (home and f"{home}/{default}")
-        if not folder:  # its environment is hidden from us, or has gone because the process is ending
+        folders = self.folders_in(variable) or ([Path(home, default)] if home else [])
+        if not folders:  # its environment is hidden from us, or has gone because the process is ending
             return processes.command_line(self.pid) != b"" and processes.start_ticks(self.pid) is not None
-        return folder in map(str, roots) or os.path.realpath(folder) in map(os.path.realpath, roots)
+        return folders[0] in roots or os.path.realpath(folders[0]) in map(os.path.realpath, roots)
 
     def terminal(self) -> Terminal:
         self._terminal = self._terminal or self._find_terminal()
@@ -113,6 +130,14 @@ class ProcessTable:
         if actual and str(ticks).isdigit():
             return process if actual == str(ticks) else None
         return process if not_after is None or process.started_at <= not_after + SETTLING_SECONDS else None
+
+
+def running_now(programs: list[str]) -> list[Process]:
+    """For a command that asks once: far quicker than a table, since it names only the likely ones."""
+    words = [program.encode() for program in programs]
+    commands = ((pid, processes.command_line(pid)) for pid in psutil.pids())
+    likely = (_look_at(pid) for pid, command in commands if command is None or any(word in command for word in words))
+    return [each for each in likely if each and not each.programs.isdisjoint(programs)]
 
 
 def _look_at(pid: int) -> Process | None:

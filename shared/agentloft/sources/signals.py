@@ -1,5 +1,6 @@
 """One look at every source's signal of who is alive."""
 
+import contextlib
 import time
 from collections.abc import Iterable, Mapping
 
@@ -7,7 +8,7 @@ from agentloft.core.presence import Presence
 from agentloft.core.settings import Settings
 from agentloft.core.user_messages import Message, message, message_of
 from agentloft.sources.logs import UnreadableLogError, faults_named
-from agentloft.sources.processes import ProcessTable
+from agentloft.sources.processes import ProcessTable, running_now
 from agentloft.sources.source import Source
 
 
@@ -23,6 +24,15 @@ def read_signals(
             sources, message("signal.noProcesses", "The process table cannot be read: {cause}.", cause=error.strerror)
         )
     return [_read_signal(source, processes) for source in sources.values()]
+
+
+def remember_running_folders(sources: Mapping[str, Source], settings: Settings) -> None:
+    """For a command that lists logs and reads no signals, since no watcher may be running to find these."""
+    if settings.process_signals:
+        with contextlib.suppress(OSError):
+            running = running_now([program for source in sources.values() for program in source.programs])
+            for source in sources.values():
+                source.remember_roots([each for each in running if not each.programs.isdisjoint(source.programs)])
 
 
 def no_signals(sources: Iterable[str], why: Message) -> list[Presence]:

@@ -6,22 +6,31 @@ A source must say where its logs are, and read them. Every other part is optiona
 from __future__ import annotations
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from agentloft.core.files import file_stamp, is_folder
 from agentloft.core.presence import Presence
+from agentloft.sources.folders import Folder, FolderFinder, split_paths
 from agentloft.sources.logs import Complaint, Log, UnreadableLogError, faults_named, walk_files
 from agentloft.sources.stores import FileStore, Store
 
 if TYPE_CHECKING:
     from agentloft.sources.events import EventReader
     from agentloft.sources.imitation import Imitation
-    from agentloft.sources.processes import ProcessTable
+    from agentloft.sources.processes import Process, ProcessTable
     from agentloft.sources.registration import Registration
     from agentloft.sources.status_line import StatusLine
     from agentloft.sources.usage import UsageReader
+
+# How far a folder is searched for a first log, to tell the agent's from another program's.
+LAYOUT_DEPTHS = 1, 3
+MOST_LAYOUT_FILES = 1000
 
 
 class Source(ABC):
@@ -31,12 +40,14 @@ class Source(ABC):
     # Its name where there is room for one word.
     badge: ClassVar[str]
 
-    # Its own folder inside the home folder, and the variable that moves it.
+    # Its default folder inside the home folder, and the variable that names another.
     home_folder: ClassVar[str]
     folder_variable: ClassVar[str | None] = None
     # Any other variable that names a path. The demo and the tests drop them all, and systemd's units keep them.
     other_variables: ClassVar[tuple[str, ...]] = ()
-    # Inside its own folder: where its logs are, and what `presence` reads. Docker Compose mounts only these.
+    # The names of its processes, whose variables lead to more of its folders.
+    programs: ClassVar[tuple[str, ...]] = ()
+    # Inside each of its folders: where its logs are, and what `presence` reads. Docker Compose mounts only these.
     log_subfolders: ClassVar[tuple[str, ...]]
     signal_subfolders: ClassVar[tuple[str, ...]] = ()
 
@@ -66,21 +77,83 @@ class Source(ABC):
         return [name for name in (cls.folder_variable, *cls.other_variables) if name]
 
     @classmethod
-    def path_in(cls, variable: str | None) -> Path | None:
+    def is_called(cls, typed: str) -> bool:
+        """By its name or title, in any case and with any separators."""
+        letters = [re.sub(r"[-_ ]", "", each.lower()) for each in (typed, cls.name, cls.title)]
+        return letters[0] in letters[1:]
+
+    @classmethod
+    def paths_in(cls, variable: str | None) -> list[Path]:
         """A source's only way to the environment, so that none of its variables can be left undeclared."""
         assert variable is None or variable in cls.variables(), f"{cls.name} must declare {variable}"
         value = variable and os.environ.get(variable)
-        return Path(value).expanduser().absolute() if value else None
+        return [path.absolute() for path in split_paths(value, Path())] if value else []
+
+    @classmethod
+    def path_in(cls, variable: str | None) -> Path | None:
+        return next(iter(cls.paths_in(variable)), None)
+
+    @classmethod
+    def default_root(cls) -> Path:
+        return Path.home() / cls.home_folder
+
+    @classmethod
+    def main_root(cls) -> Path:
+        """The folder that the agent would use if it were started here. `agentloft install` changes only this one."""
+        return cls.path_in(cls.folder_variable) or cls.default_root()
+
+    def former_roots(self) -> list[Path]:
+        """Where earlier versions kept their files."""
+        return []
+
+    def roots_of(self, process: Process) -> list[Path]:
+        """The folders that the variables of one of its processes name."""
+        return process.folders_in(self.folder_variable) if self.folder_variable else []
+
+    def has_layout(self, root: Path) -> bool:
+        """Whether a folder is this agent's: it has a log folder, which holds a log or nothing yet."""
+        folders = [str(root / name) for name in self.log_subfolders if is_folder(root / name)]
+        is_empty = True
+        for depth in LAYOUT_DEPTHS:
+            for folder in folders:
+                for path in islice(walk_files(folder, depth=depth), MOST_LAYOUT_FILES):
+                    if self.is_log(path):
+                        return True
+                    is_empty = False
+        return bool(folders) and is_empty
+
+    @cached_property
+    def finder(self) -> FolderFinder:
+        return FolderFinder(self)
 
     def roots(self) -> list[Path]:
-        """The agent's own folders, whether or not they exist."""
-        return [self.path_in(self.folder_variable) or Path.home() / self.home_folder]
+        """The agent's own folders. The main one is among them whether or not it exists."""
+        return [folder.path for folder in self.finder.listing().folders]
+
+    def remember_roots(self, running: list[Process]) -> None:
+        """A process with another HOME is none of our business, and neither are its folders."""
+        self.finder.remember(root for each in running for root in self.roots_of(each) if each.shares_home())
 
     def account_of(self, path: str) -> str | None:
         """The name of the folder of its own that holds this path, if it has several."""
-        roots = self.roots()
-        holder = next((root for root in roots if Path(path).is_relative_to(os.path.realpath(root))), None)
-        return holder.name if holder and len(roots) > 1 else None
+        listing = self.finder.recent_listing()
+        holder = listing.holder(path) or (listing := self.finder.listing()).holder(path)
+        return holder.name if holder and listing.has_several else None
+
+    def folder_of(self, log: Log) -> Folder | None:
+        """Where a log was written. Of the same file in several folders, the longest is the original."""
+        listing = self.finder.listing()
+        holder = listing.holder(log.path)
+        root = os.path.realpath(holder.path) if holder else ""
+        if log.shared or not root or not Path(log.path).is_relative_to(root):
+            return holder
+        inside = Path(log.path).relative_to(root)
+
+        def rank(folder: Folder) -> tuple[int, bool]:
+            stamp = file_stamp(path := folder.path / inside)
+            return stamp[1] if stamp else -1, listing.holder(os.path.realpath(path)) == folder
+
+        return max(listing.folders, key=rank) if listing.has_several and file_stamp(log.path) else holder
 
     def log_folders(self) -> list[Path]:
         """Where its logs are, at any depth."""
@@ -88,7 +161,7 @@ class Source(ABC):
 
     def signal_folders(self) -> list[Path]:
         """Where a change means that `presence` may have a new answer."""
-        return [self.roots()[0] / name for name in self.signal_subfolders]
+        return [root / name for root in self.roots() for name in self.signal_subfolders]
 
     def watched_folders(self) -> list[tuple[Path, bool]]:
         """Where to ask for file events on its logs, and whether at any depth."""
@@ -99,15 +172,48 @@ class Source(ABC):
         return False
 
     def presence(self, processes: ProcessTable, now: float) -> Presence:
-        """Which sessions are alive. Without a signal, their statuses are inferred from the logs."""
+        """Which sessions are alive, in all of its folders."""
+        self.remember_roots(processes.running(*self.programs))
+        listing = self.finder.listing()
+        # Leftovers of an old version give no signal, which casts no doubt on the other folders'.
+        signalling = [each for each in listing.folders if self.has_signal(each.path)] or listing.folders
+        parts, deciding = [], []
+        for folder in listing.folders:
+            try:
+                parts.append(part := self.presence_in(folder.path, processes, now))
+            except OSError:
+                if folder in signalling:
+                    raise
+                continue
+            deciding += [part] if folder in signalling else []
+            for claim in part.claims:
+                claim.account = folder.name if listing.has_several else None
+        return _merged(parts, deciding)
+
+    def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
+        """Which sessions are alive in one folder. Without a signal, their statuses are inferred from the logs."""
         return Presence(self.name, complete=False)
+
+    def has_signal(self, root: Path) -> bool:
+        """Whether a version that says who is alive has used this folder."""
+        return any(is_folder(root / name) for name in self.signal_subfolders[:1])
 
     def is_subagent(self, log: Log) -> bool:
         """May open the log, where the layout does not say."""
         return log.parent is not None
 
     def resume_command(self, log: Log) -> list[str] | None:
-        """What to run, in the session's folder, to go on with it."""
+        """What to run, in the session's folder, to go on with it under its own account."""
+        words, variable = self.resume_words(log), self.folder_variable
+        if not words or not variable or (folder := self.folder_of(log)) is None:
+            return words
+        if folder.origin != "default":
+            return ["env", f"{variable}={folder.path}", *words]
+        # Naming the default folder is not the same: an agent may then look for its login elsewhere.
+        return words if folder.path == self.main_root() else ["env", "-u", variable, *words]
+
+    def resume_words(self, log: Log) -> list[str] | None:
+        """The agent's own command for going on with a session."""
         return None
 
     def titles(self) -> dict[str, str]:
@@ -129,8 +235,30 @@ class Source(ABC):
         return FileStore(log.path)
 
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
-        for folder in self.log_folders():
-            yield from filter(self.is_log, walk_files(os.path.realpath(folder), unreadable))
+        for folder in dict.fromkeys(map(os.path.realpath, self.log_folders())):
+            yield from filter(self.is_log, walk_files(folder, unreadable))
+
+
+def _merged(parts: list[Presence], deciding: list[Presence]) -> Presence:
+    """A copied or linked folder repeats another's claims, so a process speaks through one only: its own, if known."""
+    owners: dict[int | None, Presence] = {}
+    for part in parts:
+        own = {process.pid for process in part.processes}
+        owners |= {claim.pid: part for claim in part.claims if claim.pid in own and claim.pid not in owners}
+    for part in parts:
+        owners |= {claim.pid: part for claim in part.claims if claim.pid not in owners}
+    processes = {each.pid: each for part in parts for each in part.processes if owners.get(each.pid, part) is part}
+    # The note of a folder whose signal falls short explains most.
+    notes = (part.note for part in sorted(deciding, key=lambda part: part.complete))
+    return Presence(
+        parts[0].source,
+        complete=all(part.complete for part in deciding),
+        note=next(filter(None, notes), None),
+        can_tell=all(part.can_tell for part in deciding),
+        claims=[claim for part in parts for claim in part.claims if claim.pid is None or owners[claim.pid] is part],
+        unverified=list(dict.fromkeys(session for part in parts for session in part.unverified)),
+        processes=list(processes.values()),
+    )
 
 
 def log_files_of(source: Source, unreadable: Complaint | None = None) -> Iterator[str]:

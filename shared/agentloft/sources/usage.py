@@ -44,7 +44,8 @@ class UsageReader(ABC, Generic[M]):
     def __init__(self, events: EventReader, memory: bytes) -> None:
         self.log = events.log
         self.memory = msgspec.msgpack.decode(memory, type=self.memory_type) if memory else self.memory_type()
-        self.limits: PlanLimits | None = None
+        # The last that were reported, by pool.
+        self.limits: dict[str | None, PlanLimits] = {}
         self._events = events
         self._calls: dict[tuple[str | None, str | None], dict[int, Call]] = defaultdict(dict)
         if not memory:
@@ -86,6 +87,10 @@ class UsageReader(ABC, Generic[M]):
         seconds = parse_time(timestamp) or memory.last_at or self.log.modified
         memory.last_at = seconds
         return int(seconds * 1000 + 0.5)  # `round` takes several times as long
+
+    def note_limits(self, limits: PlanLimits | None) -> None:
+        if limits:
+            self.limits[limits.limit_id] = limits
 
     def note_broken(self, line: bytes) -> None:
         self.memory.broken_lines += not line.isspace()

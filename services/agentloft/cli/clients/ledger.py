@@ -16,7 +16,8 @@ from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notic
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.ledger import Ledger, open_ledger
-from agentloft.sources.registry import load_sources
+from agentloft.sources.registry import load_sources, unknown_sources
+from agentloft.sources.signals import remember_running_folders
 from agentloft.sources.stores import BROKEN_LINE_CAUSES
 
 MOST_PROBLEMS_SHOWN = 5
@@ -26,6 +27,7 @@ MOST_PROBLEMS_SHOWN = 5
 def fresh_ledger() -> Iterator[Ledger]:
     paths, sources = Paths.from_environment(), load_sources()
     config = load_config(paths)
+    remember_running_folders(sources, config.settings)
     with open_ledger(paths, config.settings) as ledger:
         logs, problems = find_logs(sources.values())
         jobs = unread(ledger, logs)
@@ -36,9 +38,8 @@ def fresh_ledger() -> Iterator[Ledger]:
         for location, count in broken_lines(ledger.database).items() if jobs else ():
             if (new := count - broken_before.get(location, 0)) > 0:
                 problems.append(Message(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES})."))
-        for warning in filter(
-            None, (*config.warnings, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])
-        ):
+        mistakes = *config.warnings, *unknown_sources(config.settings)
+        for warning in filter(None, (*mistakes, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])):
             warn(warning)
         if problems:
             more = len(problems) - MOST_PROBLEMS_SHOWN

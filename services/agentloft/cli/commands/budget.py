@@ -147,9 +147,10 @@ def _named(budget: Budget) -> str:
 
 def _limit_rows(limits: PlanLimits, now: float) -> list[list[str]]:
     """A window that has reset since says nothing about today."""
+    plan = one_line(" ".join(filter(None, (limits.source, limits.account, limits.limit_id))))
     return [
         [
-            f"{limits.source} {window_name(each)}",
+            f"{plan} {window_name(each)}",
             f"{each.used_percent:.0f}%",
             _when(each.resets_at),
             _when(limits.read_at),

@@ -104,8 +104,10 @@ def _check_hidden_projects(entries: Sequence[str]) -> None:
 
 
 def _views() -> dict[str, SettingView]:
+    from agentloft.sources.registry import unknown_sources
+
     config = load_config(Paths.from_environment())
-    for warning in config.warnings:
+    for warning in *config.warnings, *unknown_sources(config.settings):
         warn(warning)
     return {view.name: view for view in config.views()}
 

@@ -13,7 +13,7 @@ from agentloft.cli.launch.units import SERVICE_UNITS, TARGET, quoted_program, un
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import write_atomically
 from agentloft.core.system.paths import Paths
-from agentloft.sources.registry import source_variables
+from agentloft.sources.registry import SOURCE_TYPES
 
 # A unit does not get the shell's environment, so whatever moves a folder is written into it.
 OUR_FOLDER_VARIABLES = ("AGENTLOFT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
@@ -75,8 +75,9 @@ def _program() -> str:
 def _environment() -> dict[str, str]:
     given = {name: value for name, value in os.environ.items() if value}
     ours = {name: value for name, value in given.items() if name.startswith("AGENTLOFT_")}
-    folders = [name for name in (*OUR_FOLDER_VARIABLES, *source_variables()) if name in given]
-    return ours | {name: str(Path(given[name]).expanduser().absolute()) for name in folders}
+    folders = {name: str(Path(given[name]).expanduser().absolute()) for name in OUR_FOLDER_VARIABLES if name in given}
+    theirs = {name: source.paths_in(name) for source in SOURCE_TYPES for name in source.variables()}
+    return ours | folders | {name: ",".join(map(str, paths)) for name, paths in theirs.items() if paths}
 
 
 def _systemctl(*arguments: str) -> str | None:

@@ -1,19 +1,22 @@
 """Checks of the agents' side: their folders, their formats, their live signals and our place in their settings."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 
 from agentloft.cli.doctor.finding import Finding
+from agentloft.core.files import is_folder
 from agentloft.core.settings import Settings
 from agentloft.core.system.file_watches import FOLDER_LIMIT, folder_limit
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ingest.catch_up import find_logs
+from agentloft.sources.folders import Origin, configured_folders
 from agentloft.sources.inspection import read_log
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
-from agentloft.sources.signals import read_signals
+from agentloft.sources.signals import read_signals, remember_running_folders
 from agentloft.sources.source import Source
 
 # A format changes with an upgrade, so it shows first in the newest logs.
@@ -22,20 +25,45 @@ SAMPLED_LINES = 2000
 # A log that was only just opened has a few lines that say nothing.
 LINES_BEFORE_SENSE = 10
 GENEROUS_WATCH_LIMIT = 524288
+ORIGINS: dict[Origin, str] = {
+    "default": "the default",
+    "variable": "from its variable",
+    "setting": "from [folders]",
+    "name": "found by its name",
+    "agent": "seen in use",
+}
 
 
-def check_folders(_: Paths, __: Settings) -> Iterator[Finding]:
-    for source in load_sources().values():
-        roots = ", ".join(map(str, source.roots()))
-        if not _is_installed(source):
-            fix = "If it keeps its files elsewhere, give agentloft the same variable that tells it so."
-            yield Finding("folders", "note", f"{source.title} has no {roots}.", fix)
-            continue
+def check_folders(_: Paths, settings: Settings) -> Iterator[Finding]:
+    sources = load_sources()
+    remember_running_folders(sources, settings)
+    for source in sources.values():
+        yield from _unusable_entries(source, settings)
         logs, problems = find_logs([source])
         for problem in problems:
             yield Finding("folders", "problem", problem.text, "Check its permissions, or run agentloft as its owner.")
-        if not problems:
-            yield Finding("folders", "ok", f"{source.title} has {counted(len(logs), 'log')} in {roots}.")
+        listing = source.finder.listing()
+        counts = Counter(listing.holder(log.path) for log in logs)
+        for folder in listing.folders:
+            if not is_folder(folder.path):
+                fix = "If it keeps its files elsewhere, add that folder to [folders] in config.toml."
+                yield Finding("folders", "note", f"{source.title} has no {folder.path}.", fix)
+            elif listing.has_several or not problems:
+                account = f" (account {folder.name}, {ORIGINS[folder.origin]})" if listing.has_several else ""
+                text = f"{source.title} has {counted(counts[folder], 'log')} in {folder.path}{account}."
+                yield Finding("folders", "ok", text)
+
+
+def _unusable_entries(source: Source, settings: Settings) -> Iterator[Finding]:
+    roots = set(map(os.path.realpath, source.roots()))
+    for path in configured_folders(source, settings):
+        entry = f"[folders] names {path} for {source.title}"
+        if not is_folder(path):
+            yield Finding("folders", "problem", f"{entry}, but there is no such folder.", "Correct it in config.toml.")
+        elif os.path.realpath(path) not in roots:
+            near = next(filter(source.has_layout, (path / source.home_folder, path.parent)), None)
+            fix = f"Name {near or f'the folder that has {source.log_subfolders[0]}/ in it'} instead."
+            yield Finding("folders", "problem", f"{entry}, but it does not hold that agent's logs.", fix)
 
 
 def check_formats(_: Paths, __: Settings) -> Iterator[Finding]:
@@ -120,4 +148,4 @@ def _installed() -> list[Source]:
 
 
 def _is_installed(source: Source) -> bool:
-    return any(root.exists() for root in source.roots())
+    return any(map(is_folder, source.roots()))

@@ -18,11 +18,12 @@ from agentloft.ledger.masks import explain_unmatched, unmatched
 from agentloft.ledger.prices.book import HOW_TO_PRICE
 from agentloft.ledger.reports import total, unpriced_models
 from agentloft.ledger.scope import Scope, listing
+from agentloft.sources.registry import unknown_sources
 
 
 def check_settings(paths: Paths, _: Settings) -> Iterator[Finding]:
     config = load_config(paths)
-    mistakes = [*config.warnings, *_misspelt_variables()]
+    mistakes = [*config.warnings, *unknown_sources(config.settings), *_misspelt_variables()]
     yield from (Finding.of_error("settings", mistake) for mistake in mistakes)
     if not mistakes:
         yield Finding("settings", "ok", f"All are valid. Their file is {paths.config}.")

@@ -41,7 +41,7 @@ def uninstall_status_line() -> FileChange:
 
 
 def _status_line() -> ConfigEntry:
-    return ConfigEntry(Claude().roots()[0] / "settings.json", json5, ("statusLine",))
+    return ConfigEntry(Claude.main_root() / "settings.json", json5, ("statusLine",))
 
 
 def _without_ours(line: Any) -> Any:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agentloft.core.files import is_folder
 from agentloft.sources.claude.events import CHILD_PREFIX, ClaudeEvents
 from agentloft.sources.claude.status_line import ClaudeStatusLine
 from agentloft.sources.claude.usage import ClaudeUsage
@@ -27,16 +26,17 @@ class Claude(Source):
     badge = "Claude"
     home_folder = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
+    programs = ("claude",)
     log_subfolders = ("projects",)
     signal_subfolders = ("sessions",)
     limits_from = "status_line"
-    _registry: Registry | None = None
 
-    def roots(self) -> list[Path]:
+    def __init__(self) -> None:
+        self._registries: dict[Path, Registry] = {}
+
+    def former_roots(self) -> list[Path]:
         # A few 1.0 releases wrote here.
-        former = Path.home() / ".config" / "claude"
-        has_former = not self.path_in(self.folder_variable) and is_folder(former / "projects")
-        return [*super().roots(), *([former] if has_former else [])]
+        return [Path.home() / ".config" / "claude"]
 
     def is_log(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
@@ -54,16 +54,17 @@ class Claude(Source):
     def event_reader(self, log: Log) -> ClaudeEvents:
         return ClaudeEvents(log)
 
-    def presence(self, processes: ProcessTable, now: float) -> Presence:
+    def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         from agentloft.sources.claude.presence import Registry
 
-        self._registry = self._registry or Registry(self.name, self.signal_folders()[0])
-        return self._registry.presence(processes)
+        if root not in self._registries:
+            self._registries[root] = Registry(self.name, root / "sessions")
+        return self._registries[root].presence(processes)
 
     def is_subagent(self, log: Log) -> bool:
         return log.name.startswith(CHILD_PREFIX)
 
-    def resume_command(self, log: Log) -> list[str] | None:
+    def resume_words(self, log: Log) -> list[str] | None:
         return None if self.is_subagent(log) else ["claude", "--resume", log.name]
 
     def registration(self) -> Registration:
@@ -72,7 +73,7 @@ class Claude(Source):
         return registration()
 
     def status_line(self) -> StatusLine:
-        return ClaudeStatusLine()
+        return ClaudeStatusLine(self)
 
     def imitation(self) -> type[Imitation]:
         from agentloft.sources.claude.imitation import ClaudeImitation

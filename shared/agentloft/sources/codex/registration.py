@@ -7,4 +7,4 @@ from agentloft.sources.registration import ENTRY_NAME, Registration
 
 
 def registration() -> Registration:
-    return Registration(Codex.name, ConfigEntry(Codex().roots()[0] / "config.toml", toml, ("mcp_servers", ENTRY_NAME)))
+    return Registration(Codex.name, ConfigEntry(Codex.main_root() / "config.toml", toml, ("mcp_servers", ENTRY_NAME)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -40,12 +41,13 @@ class Codex(Source):
     title = badge = "Codex"
     home_folder = ".codex"
     folder_variable = "CODEX_HOME"
+    programs = ("codex", "codex-tui", "codex-exec", "codex-app-server")
     log_subfolders = ("sessions", "archived_sessions")
     signal_subfolders = ("thread-writer-locks", "app-server-control")
     limits_from = "log"
 
     def __init__(self) -> None:
-        self._threads: OpenThreads | None = None
+        self._threads: dict[Path, OpenThreads] = {}
         self._titles: tuple[object, dict[str, str]] = None, {}
 
     def is_log(self, path: str) -> bool:
@@ -64,11 +66,12 @@ class Codex(Source):
     def event_reader(self, log: Log) -> CodexEvents:
         return CodexEvents(log)
 
-    def presence(self, processes: ProcessTable, now: float) -> Presence:
+    def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         from agentloft.sources.codex.presence import OpenThreads
 
-        self._threads = self._threads or OpenThreads(self.name, self.roots()[0], thread_of)
-        return self._threads.presence(processes, now)
+        if root not in self._threads:
+            self._threads[root] = OpenThreads(self.name, root, thread_of)
+        return self._threads[root].presence(processes, now)
 
     def is_subagent(self, log: Log) -> bool:
         with contextlib.suppress(UnreadableLogError), self.open(log) as store:
@@ -76,18 +79,20 @@ class Codex(Source):
                 return parent_of(child(parse_record(header) or {}, "payload")) is not None
         return False
 
-    def resume_command(self, log: Log) -> list[str]:
+    def resume_words(self, log: Log) -> list[str]:
         return ["codex", "resume", log.name]
 
     def titles(self) -> dict[str, str]:
-        index = self.roots()[0] / "session_index.jsonl"
-        if (stamp := file_stamp(index)) != self._titles[0]:
+        # The first folder is read last, so that a copy's old title does not replace its own.
+        indexes = [f"{each.path}/session_index.jsonl" for each in reversed(self.finder.recent_listing().folders)]
+        if (stamps := list(map(file_stamp, indexes))) != self._titles[0]:
             titles = {}
-            with contextlib.suppress(UnreadableLogError), FileStore(str(index)) as store:
-                for _, line in store.forward(0):
-                    entry = parse_record(line) or {}
-                    titles[text(entry, "id")] = one_line(text(entry, "thread_name"), LONGEST_TITLE)
-            self._titles = stamp, titles
+            for index in indexes:
+                with contextlib.suppress(UnreadableLogError), FileStore(index) as store:
+                    for _, line in store.forward(0):
+                        entry = parse_record(line) or {}
+                        titles[text(entry, "id")] = one_line(text(entry, "thread_name"), LONGEST_TITLE)
+            self._titles = stamps, titles
         return self._titles[1]
 
     def registration(self) -> Registration:

@@ -157,7 +157,7 @@ class CodexUsage(UsageReader[CodexMemory]):
     def _count_event(self, record: Line, payload: Payload) -> None:
         memory, info = self.memory, payload.info
         if payload.rate_limits and not self._is_replay(at := self.note_time(record.timestamp)):
-            self.limits = plan_limits(payload.rate_limits, at / 1000) or self.limits
+            self.note_limits(plan_limits(payload.rate_limits, at / 1000))
         if info is None or info.total_token_usage is None:
             return
         totals, last = info.total_token_usage.mark(), info.last_token_usage

@@ -7,6 +7,6 @@ from agentloft.sources.registration import ENTRY_NAME, Registration
 
 
 def registration() -> Registration:
-    file = OpenClaw.path_in("OPENCLAW_CONFIG_PATH") or OpenClaw().roots()[0] / "openclaw.json"
+    file = OpenClaw.path_in("OPENCLAW_CONFIG_PATH") or OpenClaw.main_root() / "openclaw.json"
     # Not the usual top-level `mcpServers`, with which its gateway refuses to start.
     return Registration(OpenClaw.name, ConfigEntry(file, json5, ("mcp", "servers", ENTRY_NAME)))

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import functools
 import glob
+import itertools
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agentloft.core.files import file_stamp, read_json
+from agentloft.core.files import file_stamp, is_folder, read_json
+from agentloft.core.presence import Presence
 from agentloft.sources.logs import Complaint, Log, file_log, walk_files
 from agentloft.sources.openclaw.database import DATABASE, RowStore, database_logs
 from agentloft.sources.openclaw.events import OpenClawEvents
@@ -20,9 +22,8 @@ from agentloft.sources.source import Source
 from agentloft.sources.stores import FileStore, Store
 
 if TYPE_CHECKING:
-    from agentloft.core.presence import Presence
     from agentloft.sources.imitation import Imitation
-    from agentloft.sources.processes import ProcessTable
+    from agentloft.sources.processes import Process, ProcessTable
     from agentloft.sources.registration import Registration
 
 # Archives of reset and deleted sessions hold real spend; checkpoints, trajectories and backups only repeat it.
@@ -37,16 +38,28 @@ class OpenClaw(Source):
     home_folder = ".openclaw"
     folder_variable = "OPENCLAW_STATE_DIR"
     other_variables = ("OPENCLAW_HOME", "OPENCLAW_CONFIG_PATH")
+    programs = ("openclaw", "openclaw-gateway")
     log_subfolders = ("agents",)
     signal_subfolders = ("state", "tmp")
     most_finished = 10
     logs_are_signals = True
 
-    def roots(self) -> list[Path]:
-        if moved := self.path_in(self.folder_variable):
-            return [moved]
-        home = self.path_in("OPENCLAW_HOME") or Path.home()
-        return [home / self.home_folder, *(agents.parent for agents in _matches(home, ".openclaw-*/agents"))]
+    @classmethod
+    def default_root(cls) -> Path:
+        return (cls.path_in("OPENCLAW_HOME") or Path.home()) / cls.home_folder
+
+    def former_roots(self) -> list[Path]:
+        # From before OPENCLAW_HOME was set.
+        return [Path.home() / self.home_folder]
+
+    def roots_of(self, process: Process) -> list[Path]:
+        return super().roots_of(process) or [home / self.home_folder for home in process.folders_in("OPENCLAW_HOME")]
+
+    def has_layout(self, root: Path) -> bool:
+        return is_folder(root / "agents")
+
+    def has_signal(self, root: Path) -> bool:
+        return bool(_matches(root, f"agents/*{DATABASE}"))
 
     def signal_folders(self) -> list[Path]:
         return [folder for root in self.roots() for folder in (root / "state", lock_folder(root))]
@@ -86,12 +99,16 @@ class OpenClaw(Source):
     def event_reader(self, log: Log) -> OpenClawEvents:
         return OpenClawEvents(log)
 
-    def presence(self, processes: ProcessTable, now: float) -> Presence:
+    def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         from agentloft.sources.openclaw.presence import gateway_presence
 
-        return gateway_presence(self.name, {root: lock_folder(root) for root in self.roots()}, processes, now)
+        # A copied folder has the lock of a gateway that is not its own, and tables that will never change.
+        earlier = itertools.takewhile(root.__ne__, self.roots())
+        if any(lock and lock == _gateway_lock(root) for lock in map(_gateway_lock, earlier)):
+            return Presence(self.name, complete=True)
+        return gateway_presence(self.name, {root: lock_folder(root)}, processes, now)
 
-    def resume_command(self, log: Log) -> list[str] | None:
+    def resume_words(self, log: Log) -> list[str] | None:
         return ["openclaw", "tui", "--session", log.alias] if log.alias and not log.parent else None
 
     def registration(self) -> Registration:
@@ -107,6 +124,10 @@ class OpenClaw(Source):
 
 def lock_folder(root: Path) -> Path:
     return root / "tmp" / f"openclaw-{os.getuid()}"
+
+
+def _gateway_lock(root: Path) -> Record | None:
+    return read_json(lock_folder(root) / "gateway.state.lock", Record)
 
 
 def _matches(folder: Path, pattern: str) -> list[Path]:
