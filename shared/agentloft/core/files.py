@@ -59,6 +59,11 @@ def file_stamp(path: Path | str) -> tuple[int, ...] | None:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
+def file_name(text: str) -> str:
+    """A path from a UTF-8 file, as the system takes it in any locale."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
+
+
 def is_folder(path: Path) -> bool:
     """Unlike `Path.is_dir`, it does not raise where we may not look."""
     return os.path.isdir(path)  # noqa: PTH112

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agentloft.core.files import is_folder, read_json, write_json
+from agentloft.core.files import file_name, is_folder, read_json, write_json
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 
@@ -19,6 +19,10 @@ class RecordedFolder(Struct):
     path: str
     name: str
     was_used: bool = False
+
+    @property
+    def location(self) -> Path:
+        return Path(file_name(self.path))
 
 
 class FolderRecord(Struct):
@@ -47,7 +51,7 @@ def changing_record(paths: Paths, source: str, default_name: str) -> Iterator[Fo
         record = read_record(paths, source) or FolderRecord(default_name)
         yield record
         excess = max(0, len(record.folders) - MOST_FOLDERS)
-        for each in [each for each in record.folders if not is_folder(Path(each.path))][:excess]:
+        for each in [each for each in record.folders if not is_folder(each.location)][:excess]:
             record.folders.remove(each)
         # JSON cannot spell a path that is not UTF-8.
         with contextlib.suppress(OSError, UnicodeError):

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
-from agentloft.core.files import file_stamp, is_folder
+from agentloft.core.files import file_name, file_stamp, is_folder
 from agentloft.core.folder_record import FolderRecord, RecordedFolder, changing_record, read_record, record_file
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
@@ -129,7 +129,7 @@ class FolderFinder:
         """Of two ways to one folder, the first counts."""
         source = self._source
         default = source.default_root()
-        used = [Path(each.path) for each in record.folders if each.was_used]
+        used = [each.location for each in record.folders if each.was_used]
         yield default, "default"
         yield from ((path, "variable") for path in source.paths_in(source.folder_variable))
         yield from ((path, "setting") for path in self._from_config())
@@ -162,7 +162,7 @@ class FolderFinder:
             return entry.name
         with self._changing_record() as latest:
             # This search must go on knowing the names that it gave, even if they cannot be saved.
-            latest.folders += [each for each in record.folders if not _find(latest, Path(each.path))]
+            latest.folders += [each for each in record.folders if not _find(latest, each.location)]
             record.folders.append(entry := self._entry(latest, path))
         return entry.name
 
@@ -170,8 +170,10 @@ class FolderFinder:
         """A new folder is named by the shortest end of its path that no other has."""
         if (entry := _find(record, path)) is None:
             taken = {record.default_name, *(each.name for each in record.folders)}
-            ends = (encodable(str(Path(*path.parts[-count:]))) for count in range(1, len(path.parts) + 1))
-            entry = RecordedFolder(str(path), next((end for end in ends if end not in taken), encodable(str(path))))
+            text = os.fsencode(path).decode(errors="surrogateescape")
+            parts = encodable(text).split("/")
+            ends = ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+            entry = RecordedFolder(text, next((end for end in ends if end not in taken), ends[-1]))
             record.folders.append(entry)
         return entry
 
@@ -195,7 +197,7 @@ def configured_folders(source: Source, settings: Settings) -> list[Path]:
     """Its entries in `[folders]`, whether or not they exist."""
     values = [value for typed, value in settings.folders.items() if source.is_called(typed)]
     entries = [entry for value in values for entry in ([value] if isinstance(value, str) else value)]
-    return [path for entry in entries for path in split_paths(os.path.expandvars(entry), Path.home())]
+    return [path for entry in entries for path in split_paths(os.path.expandvars(file_name(entry)), Path.home())]
 
 
 def _look_alikes(default: Path) -> list[Path]:
@@ -218,8 +220,8 @@ def _prefixes(folders: list[Folder], subfolders: tuple[str, ...]) -> list[tuple[
 
 
 def _find(record: FolderRecord, path: Path) -> RecordedFolder | None:
-    exact = next((each for each in record.folders if each.path == str(path)), None)
-    return exact or next((each for each in record.folders if _is_same(Path(each.path), path)), None)
+    exact = next((each for each in record.folders if each.location == path), None)
+    return exact or next((each for each in record.folders if _is_same(each.location, path)), None)
 
 
 def _is_same(one: Path, other: Path) -> bool:
