@@ -22,9 +22,11 @@ from agentloft.sources.signals import read_signals
 
 def agents_now(paths: Paths, settings: Settings) -> list[Agent]:
     sources, now = load_sources(), time.time()
+    # The signals come first, because a running agent can lead to a folder that is not known yet.
+    signals = read_signals(sources, settings, ProcessTable())
     index, logs = LogIndex(sources), find_logs(sources.values())[0]
     index.take_listing(logs)
-    sessions = live_sessions(index, read_signals(sources, settings, ProcessTable()), Observations(now), now)
+    sessions = live_sessions(index, signals, Observations(now), now)
     costs: dict[str, SessionCost] = {}
     if sessions:
         # Who is waiting matters even when the ledger cannot say what it cost.

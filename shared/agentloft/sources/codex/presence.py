@@ -5,7 +5,7 @@ So the daemon's threads count as closed sooner only when the last TUI has quit, 
 """
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 from agentloft.core.files import file_stamp
@@ -16,19 +16,17 @@ from agentloft.core.text import encodable
 from agentloft.sources import signal_notes
 from agentloft.sources.codex.daemon import DaemonClient
 from agentloft.sources.codex.prompt_signs import PromptSigns
+from agentloft.sources.codex.source import Codex, thread_of
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
 
-PROGRAMS = ("codex", "codex-tui", "codex-exec", "codex-app-server")
 SHARED_DAEMON_FLAG = "--managed-daemon"
 WAITS: dict[str, Reason] = {"waitingOnApproval": "permission", "waitingOnUserInput": "question"}
 
 
 class OpenThreads:
-    def __init__(self, source: str, root: Path, thread_of: Callable[[str], str | None]) -> None:
-        self._source = source
+    def __init__(self, root: Path) -> None:
         self._root = root
-        self._thread_of = thread_of
         self._daemon = DaemonClient(root / "app-server-control" / "app-server-control.sock")
         self._signs = PromptSigns()
         # The stamps of rollouts whose threads were idle. Until one changes, the daemon has nothing new to say.
@@ -38,10 +36,10 @@ class OpenThreads:
 
     def presence(self, processes: ProcessTable, now: float) -> Presence:
         locks = self._root / "thread-writer-locks"
-        presence = Presence(self._source, complete=locks.is_dir())
+        presence = Presence(Codex.name, complete=locks.is_dir())
         if not presence.complete:
             presence.note = signal_notes.missing(locks)
-        running = processes.running(*PROGRAMS)
+        running = processes.running(*Codex.programs)
         folders = (os.path.realpath(self._root / "sessions") + "/", os.path.realpath(locks) + "/")
         claims: dict[str, Claim] = {}
         served, holders = set(), {}
@@ -85,7 +83,7 @@ class OpenThreads:
 
     def _claim(self, claims: dict[str, Claim], process: Process, path: str, writing: bool) -> str | None:
         is_lock = path.endswith(".lock")
-        thread = Path(path).stem if is_lock else self._thread_of(path) if writing else None
+        thread = Path(path).stem if is_lock else thread_of(path) if writing else None
         if thread is None or thread.startswith("."):
             return None
         if thread not in claims:

@@ -70,7 +70,7 @@ class Codex(Source):
         from agentloft.sources.codex.presence import OpenThreads
 
         if root not in self._threads:
-            self._threads[root] = OpenThreads(self.name, root, thread_of)
+            self._threads[root] = OpenThreads(root)
         return self._threads[root].presence(processes, now)
 
     def is_subagent(self, log: Log) -> bool:
