@@ -1,4 +1,5 @@
 import json
+from unittest.mock import ANY
 
 import msgspec
 import pytest
@@ -27,7 +28,7 @@ def why_dropped(data, key=""):
 
 def test_agent_viewers_datagram():
     peer_id = "7d0c1f0e-5b1a-4c57-9d0e-3f6a2b8c9d10"
-    helper = Subagent(f"{peer_id}:1:1", "explore codebase", "Searching")
+    helper = Subagent(ANY, "explore codebase", "Searching")
     reading = Agent(
         f"{peer_id}:1", "Agent #1", "working", project="shop", current_tool="Reading cart.py", subagents=[helper]
     )

@@ -1,13 +1,15 @@
 import json
+from unittest.mock import ANY
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agentloft.core.clock import moment
-from agentloft.core.model import Activity, Subagent
+from agentloft.core.model import Activity, Candidate, FileDiff, Option, Question, Request, Subagent
 from agentloft.lan import heartbeat_datagram
 from agentloft.lan.privacy import WORDS, shared_agents
 from agentloft.lan.reading import ACTIVITY_KINDS, STATUSES, read_heartbeat, read_peer
+from agentloft.lan.team_key import decrypt
 from agentloft.lan.writing import Sender, write_goodbye, write_heartbeat
 from tests.lan.samples import NOW, agent, blocked
 
@@ -31,7 +33,9 @@ def test_a_heartbeat_is_agent_viewers_with_extra_fields():
                 "projectDir": "shop",
                 "status": "active",
                 "currentTool": "Editing cart.py",
-                "subagents": [{"label": "Explore", "currentTool": "Searching", "activity": {"kind": "search"}}],
+                "subagents": [
+                    {"label": "Explore", "currentTool": "Searching", "tag": ANY, "activity": {"kind": "search"}}
+                ],
                 "exactStatus": "working",
                 "age": 12,
                 "source": "claude",
@@ -73,6 +77,24 @@ def test_no_prompt_command_path_or_session_leaves():
     for each in agents:
         assert "SECRET" not in json.dumps(sent(each))
     assert sent(agent(activity=Activity("run", "pytest")))["agents"][0]["currentTool"] == "Running a command"
+
+
+def test_no_request_reply_or_account_leaves_in_any_form():
+    request = Request(
+        *("SECRET", "permission", "SECRET", "SECRET", ["SECRET"], "SECRET"),
+        questions=[Question("SECRET", [Option("SECRET", "SECRET")])],
+        changes=[FileDiff("SECRET", "+SECRET")],
+        candidates=[Candidate("SECRET", "SECRET", "SECRET")],
+    )
+    private = dict.fromkeys(("detail", "last_message", "account"), "SECRET")
+    asker = Subagent("SECRET", "SECRET", status="blocked")
+    agents = shared_agents(agent(each, each, request=request, subagents=[asker], **private) for each in STATUSES)
+    numbers = {each.id: number for number, each in enumerate(agents, 1)}
+    for team_key, public_name in ("", None), ("", "fox"), ("key", "fox"):
+        datagram = write_heartbeat(Sender("me", "desk", 30, "install", team_key, public_name), agents, numbers, NOW)
+        details = decrypt(json.loads(datagram)["encrypted"], team_key) if team_key else b""
+        assert len(json.loads(datagram)["agents"]) == len(STATUSES)
+        assert b"SECRET" not in datagram + details
 
 
 def test_every_kind_of_activity_has_words():

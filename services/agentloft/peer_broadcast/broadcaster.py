@@ -135,7 +135,7 @@ class Broadcaster:
 
 
 def _statuses(agents: list[SharedAgent]) -> dict[str, object]:
-    return {agent.id: (agent.status, agent.reason, len(agent.subagents)) for agent in agents}
+    return {agent.id: (agent.status, agent.reason, agent.failure, len(agent.subagents)) for agent in agents}
 
 
 def _audience(settings: Settings) -> tuple[object, ...]:

@@ -176,6 +176,8 @@ class Peer(Shape):
     omitted: int = 0
     # True if it holds our team key. Anyone can send a heartbeat, so no other peer may cause a notice.
     trusted: bool = False
+    # By the id of a failed agent, a name for that failure which outlasts a restart of either machine.
+    failures: dict[str, str] = field(default_factory=dict)
 
 
 class Follow(Shape):

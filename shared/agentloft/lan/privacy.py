@@ -1,9 +1,10 @@
 """All that leaves this machine about an agent is chosen here.
 
 There are two forms. The general one has statuses and kinds of activity, in our own words alone. The detailed one adds
-the names of projects, files and tools. Neither has a prompt, a command line or a path.
+the names of projects, files and tools. Neither has a prompt, a request, a reply, an account or a path.
 """
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -34,16 +35,21 @@ BLOCKED_WORDS: dict[Reason | None, str] = {
     "dialog": "Needs an answer",
     None: "Needs an answer",
 }
+SUBAGENT_TAG_BYTES = 3
+FAILURE_TAG_BYTES = 8
 
 
 @dataclass(frozen=True)
 class SharedSubagent:
+    # Tells it from its siblings, so that it stays the same one when another ends.
+    tag: str
+    is_blocked: bool
     type: str | None
     activity: Activity | None
 
     @property
     def text(self) -> str | None:
-        return _in_words(self.activity)
+        return BLOCKED_WORDS[None] if self.is_blocked else _in_words(self.activity)
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,8 @@ class SharedAgent:
     since: datetime | None
     activity: Activity | None
     subagents: list[SharedSubagent]
+    # Tells this failure from any other, also after a restart, so that one which a peer dismissed stays dismissed.
+    failure: str | None
     source: str | None = None
     project: str | None = None
     tool: str | None = None
@@ -78,8 +86,9 @@ def shared_agents(agents: Iterable[Agent], hidden_projects: Iterable[str] = ()) 
 
 def in_general(agent: SharedAgent) -> SharedAgent:
     """Built anew, so that a field which is added later stays out until it is named here."""
-    subagents = [SharedSubagent(None, _kind_only(each.activity)) for each in agent.subagents]
-    return SharedAgent(agent.id, agent.status, agent.reason, agent.since, _kind_only(agent.activity), subagents)
+    subagents = [SharedSubagent(each.tag, each.is_blocked, None, _kind_only(each.activity)) for each in agent.subagents]
+    activity = _kind_only(agent.activity)
+    return SharedAgent(agent.id, agent.status, agent.reason, agent.since, activity, subagents, agent.failure)
 
 
 def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
@@ -91,14 +100,22 @@ def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
         reason=agent.reason,
         since=agent.since,
         activity=_kind_only(agent.activity) if names_hidden else _shared_activity(agent, hidden),
-        subagents=[
-            SharedSubagent(_name(each.type), _shared_activity(each, hidden))
-            for each in agent.subagents[:MOST_SUBAGENTS]
-        ],
+        subagents=[_shared_subagent(agent, each, hidden) for each in agent.subagents[:MOST_SUBAGENTS]],
+        failure=_tag(agent, str(agent.since), FAILURE_TAG_BYTES) if agent.status == "error" else None,
         source=agent.source,
         project=_name(agent.project),
         tool=None if names_hidden else _name(agent.tool),
     )
+
+
+def _shared_subagent(agent: Agent, subagent: Subagent, hidden: HiddenProjects) -> SharedSubagent:
+    tag = _tag(agent, subagent.tool_id, SUBAGENT_TAG_BYTES)
+    return SharedSubagent(tag, subagent.status == "blocked", _name(subagent.type), _shared_activity(subagent, hidden))
+
+
+def _tag(agent: Agent, subject: str, size: int) -> str:
+    """It gives nothing away: the session's id is random, and is never sent."""
+    return hashlib.blake2s(f"{agent.id} {subject}".encode(errors="replace"), digest_size=size).hexdigest()
 
 
 def _shared_activity(actor: Agent | Subagent, hidden: HiddenProjects) -> Activity | None:

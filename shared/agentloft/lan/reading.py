@@ -6,6 +6,8 @@ cleans up what they said. A field that makes no sense reads as absent.
 
 import json
 import re
+import zlib
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args
 
@@ -45,6 +47,7 @@ LARGEST_COUNT = 1_000_000
 LONGEST_AGE = 10 * 365 * 86400
 
 _PEER_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_TAG = re.compile(r"[0-9a-f]{1,32}")
 _SOURCE = re.compile(r"[a-z][a-z0-9-]{0,23}")
 # agent-viewer may send a path with dashes for slashes. Past the home folder, they cannot be told from real ones.
 _ENCODED_HOME = re.compile(r"\A(?:[A-Za-z]-)?-(?:(?:home|Users)-[^-]+|root)-(?=.)")
@@ -109,7 +112,12 @@ def read_peer(heartbeat: Heartbeat, address: str, heard_at: float, *, brief: boo
     kept = sorted(entries, key=lambda number: URGENCY[_status(entries[number])])[: FEW_AGENTS if brief else MOST_AGENTS]
     agents = [_agent(heartbeat.peer_id, number, entries[number], heard_at, brief) for number in sorted(kept)]
     omitted = heartbeat.omitted + len(entries) - len(kept)
-    return Peer(heartbeat.peer_id, heartbeat.name, agents, address, omitted, heartbeat.trusted)
+    failures = {
+        agent.id: tag
+        for agent, number in zip(agents, sorted(kept), strict=True)
+        if agent.status == "error" and (tag := _matching(entries[number].get("failure"), _TAG))
+    }
+    return Peer(heartbeat.peer_id, heartbeat.name, agents, address, omitted, heartbeat.trusted, failures)
 
 
 def _json_object(content: bytes) -> dict[str, Any]:
@@ -134,21 +142,31 @@ def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float, br
         tool=_text(entry.get("tool")),
         current_tool=_text(entry.get("currentTool"), LONGEST_ACTIVITY),
         activity=_activity(entry.get("activity")),
-        subagents=[
-            _subagent(f"{agent_id}:{place}", subagent)
-            for place, subagent in enumerate(subagents[:MOST_SUBAGENTS] if isinstance(subagents, list) else [], 1)
-            if isinstance(subagent, dict)
-        ],
+        subagents=_subagents(agent_id, subagents[:MOST_SUBAGENTS]) if isinstance(subagents, list) else [],
     )
 
 
-def _subagent(tool_id: str, entry: dict[str, Any]) -> Subagent:
-    return Subagent(
-        tool_id=tool_id,
-        label=_text(entry.get("label")) or "Subagent",
-        current_tool=_text(entry.get("currentTool"), LONGEST_ACTIVITY),
-        activity=_activity(entry.get("activity")),
-    )
+def _subagents(agent_id: str, entries: list[Any]) -> list[Subagent]:
+    """None is known by its place in the list, which shifts when one before it ends."""
+    subagents = []
+    namesakes: Counter[str] = Counter()
+    for entry in entries:
+        if not isinstance(entry, dict):
+            continue
+        label = _text(entry.get("label")) or "Subagent"
+        # agent-viewer sends no tag, but its label is the subagent's task.
+        tag = _matching(entry.get("tag"), _TAG) or f"{zlib.crc32(label.encode()):x}"
+        namesakes[tag] += 1
+        subagents.append(
+            Subagent(
+                tool_id=f"{agent_id}:{tag}:{namesakes[tag]}",
+                label=label,
+                current_tool=_text(entry.get("currentTool"), LONGEST_ACTIVITY),
+                activity=_activity(entry.get("activity")),
+                status="blocked" if entry.get("exactStatus") == "blocked" else "working",
+            )
+        )
+    return subagents
 
 
 def _status(entry: dict[str, Any]) -> Status:

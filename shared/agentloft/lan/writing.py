@@ -93,6 +93,7 @@ def _agent_entry(agent: SharedAgent, number: int, detail: Detail, now: float) ->
         exactStatus=agent.status,
         reason=agent.reason,
         age=max(0, round(now - agent.since.timestamp())) if agent.since else None,
+        failure=agent.failure,
         source=agent.source,
         tool=agent.tool if detail >= Detail.PARTS else None,
         activity=_activity_entry(agent, detail),
@@ -101,7 +102,11 @@ def _agent_entry(agent: SharedAgent, number: int, detail: Detail, now: float) ->
 
 def _subagent_entry(subagent: SharedSubagent, detail: Detail) -> dict[str, object]:
     return _present(
-        label=subagent.type or "Subagent", currentTool=subagent.text, activity=_activity_entry(subagent, detail)
+        label=subagent.type or "Subagent",
+        currentTool=subagent.text,
+        tag=subagent.tag,
+        exactStatus="blocked" if subagent.is_blocked else None,
+        activity=_activity_entry(subagent, detail),
     )
 
 
