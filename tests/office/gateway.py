@@ -29,8 +29,9 @@ DOINGS = [
 
 def agent(name, project="shop", status="working", helpers=0, **fields):
     subagents = [Subagent(f"tool{n}", f"Task {n}", id=f"claude:{name}-{n}") for n in range(helpers)]
-    fields = {"label": name, "source": "claude", "since": datetime.now(UTC) - timedelta(minutes=3), **fields}
-    return Agent(id=f"claude:{name}", status=status, project=project, subagents=subagents, **fields)
+    since = datetime.now(UTC) - timedelta(minutes=3)
+    fields = {"label": name, "source": "claude", "since": since, "subagents": subagents, **fields}
+    return Agent(id=f"claude:{name}", status=status, project=project, **fields)
 
 
 def crowd(size):
@@ -71,10 +72,13 @@ class Gateway:
     def __init__(self, loft, bus):
         self.loft, self._bus = loft, bus
 
+    def publish(self, topic, message):
+        assert self._bus.wait_for_subscriber(topic, 30)
+        self._bus.publish(topic, message)
+
     def show(self, agents, peers=()):
-        for topic, message in (topics.AGENTS, agents), (topics.PEERS, peers):
-            assert self._bus.wait_for_subscriber(topic, 30)
-            self._bus.publish(topic, list(message))
+        self.publish(topics.AGENTS, list(agents))
+        self.publish(topics.PEERS, list(peers))
         eventually(lambda: [each["id"] for each in self.loft.agents()] == [each.id for each in agents])
 
 

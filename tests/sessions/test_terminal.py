@@ -45,7 +45,7 @@ def test_agents_puts_those_that_need_you_first_with_no_service_running(loft):
         blocked.ask_permission()
         _, *rows = loft.cli("agents").stdout.splitlines()
         agents = json.loads(loft.cli("agents", "--json").stdout)["agents"]
-    assert re.search(r"Push it +claude +shop +needs approval +\d+s +\$0\.01", rows[0])
+    assert re.search(r"Push it +claude +shop +main +needs approval +\d+s +\$0\.01", rows[0])
     assert rows[1].split() == ["git", "push"]
     assert ["Add paging" in rows[2], "└ audit" in rows[-1]] == [True, True]
     assert {each["id"]: each["status"] for each in agents} == {busy.id: "working", blocked.id: "blocked"}
@@ -65,7 +65,7 @@ def test_long_names_fit_80_columns_and_are_whole_in_a_pipe(loft):
         )
         assert title in loft.cli("agents").stdout
     assert [cell_len(line) for line in agents[:2] + sessions] == [80] * 4
-    assert [line.strip() for line in agents[2:]] == ["make ↵ rm -r build · tmux %4"]
+    assert [line.strip() for line in agents[2:]] == ["make", "rm -r build", "Answer in tmux %4"]
     assert title in loft.cli("sessions").stdout
 
 

@@ -12,6 +12,7 @@ import msgspec
 import typer
 
 from agentloft.cli.clients.parser import live_view
+from agentloft.cli.output.requests import Line, request_lines
 from agentloft.cli.output.tables import table_lines
 from agentloft.cli.output.terminal import print_json
 from agentloft.core.config import load_config
@@ -31,11 +32,12 @@ STATUS_STYLES = {"blocked": "yellow", "error": "red", "working": "green", "waiti
 WORDS = {
     "permission": "needs approval",
     "question": "has a question",
+    "plan": "has a plan",
     "dialog": "at a dialog",
     "error": "failed",
     "rate_limited": "rate limited",
 }
-HEADINGS = ("Session", "Agent", "Source", "Project", "Status", "For", "Cost")
+HEADINGS = ("Session", "Agent", "Source", "Project", "Branch", "Status", "For", "Cost")
 INDENT = " " * 10
 
 
@@ -92,12 +94,12 @@ def _overview(console: "Console", agents: list[Agent]) -> "Text":
     ordered = sorted(agents, key=_urgency)
     rows = [row for agent in ordered for row in _rows(agent)]
     width = console.width if console.is_terminal else None
-    lines = iter(table_lines(HEADINGS, rows, numbers={"For", "Cost"}, cut={"Project", "Agent"}, width=width))
+    lines = iter(table_lines(HEADINGS, rows, numbers={"For", "Cost"}, cut={"Project", "Branch", "Agent"}, width=width))
     shown = [Text(next(lines), "bold")]
     for agent in ordered:
         shown.append(Text(next(lines), STATUS_STYLES[agent.status]))
         shown += _doing(console, agent)
-        shown += map(Text, itertools.islice(lines, len(agent.subagents)))
+        shown += (Text(next(lines), "yellow" if each.status == "blocked" else "") for each in agent.subagents)
     return Text("\n").join(shown)
 
 
@@ -107,34 +109,45 @@ def _urgency(agent: Agent) -> tuple[int, float]:
 
 
 def _rows(agent: Agent) -> Iterator[list[str]]:
-    status = WORDS.get(agent.reason or agent.status, agent.status)
+    status = WORDS.get(agent.request.kind if agent.request else agent.reason or agent.status, agent.status)
     yield [
         short_id(agent.session_id or ""),
         agent.label,
         agent.source or "",
         agent.project or "",
+        agent.branch or "",
         f"{status} (inferred)" if agent.inferred else status,
         _age(agent.since),
         _cost(agent),
     ]
     for each in agent.subagents:
-        yield [short_id((each.id or "").partition(":")[2]), f"└ {each.label}", "", "", "working", _age(each.since), ""]
+        session = short_id((each.id or "").partition(":")[2])
+        # `since` is when it started, not when it began to ask.
+        doing = [status, ""] if each.status == "blocked" else ["working", _age(each.since)]
+        yield [session, f"└ {each.label}", "", "", "", *doing, ""]
 
 
 def _doing(console: "Console", agent: Agent) -> list["Text"]:
-    """A blocked agent's command or question is wrapped, and its terminal is named."""
+    """A blocked agent's request is wrapped, and its terminal is named. Any other agent gets one line."""
     from rich.text import Text
 
     words = f"Back at {agent.resets_at.astimezone():%a %H:%M}" if agent.resets_at else agent.detail
-    parts = [joined_lines(words or agent.current_tool or "")]
-    if agent.status == "blocked":
-        parts += [(agent.tty or "").removeprefix("/dev/"), f"tmux {agent.tmux_pane}" if agent.tmux_pane else ""]
-    text = Text(printable(" · ".join(filter(None, parts))))
-    room = max(console.width - len(INDENT), len(INDENT))
-    if console.is_terminal and agent.status != "blocked":
-        text.truncate(room, overflow="ellipsis")
-    lines = text.wrap(console, room) if console.is_terminal else [text]
-    return [Text(INDENT) + line for line in lines if line]
+    lines = request_lines(agent.request) if agent.request else [Line(joined_lines(words or agent.current_tool or ""))]
+    if agent.status == "blocked" and (terminal := _terminal(agent)):
+        lines.append(Line(f"Answer in {terminal}", "dim"))
+    texts = [Text(text, style) for text, style in lines if text]
+    if console.is_terminal:
+        room = max(console.width - len(INDENT), len(INDENT))
+        if agent.status != "blocked":
+            for text in texts:
+                text.truncate(room, overflow="ellipsis")
+        texts = [part for text in texts for part in text.wrap(console, room, overflow="fold")]
+    return [Text(INDENT) + text for text in texts]
+
+
+def _terminal(agent: Agent) -> str:
+    names = (agent.tty or "").removeprefix("/dev/"), f"tmux {agent.tmux_pane}" if agent.tmux_pane else ""
+    return printable(" · ".join(filter(None, names)))
 
 
 def _cost(agent: Agent) -> str:

@@ -1,0 +1,74 @@
+"""What a blocked agent waits for, as lines for a terminal."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentloft.core.model import Question, Request
+from agentloft.core.text import counted, printable, shorten
+
+# A plan or a diff is only begun, so that it does not bury the other agents. A command is always whole.
+MOST_LINES = 12
+LONGEST_LINE = 300
+DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def request_lines(request: Request) -> list[Line]:
+    lines = [Line(f"Subagent {request.subagent} asks:", "dim")] if request.subagent else []
+    lines += _subject(request)
+    lines += _begun(
+        [
+            line
+            for change in request.changes
+            for line in [
+                *([] if change.path == request.text else [Line(change.path, "bold")]),
+                *(Line(text, DIFF_STYLES.get(text[:1], "")) for text in change.diff.splitlines()),
+            ]
+        ]
+    )
+    if request.cut:
+        lines.append(Line(f"… and {counted(request.cut, 'more character')}, which only its terminal shows.", "dim"))
+    return [Line(printable(text).expandtabs(4), style) for text, style in lines]
+
+
+def _subject(request: Request) -> Iterator[Line]:
+    if request.candidates and not request.certain:
+        yield Line("It is one of these; its terminal shows which:", "dim")
+        for number, each in enumerate(request.candidates, 1):
+            asker = f" (subagent {each.subagent})" if each.subagent else ""
+            yield from _item(f"{number}. ", f"{each.tool}{asker}: {each.text}")
+    elif request.questions:
+        for question in request.questions:
+            yield from _question(question)
+    elif request.text is None:
+        yield Line("It has not written down what it asks. Look at its terminal.", "dim")
+    elif request.kind == "plan":
+        yield from _begun([Line(text) for text in request.text.splitlines() if text.strip()])
+    else:
+        # A command speaks for itself, but arguments mean nothing without their tool.
+        if request.tool and request.tool.startswith("mcp__") and request.tool not in request.text:
+            yield Line(request.tool, "bold")
+        yield from map(Line, request.text.splitlines())
+
+
+def _question(question: Question) -> Iterator[Line]:
+    yield from _item("", question.text + (" (choose any)" if question.multiple else ""))
+    for number, option in enumerate(question.options, 1):
+        yield from _item(f"  {number}. ", ": ".join(filter(None, (option.label, option.description))))
+
+
+def _item(marker: str, text: str) -> Iterator[Line]:
+    for index, line in enumerate(text.splitlines()):
+        yield Line((" " * len(marker) if index else marker) + line)
+
+
+def _begun(lines: list[Line]) -> list[Line]:
+    shown = [Line(shorten(text, LONGEST_LINE), style) for text, style in lines[:MOST_LINES]]
+    if shown == lines:
+        return lines
+    rest = f"{counted(len(lines) - len(shown), 'more line')}. " if len(lines) > len(shown) else ""
+    return [*shown, Line(f"… {rest}`agentloft agents --json` prints it all.", "dim")]
