@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from agentloft.core.model import Activity, Usage
+from agentloft.core.model import Activity, Subagent, Usage
 from tests.office.gateway import agent, crowd, peer
 from tests.page.visit import DESKTOP, PHONE
 from tests.support.waiting import eventually
@@ -71,6 +71,17 @@ def test_it_fills_the_window_crisply_and_no_labels_overlap(open_office, size, ra
 
         eventually(is_laid_out)
         assert office.sideways_scroll() == 0
+
+
+def test_the_subagent_that_asks_raises_its_hand(open_office):
+    helpers = [Subagent("calm", "Test"), Subagent("asker", "Clean up", status="blocked")]
+    office = open_office([agent("a", status="blocked", reason="permission", subagents=helpers)])
+    expect(office.character("claude:a:calm")).to_have_attribute("data-pose", "laptop")
+    asker = office.character("claude:a:asker")
+    expect(asker).to_have_attribute("data-pose", "laptopHandUp")
+    expect(asker).to_have_attribute("data-tone", "blocked")
+    assert "Clean up. Needs approval" in asker.get_attribute("aria-description")
+    expect(office(".chip-subagent[data-tone=blocked]")).to_contain_text("Needs approval")
 
 
 def test_each_status_is_acted_and_said(open_office):

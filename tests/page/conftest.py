@@ -2,6 +2,8 @@ import contextlib
 
 import pytest
 
+from tests.office.conftest import NO_BANNERS
+from tests.office.gateway import gateway
 from tests.page.demo import start_demo
 from tests.page.visit import DESKTOP, Visit
 from tests.support.loft import Loft
@@ -39,3 +41,21 @@ def visit(browser):
     for each in visits:
         each.page.context.close()
     assert errors == []
+
+
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory):
+    """A gateway that shows whatever agents a test makes up."""
+    with gateway(tmp_path_factory.mktemp("home")) as server:
+        yield server
+
+
+@pytest.fixture
+def show(stage, visit):
+    """Opens a view of these agents."""
+
+    def open_with(agents, peers=(), view="list", script="", **options):
+        stage.show(agents, peers)
+        return visit(stage.loft, view, script=NO_BANNERS + script, **options)
+
+    return open_with

@@ -16,7 +16,8 @@ NOTE_ALERTS = """
     window.Notification = class {
         static permission = "granted";
         static requestPermission = async () => "granted";
-        constructor(title, { body }) { alerts.push(`${title}: ${body}`); }
+        constructor(title, { body }) { alerts.push(`${title}: ${body}`); window.lastAlert = this; }
+        close() {}
     };
     window.notes = 0;
     OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => { notes += 1; };
@@ -64,7 +65,7 @@ def test_the_order_the_count_and_what_clears_each(running, visit):
         later.tool("ask", "Which database?")
         expect(tab(".need strong")).to_have_text(["Sooner", "Later", "Broken", "Done"])
         expect(tab(".need")).to_contain_text(["rm -r build", "Which database?", "Overloaded", "Finished"])
-        expect(tab.page).to_have_title("(4) agentloft")
+        expect(tab.page).to_have_title("(2) Sooner: rm -r build · agentloft")
         assert tab("link[rel=icon]").get_attribute("href") != calm_icon
 
         tab(".need a", has_text="Done").click()
@@ -97,9 +98,11 @@ def test_alerts_are_opt_in_and_fire_once_for_a_change_and_not_on_reload(running,
         expect(tab(".need")).to_contain_text("make two")
         agent.name("Renamed")
         expect(tab(".need")).to_contain_text("Renamed")
-        [alert] = tab.page.evaluate("alerts")
-        assert alert == "Cart: Needs approval: make two"
-        assert tab.page.evaluate("notes") > 0
+        [alert] = eventually(lambda: tab.page.evaluate("alerts"))
+        assert alert == "Cart: Needs approval: shop · main · test-machine\nmake two"
+        eventually(lambda: tab.page.evaluate("notes") > 0)
+        tab.page.evaluate("lastAlert.onclick()")
+        expect(tab(".open-need pre")).to_have_text("make two")
 
         tab.page.reload()
         expect(tab(".need")).to_contain_text("make two")
@@ -138,13 +141,13 @@ def test_hidden_tabs_leave_connections_for_the_one_that_is_shown(running, visit)
     with named(running, "Cart") as agent:
         block(agent, "make")
         for tab in (*tabs[:3], tabs[-1]):
-            expect(tab.page).to_have_title("(1) agentloft")
+            expect(tab.page).to_have_title("(1) Cart: make · agentloft")
         assert tabs[5].page.title() == "agentloft"
 
         tabs[5].page.evaluate(SET_HIDDEN, False)
-        expect(tabs[5].page).to_have_title("(1) agentloft")
+        expect(tabs[5].page).to_have_title("(1) Cart: make · agentloft")
         tabs[0].page.close()
-        expect(tabs[3].page).to_have_title("(1) agentloft")
+        expect(tabs[3].page).to_have_title("(1) Cart: make · agentloft")
 
 
 def test_two_commands_do_not_read_as_one_and_hovering_finds_the_terminal(running, visit):
@@ -152,7 +155,7 @@ def test_two_commands_do_not_read_as_one_and_hovering_finds_the_terminal(running
     with named(running, "Cart", tmux_pane="%4") as agent:
         block(agent, "echo done\nrm -r build")
         expect(tab(".need code, .agent-detail")).to_have_text(["echo done ↵ rm -r build"] * 2)
-        assert "\n/home/dev/shop · tmux %4\n" in tab(".need a").get_attribute("title")
+        assert "\n/home/dev/shop · tmux %4\n" in tab(".need-body").get_attribute("title")
 
 
 @pytest.fixture

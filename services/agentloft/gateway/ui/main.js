@@ -1,5 +1,6 @@
 import { startAlerts } from "./attention/alerts.js";
 import { markOpenedTurns } from "./attention/needs.js";
+import { startSelection } from "./attention/selection.js";
 import { keepTabCurrent } from "./attention/tab.js";
 import { get } from "./core/api.js";
 import { loadPreferences } from "./core/preferences.js";
@@ -20,6 +21,7 @@ startHeader(/** @type {HTMLElement} */ (document.getElementById("top")), main, V
 keepTabCurrent();
 markOpenedTurns();
 startAlerts();
+startSelection();
 startRouter(VIEWS, main);
 keepConnected();
 

@@ -61,7 +61,7 @@ function card(agent, peerName) {
     ),
     agent.usage && figures(agent, agent.usage),
     agent.history.length > 0 && timeline(agent),
-    h("p.card-model.faint.truncate", null, joined(sourceName(agent.source), agent.model)),
+    h("p.card-model.faint.truncate", null, joined(sourceName(agent.source), agent.account, agent.model)),
   );
 }
 
@@ -79,6 +79,7 @@ function subagentList(agent, peerName) {
       avatar(key, 1),
       subagentTitle(),
       h("span.faint.truncate", null, subagent.label),
+      subagent.status === "blocked" && statusBadge(agent),
     );
   });
   return h("ul.plain-list.card-subagents", null, items);

@@ -78,7 +78,13 @@ function agentRow(agent, peerName) {
       ),
       paneButton(agent),
     ),
-    h("td.cell-model", null, line(agent.model, peerName), line(sourceName(agent.source), peerName, "faint")),
+    h(
+      "td.cell-model",
+      null,
+      line(agent.model, peerName),
+      line(sourceName(agent.source), peerName, "faint"),
+      line(agent.account, peerName, "faint"),
+    ),
     h("td.cell-context", null, contextGauge(agent)),
     h(
       "td.cell-cost.number",
@@ -95,16 +101,19 @@ function agentRow(agent, peerName) {
  * @param {string | null} peerName
  */
 function subagentRow(agent, subagent, peerName) {
+  const asks = subagent.status === "blocked";
   return h(
     "tr.subagent-row",
     rowProps(agent, subagent, peerName),
     h("td.cell-agent", null, avatar(subagentKey(agent, subagent), 1), subagentTitle()),
-    h("td.cell-status.faint.number", null, joined(t("status.working"), age(subagent.since))),
+    asks
+      ? h("td.cell-status", null, h("div", null, statusBadge(agent)))
+      : h("td.cell-status.faint.number", null, joined(t("status.working"), age(subagent.since))),
     h(
       "td.cell-task",
       { colspan: COLUMNS.length - 2 },
       line(subagent.label, peerName),
-      line(activityText(subagent), peerName, "faint"),
+      !asks && line(activityText(subagent), peerName, "faint"),
     ),
   );
 }

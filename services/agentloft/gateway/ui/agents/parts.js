@@ -48,12 +48,13 @@ export function statusBadge(agent) {
 
 /** @param {Agent} agent */
 export function statusAge(agent) {
-  return h(
-    "span.status-age",
-    null,
-    h("span.number", null, age(agent.since)),
-    agent.inferred && h("span.tag.inferred", { title: t("inferred.help") }, t("inferred")),
-  );
+  return h("span.status-age", null, h("span.number", null, age(agent.since)), inferredTag(agent));
+}
+
+/** @param {Agent} agent */
+export function inferredTag({ inferred, status }) {
+  const title = t(status === "blocked" ? "inferred.prompt" : "inferred.help");
+  return inferred && h("span.tag.inferred", { title }, t("inferred"));
 }
 
 /** @param {Agent[]} agents */
@@ -100,7 +101,12 @@ export function paneButton({ id, label, tmuxPane }) {
  */
 export function rowProps(agent, subagent, peerName) {
   const key = subagent ? subagentKey(agent, subagent) : agent.id;
-  const own = { key, "data-key": key, "data-status": subagent ? null : agent.status };
+  const own = {
+    key,
+    "data-key": key,
+    "data-status": subagent ? null : agent.status,
+    "data-asks": subagent?.status === "blocked",
+  };
   return peerName === null
     ? { ...own, onclick: openOnClick(subagent?.id ?? agent.id) }
     : { ...own, title: details(agent, subagent, peerName).join("\n") };

@@ -66,13 +66,15 @@ function subagentChip(agent, subagent) {
   const key = subagentKey(agent, subagent);
   return h(
     "li.chip.chip-subagent",
-    { key, "data-key": key, "data-tone": "working" },
+    { key, "data-key": key, "data-tone": subagent.status },
     h(
       "a",
       { href: href("sessions", subagent.id ?? agent.id), title: details(agent, subagent, null).join("\n") },
       avatar(key),
       subagentTitle(),
-      h("span.faint.truncate.chip-task", null, subagent.label),
+      subagent.status === "blocked"
+        ? h("span.chip-status", null, icon("blocked"), h("span.truncate", null, statusText(agent)))
+        : h("span.faint.truncate.chip-task", null, subagent.label),
     ),
   );
 }

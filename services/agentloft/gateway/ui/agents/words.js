@@ -18,8 +18,17 @@ import { t } from "./messages.js";
 /** @import { Agent, Subagent } from "../core/types.js" */
 
 /** @param {Agent} agent */
-export function statusText({ status, reason }) {
-  return status === "blocked" && reason ? t(`reason.${reason}`) : t(`status.${status}`);
+export function statusText({ status, reason, request }) {
+  const kind = request?.kind ?? reason;
+  return status === "blocked" && kind ? t(`reason.${kind}`) : t(`status.${status}`);
+}
+
+/**
+ * @param {Agent} agent
+ * @param {Subagent} subagent What it is doing, or that it is the one that asks.
+ */
+export function subagentText(agent, subagent) {
+  return subagent.status === "blocked" ? statusText(agent) : activityText(subagent);
 }
 
 /** @param {Agent | Subagent} doer */
@@ -34,6 +43,10 @@ export function activityText({ activity, currentTool }) {
 export function doingText(agent) {
   if (agent.status === "rate_limited" && agent.resetsAt) return t("resets", { time: clockTime(agent.resetsAt) });
   // Its activity is what it would be doing, if it could go on.
+  if (agent.request) {
+    const { kind, tool, subagent } = agent.request;
+    return joined(subagent && t("asks", { name: subagent }), kind === "permission" && tool && t("wants", { tool }));
+  }
   if (agent.reason === "permission" && agent.tool) return t("wants", { tool: agent.tool });
   if (agent.status === "blocked" && agent.detail) return "";
   // A peer that shares no details has only its status to say.
@@ -41,13 +54,21 @@ export function doingText(agent) {
   const activity = activityText(agent);
   if (activity) return activity;
   if (agent.subagents.length) return t("delegating", { count: agent.subagents.length });
-  return agent.status === "waiting" && agent.finishedAt ? t("finishedAt", { time: clockTime(agent.finishedAt) }) : "";
+  if (agent.status !== "waiting" || !agent.finishedAt) return "";
+  const time = clockTime(agent.finishedAt);
+  if (agent.outcome === "interrupted") return t("interruptedAt", { time });
+  return agent.outcome === "done" ? t("finishedAt", { time }) : "";
 }
 
-/** @param {Agent} agent Its command, question or error on one line, where two commands must not read as one. */
+/** @param {Agent} agent Its command, question or error. */
 export function detailText({ detail }) {
+  return oneLine(detail);
+}
+
+/** @param {string | null | undefined} text In which two commands must not read as one. */
+export function oneLine(text) {
   return (
-    detail
+    text
       ?.trim()
       .split(/\s*\n\s*/)
       .join(" ↵ ") ?? ""
@@ -61,6 +82,11 @@ export function subagentName() {
 /** @param {Agent} agent */
 export function placeText({ project, branch }) {
   return joined(project, branch);
+}
+
+/** @param {Agent} agent */
+export function accountText({ account }) {
+  return account && t("account", { name: account });
 }
 
 /** @param {Agent} agent */
@@ -104,7 +130,13 @@ export function fromPeer(peerName, text) {
 export function details(agent, subagent, peerName) {
   const { context } = agent;
   const lines = subagent
-    ? [fromPeer(peerName, subagentName()), subagent.label, activityText(subagent), t("worksFor", { name: agent.label })]
+    ? [
+        fromPeer(peerName, subagentName()),
+        subagent.label,
+        subagentText(agent, subagent),
+        subagent.status === "blocked" && detailText(agent),
+        t("worksFor", { name: agent.label }),
+      ]
     : [
         fromPeer(peerName, agent.label),
         joined(statusText(agent), age(agent.since), agent.inferred ? t("inferred") : null),
@@ -112,7 +144,7 @@ export function details(agent, subagent, peerName) {
         detailText(agent),
         placeText(agent),
         joined(agent.folder, terminalText(agent)),
-        joined(sourceName(agent.source), agent.model),
+        joined(sourceName(agent.source), accountText(agent), agent.model),
         joined(
           costText(agent),
           agent.burnRate ? burnRate(agent.burnRate) : null,

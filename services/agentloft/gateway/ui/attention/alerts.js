@@ -1,72 +1,48 @@
-// Sound and desktop notifications: both opt-in, once for each change, and never for what a reload finds.
+// Sound and desktop notifications, both opt-in. They deliver the server's notices, and make none of their own.
 
-import { href, navigate } from "../core/router.js";
-import { onHint, state, watch } from "../core/store.js";
+import { joined } from "../core/format.js";
+import { navigate } from "../core/router.js";
+import { messageText } from "../core/server-messages/index.js";
+import { onHint, state } from "../core/store.js";
 import { isFirstWith } from "../core/tabs.js";
-import { crossingText } from "../cost/words.js";
 import { canChime, chime } from "./chime.js";
-import { t } from "./messages.js";
-import { currentNeeds } from "./needs.js";
-import { whatText, whoText, whyText } from "./words.js";
 
-// A peer with many agents, or a laptop that wakes, must not bury the desktop.
-const MOST_AT_ONCE = 3;
-const MARKS_KEPT = 5000;
+/** @import { Notice } from "../core/types.js" */
+
+// Notices that come together, as when a laptop wakes, share one chime.
+const CHIME_GAP_MS = 700;
+
+let lastChime = { at: -CHIME_GAP_MS, isUrgent: false };
 
 export function startAlerts() {
-  let openedAt = Date.now();
-  /** @type {Set<string>} */
-  const announced = new Set();
-
-  // What began while this tab was not listening, another has announced.
-  watch(["connection"], () => {
-    if (state.connection === "connecting") openedAt = Date.now();
-  });
-
-  watch(["agents", "peers"], () => {
-    // By when it began, not by when we heard of it: services that restart send everything again.
-    const fresh = currentNeeds()
-      // Anyone on the LAN can send a heartbeat.
-      .filter((need) => !need.peer || need.peer.trusted)
-      .filter((need) => need.since !== null && Date.parse(need.since) > openedAt && !announced.has(need.mark));
-    if (!fresh.length) return;
-    for (const need of fresh) announced.add(need.mark);
-    for (const mark of [...announced].slice(0, -MARKS_KEPT)) announced.delete(mark);
-    chimeOnce(fresh.map(({ mark, kind }) => ({ mark, isUrgent: kind !== "finished" })));
-    for (const need of fresh.slice(0, MOST_AT_ONCE)) {
-      const target = need.peer ? href("list") : href("sessions", need.agent.id);
-      notify(`${whoText(need)}: ${whyText(need)}`, whatText(need), need.mark, target);
-    }
-  });
-
-  onHint("budgetCrossed", ({ budget, threshold }) => {
-    const mark = `budget ${budget.id} ${budget.limit} ${threshold} ${budget.session ?? budget.resetsAt}`;
-    chimeOnce([{ mark, isUrgent: true }]);
-    notify(t("budget"), crossingText(budget), mark, href("cost"));
+  onHint("notice", (notice) => {
+    sound(notice);
+    notify(notice);
   });
 }
 
-/** @param {{ mark: string, isUrgent: boolean }[]} news Each is sounded by the first tab that can. */
-async function chimeOnce(news) {
-  if (!state.preferences.sound || !canChime()) return;
-  const isFirst = await Promise.all(news.map(({ mark }) => isFirstWith(mark)));
-  const ours = news.filter((_, index) => isFirst[index]);
-  if (ours.length) chime(ours.some(({ isUrgent }) => isUrgent));
+/** @param {Notice} notice It is sounded by the first tab that can. */
+async function sound({ key, kind }) {
+  if (!state.preferences.sound || !canChime() || !(await isFirstWith(key))) return;
+  const now = { at: performance.now(), isUrgent: kind !== "finished" && kind !== "limit" };
+  if (now.at - lastChime.at < CHIME_GAP_MS && (lastChime.isUrgent || !now.isUrgent)) return;
+  lastChime = now;
+  chime(now.isUrgent);
 }
 
-/**
- * @param {string} title
- * @param {string} body
- * @param {string} tag With several tabs open, the browser shows only one notification of each tag.
- * @param {string} target
- */
-function notify(title, body, tag, target) {
+/** @param {Notice} notice */
+function notify({ key, name, heading, detail, project, branch, machine, url }) {
   if (!state.preferences.desktop || globalThis.Notification?.permission !== "granted") return;
+  const title = [name, messageText(heading)].filter(Boolean).join(": ");
+  // The place comes first, because a desktop shows only the first lines, and a command may be long.
+  const body = [joined(project, branch, machine), detail].filter(Boolean).join("\n");
   try {
-    const notification = new Notification(title, { body, tag });
+    // With several tabs open, the browser shows only one notification of each tag.
+    const notification = new Notification(title, { body, tag: key });
     notification.onclick = () => {
       window.focus();
-      navigate(target);
+      // This tab may know the gateway by another address, for which it has the token.
+      if (url) navigate(new URL(url).hash);
       notification.close();
     };
   } catch {

@@ -1,49 +1,69 @@
 // The Needs you row. It keeps its height when empty, so that the view below does not jump.
 
-import { avatar, paneButton, statusCounts } from "../agents/parts.js";
-import { details } from "../agents/words.js";
+import { statusCounts } from "../agents/parts.js";
 import { h } from "../core/dom.js";
-import { age } from "../core/format.js";
 import { icon } from "../core/icons.js";
-import { markSeen } from "../core/preferences.js";
-import { href } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
-import { iconButton } from "../core/widgets.js";
+import { card } from "./card.js";
+import { cardRows } from "./layout.js";
 import { t } from "./messages.js";
 import { currentNeeds, isDismissible } from "./needs.js";
-import { whatText, whoText, whyText } from "./words.js";
+import { openCard } from "./open-card.js";
+import { dismiss } from "./selection.js";
 
+/** @import { Slot } from "./layout.js" */
 /** @import { Need } from "./needs.js" */
 
-const CARD_WIDTH = 290;
+const PHONE_WIDTH = 640;
 const LABEL_AND_BUTTON_WIDTH = 250;
+const HEIGHT_FOR_TWO_ROWS = 600;
 // Peers decide how long the list is, and must not be able to stall the page.
-const MOST_SHOWN = 120;
+const MOST_OF_PEERS = 120;
 
 let expanded = false;
 
 export function needsYouBar() {
   const needs = currentNeeds();
-  const fitting = Math.max(1, Math.floor((innerWidth - LABEL_AND_BUTTON_WIDTH) / CARD_WIDTH));
-  if (needs.length <= fitting) expanded = false;
-  const shown = needs.slice(0, expanded ? MOST_SHOWN : fitting);
+  // On a phone the cards have a line to themselves, one below the other.
+  const width = innerWidth <= PHONE_WIDTH ? Math.min(innerWidth, 400) : innerWidth - LABEL_AND_BUTTON_WIDTH;
+  const rows = cardRows(needs, width, innerHeight >= HEIGHT_FOR_TWO_ROWS ? 2 : 1);
+  const hidden = needs.slice(rows.flat().length);
+  if (!hidden.length) expanded = false;
   return h(
     "section.needs",
-    { "aria-label": t("title"), "data-count": needs.length, style: { "--columns": fitting } },
+    { "aria-label": t("title"), "data-count": needs.length, "data-first": needs[0]?.kind, tabindex: -1 },
     h("h2.needs-title", null, h("span", null, t("title")), h("span.needs-count.number", null, needs.length)),
     needs.length
-      ? h("ul.plain-list.needs-list", { tabindex: expanded ? 0 : null }, shown.map(card))
+      ? h(
+          "ul.plain-list.needs-list",
+          { tabindex: expanded ? 0 : null, "data-rows": expanded ? "all" : rows.length },
+          expanded ? allCards(needs) : rows.flatMap(rowOfCards),
+        )
       : h("div.needs-none", null, h("p", null, icon("check"), t("none")), statusCounts(state.agents)),
-    needs.length > fitting && overflowButtons(needs, needs.length - fitting),
+    hidden.length > 0 && overflowButtons(needs, hidden),
+    openCard(),
   );
+}
+
+/** @param {Slot[]} row */
+function rowOfCards(row) {
+  const total = row.reduce((sum, { width }) => sum + width, 0);
+  return row.map(({ need, width }) => card(need, { "--share": width / total, "--wanted": `${width}px` }));
+}
+
+/** @param {Need[]} needs */
+function allCards(needs) {
+  let ofPeers = 0;
+  return needs.filter((need) => !need.peer || ++ofPeers <= MOST_OF_PEERS).map((need) => card(need, {}));
 }
 
 /**
  * @param {Need[]} needs
- * @param {number} hidden
+ * @param {Need[]} hidden
  */
 function overflowButtons(needs, hidden) {
-  const marks = needs.filter(isDismissible).map((need) => need.mark);
+  const dismissible = needs.filter(isDismissible);
+  const blocked = expanded ? 0 : hidden.filter((need) => need.kind === "blocked").length;
   const toggle = () => {
     expanded = !expanded;
     redraw();
@@ -52,43 +72,13 @@ function overflowButtons(needs, hidden) {
     "div.needs-buttons",
     null,
     h(
-      "button.button",
+      "button.button.needs-more",
       { type: "button", "aria-expanded": expanded, onclick: toggle },
-      expanded ? t("fewer") : t("more", { count: hidden }),
+      expanded ? t("fewer") : t("more", { count: hidden.length }),
+      blocked > 0 && h("span", null, t("moreBlocked", { count: blocked })),
     ),
     expanded &&
-      marks.length > 0 &&
-      h("button.button", { type: "button", onclick: () => markSeen(...marks) }, t("dismissAll")),
-  );
-}
-
-/** @param {Need} need */
-function card(need) {
-  const { agent, kind, peer } = need;
-  const what = whatText(need);
-  const isCommand = agent.reason === "permission" && agent.detail;
-  return h(
-    "li.need",
-    { key: agent.id, "data-key": agent.id, "data-kind": kind, "data-tone": kind === "finished" ? "waiting" : kind },
-    h(
-      peer ? "div.need-body" : "a.need-body",
-      { href: peer ? null : href("sessions", agent.id), title: details(agent, null, peer?.name ?? null).join("\n") },
-      avatar(agent.id),
-      h(
-        "span.need-line",
-        null,
-        h("strong.truncate", null, whoText(need)),
-        h("span.need-age.number", null, age(need.since)),
-      ),
-      h(
-        "span.need-line",
-        null,
-        h("span.need-why", null, whyText(need)),
-        h(isCommand ? "code.truncate" : "span.truncate", null, what),
-      ),
-    ),
-    paneButton(agent),
-    isDismissible(need) &&
-      iconButton("close", t("dismiss", { name: agent.label }), { onclick: () => markSeen(need.mark) }),
+      dismissible.length > 0 &&
+      h("button.button", { type: "button", onclick: () => dismiss(...dismissible) }, t("dismissAll")),
   );
 }

@@ -11,14 +11,43 @@ import { state, watch } from "../core/store.js";
  * @property {Agent} agent
  * @property {Peer | null} peer
  * @property {string | null} since
- * @property {string} mark Differs for each new prompt, failure or finished turn.
+ * @property {string} mark Differs for each new prompt, failure, limit or finished turn.
  */
 
-const KINDS = /** @type {const} */ (["blocked", "error", "finished"]);
+// An agent at a limit comes last, since nothing can be done for it until the limit has reset.
+const KINDS = /** @type {const} */ (["blocked", "error", "limitReset", "finished", "limit"]);
+// A peer sends a status's age in whole seconds, so the start that it implies wobbles.
+const WOBBLE_MS = 3000;
 
-/** This machine's agents come first, then each peer's. */
+/** Within each kind this machine's agents come first, so that no peer can push them away. */
 export function currentNeeds() {
-  return [...needsOf(state.agents, null), ...state.peers.flatMap((peer) => needsOf(peer.agents, peer))];
+  const seen = new Set(state.preferences.seen);
+  const began = (/** @type {Need} */ need) => (need.since ? Date.parse(need.since) : Number.MAX_SAFE_INTEGER);
+  const rank = (/** @type {Need} */ need) => 2 * KINDS.indexOf(need.kind) + Number(need.peer !== null);
+  return everyAgent()
+    .flatMap(({ agent, peer }) => needOf(agent, peer) ?? [])
+    .filter((need) => !isDismissed(need, seen))
+    .sort((a, b) => rank(a) - rank(b) || began(a) - began(b));
+}
+
+export function everyAgent() {
+  return [
+    ...state.agents.map((agent) => ({ agent, peer: null })),
+    ...state.peers.flatMap((peer) => peer.agents.map((agent) => ({ agent, peer }))),
+  ];
+}
+
+/**
+ * @param {Agent} agent
+ * @param {Peer | null} peer
+ * @returns {Need | null} Even one that was dismissed.
+ */
+export function needOf(agent, peer) {
+  const kind = kindOf(agent);
+  // A peer's limit is its own user's business.
+  if (!kind || (peer && kind === "limit")) return null;
+  const since = kind === "finished" ? (agent.finishedAt ?? agent.since) : agent.since;
+  return { kind, agent, peer, since, mark: peer ? peerMark(agent, peer) : `${agent.id} ${kind} ${since}` };
 }
 
 /**
@@ -42,26 +71,38 @@ export function markOpenedTurns() {
 }
 
 /**
- * @param {Agent[]} agents
- * @param {Peer | null} peer
+ * @param {Agent} agent
+ * @returns {Need["kind"] | null}
  */
-function needsOf(agents, peer) {
-  const began = (/** @type {Need} */ need) => (need.since ? Date.parse(need.since) : Number.MAX_SAFE_INTEGER);
-  return agents
-    .flatMap((agent) => needOf(agent, peer) ?? [])
-    .filter((need) => !state.preferences.seen.includes(need.mark))
-    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || began(a) - began(b));
+function kindOf({ status, outcome }) {
+  if (status === "blocked" || status === "error") return status;
+  if (status === "rate_limited") return "limit";
+  if (status !== "waiting") return null;
+  if (outcome === "rate_limited") return "limitReset";
+  return outcome === "done" ? "finished" : null;
 }
 
 /**
+ * Not by the agent's id, which is new each time that its machine's agentloft starts.
  * @param {Agent} agent
- * @param {Peer | null} peer
- * @returns {Need | null}
+ * @param {Peer} peer
  */
-function needOf(agent, peer) {
-  const isFinished = agent.status === "waiting" && agent.finishedAt !== null;
-  const kind = isFinished ? "finished" : agent.status;
-  if (kind !== "blocked" && kind !== "error" && kind !== "finished") return null;
-  const since = isFinished ? agent.finishedAt : agent.since;
-  return { kind, agent, peer, since, mark: `${agent.id} ${kind} ${since}` };
+function peerMark(agent, peer) {
+  const failure = peer.failures[agent.id];
+  return failure ? `peer failure ${failure}` : `peer ${peer.name} ${agent.label} ${agent.status} ${agent.since}`;
+}
+
+/**
+ * @param {Need} need
+ * @param {Set<string>} seen
+ */
+function isDismissed(need, seen) {
+  const { peer, since, mark } = need;
+  if (!isDismissible(need)) return false;
+  if (seen.has(mark)) return true;
+  if (!peer || !since || !mark.endsWith(since)) return false;
+  // This peer does not name its failures, so one that began at about the same time is the same one.
+  const subject = mark.slice(0, -since.length);
+  const isNear = (/** @type {string} */ time) => Math.abs(Date.parse(time) - Date.parse(since)) <= WOBBLE_MS;
+  return state.preferences.seen.some((each) => each.startsWith(subject) && isNear(each.slice(subject.length)));
 }

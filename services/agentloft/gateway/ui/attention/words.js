@@ -1,19 +1,40 @@
-import { detailText, doingText, fromPeer, statusText } from "../agents/words.js";
+import { detailText, doingText, fromPeer, oneLine, statusText } from "../agents/words.js";
 import { t } from "./messages.js";
 
+/** @import { Agent, Status } from "../core/types.js" */
 /** @import { Need } from "./needs.js" */
 
-/** @param {Need} need */
+/** @type {Record<Need["kind"], Status>} */
+export const TONES = {
+  blocked: "blocked",
+  error: "error",
+  limitReset: "rate_limited",
+  finished: "waiting",
+  limit: "rate_limited",
+};
+
+/** @param {Pick<Need, "agent" | "peer">} need */
 export function whoText({ agent, peer }) {
   return fromPeer(peer?.name ?? null, agent.label);
 }
 
 /** @param {Need} need */
 export function whyText({ kind, agent }) {
-  return kind === "finished" ? t("finished") : statusText(agent);
+  return kind === "finished" || kind === "limitReset" ? t(kind) : statusText(agent);
 }
 
-/** @param {Need} need The command, question or error; failing that, which project it is. */
+/** @param {Need} need On one line: the command, question, error or last words. Empty if none is known. */
 export function whatText({ kind, agent }) {
-  return (kind !== "finished" && (detailText(agent) || doingText(agent))) || agent.project || "";
+  if (kind === "finished") return oneLine(agent.lastMessage);
+  if (kind === "limitReset") return t("limitReset.help");
+  if (kind === "limit" && agent.resetsAt) return doingText(agent);
+  const candidates = candidatesOf(agent).map(({ text }) => oneLine(text));
+  if (candidates.length > 1) return candidates.join(` ${t("or")} `);
+  if (agent.request?.text === null) return t("unwritten.short");
+  return detailText(agent) || oneLine(agent.request?.text) || doingText(agent);
+}
+
+/** @param {Agent} agent The calls that it may be asking about, where the files cannot tell. */
+export function candidatesOf({ request }) {
+  return request && !request.certain ? request.candidates : [];
 }

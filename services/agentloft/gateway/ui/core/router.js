@@ -38,6 +38,14 @@ export function navigate(target) {
   location.hash = target;
 }
 
+/** @param {string} name A parameter that has done its work. The view is not told, and history gains no step. */
+export function dropFromQuery(name) {
+  const { view, id, query } = state.route;
+  if (!query.has(name)) return;
+  query.delete(name);
+  history.replaceState(history.state, "", href(view, id, Object.fromEntries(query)));
+}
+
 /**
  * @param {ViewEntry[]} entries
  * @param {HTMLElement} outlet

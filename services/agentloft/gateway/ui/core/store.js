@@ -1,6 +1,6 @@
 // All that the page knows. Snapshots replace each other, so nothing here is ever added up.
 
-/** @import { Agent, Budget, Ingest, Peer, Setting, Sharing, Spend, SystemStatus } from "./types.js" */
+/** @import { Agent, Ingest, Notice, Peer, Setting, Sharing, Spend, SystemStatus } from "./types.js" */
 
 /**
  * @typedef {object} State
@@ -24,7 +24,7 @@
  * @typedef {object} Hints
  * @property {{ ids: string[] }} sessionAppended
  * @property {{ revision: number }} ledgerChanged
- * @property {{ threshold: number, budget: Budget }} budgetCrossed
+ * @property {Notice} notice
  * @property {null} connected
  */
 

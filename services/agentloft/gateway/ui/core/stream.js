@@ -14,7 +14,7 @@ const SNAPSHOTS = ["agents", "peers", "status", "ingest", "spend", "sharing", "s
 const HINTS = {
   "session.appended": "sessionAppended",
   "ledger.changed": "ledgerChanged",
-  "budget.crossed": "budgetCrossed",
+  notice: "notice",
 };
 
 export function keepConnected() {

@@ -30,6 +30,29 @@
  * @property {string | null} type
  * @property {string | null} id
  * @property {string | null} since
+ * @property {"working" | "blocked"} status
+ */
+
+/**
+ * @typedef {{ text: string, options: { label: string, description: string | null }[], multiple: boolean }} Question
+ * @typedef {{ path: string, diff: string }} FileDiff
+ * @typedef {{ tool: string, text: string, subagent: string | null }} Candidate
+ */
+
+/**
+ * @typedef {object} Request
+ * @property {string} id
+ * @property {Reason | "plan"} kind
+ * @property {string | null} tool
+ * @property {string | null} text
+ * @property {string[]} options
+ * @property {string | null} subagent
+ * @property {boolean} certain
+ * @property {boolean} answerable
+ * @property {Question[]} questions
+ * @property {FileDiff[]} changes
+ * @property {Candidate[]} candidates
+ * @property {number} cut
  */
 
 /**
@@ -50,7 +73,11 @@
  * @property {Subagent[]} subagents
  * @property {Activity | null} activity
  * @property {string | null} toolSince
+ * @property {Request | null} request
  * @property {string | null} detail
+ * @property {"done" | "interrupted" | "error" | "rate_limited" | null} outcome
+ * @property {string | null} lastMessage
+ * @property {string | null} account
  * @property {string | null} resetsAt
  * @property {string | null} finishedAt
  * @property {{ status: Status, at: string }[]} history
@@ -74,6 +101,20 @@
  * @property {string | null} address
  * @property {number} omitted
  * @property {boolean} trusted It holds our team key.
+ * @property {Record<string, string>} failures By the id of a failed agent, a lasting name for that failure.
+ */
+
+/**
+ * @typedef {object} Notice
+ * @property {"blocked" | "error" | "finished" | "limit" | "budget"} kind
+ * @property {string} key The same in every tab, and of no other notice.
+ * @property {string | null} name
+ * @property {Message} heading
+ * @property {string | null} detail
+ * @property {string | null} project
+ * @property {string | null} branch
+ * @property {string | null} machine
+ * @property {string | null} url
  */
 
 /**
@@ -154,7 +195,8 @@
 
 /**
  * @typedef {{ minutes: number, usedPercent: number, resetsAt: string | null }} LimitWindow
- * @typedef {{ source: string, readAt: string, windows: LimitWindow[] }} PlanLimits
+ * @typedef {{ source: string, account: string | null, limitId: string | null, readAt: string,
+ *   windows: LimitWindow[] }} PlanLimits
  * @typedef {{ today: Usage, week: Usage, month: Usage, budgets: Budget[], limits: PlanLimits[] }} Spend
  */
 

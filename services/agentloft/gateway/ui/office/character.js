@@ -1,7 +1,7 @@
 /** One character: where it is, where it is going, and how it looks on the way. */
 
 import { Look } from "./looks.js";
-import { actOf, CONTRACTING } from "./poses.js";
+import { actOf, actOfSubagent } from "./poses.js";
 import { hash } from "./stable-random.js";
 
 /** @import { Agent, Subagent } from "../core/types.js" */
@@ -43,7 +43,8 @@ export class Character {
   }
 
   get animation() {
-    return this.role.subagent ? CONTRACTING : actOf(this.role.agent);
+    const { agent, subagent } = this.role;
+    return subagent ? actOfSubagent(subagent) : actOf(agent);
   }
 
   get pose() {

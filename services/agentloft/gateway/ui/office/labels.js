@@ -62,7 +62,7 @@ export function characterElement({ key, role, place, animation }, host) {
       key,
       ...access,
       "data-key": key,
-      "data-tone": subagent ? "working" : agent.status,
+      "data-tone": (subagent ?? agent).status,
       "data-place": kind,
       "data-pose": animation.pose,
       style: { ...placed({ ...label, y, height: label.y + label.height - y }), "--label-top": String(label.y - y) },

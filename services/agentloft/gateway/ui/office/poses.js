@@ -1,6 +1,6 @@
 /** How each status and activity is drawn: a pose, a picture on the monitor and perhaps a bubble. */
 
-/** @import { ActivityKind, Agent } from "../core/types.js" */
+/** @import { ActivityKind, Agent, Subagent } from "../core/types.js" */
 /**
  * @typedef {object} Animation
  * @property {keyof typeof import("./art/bodies.js").POSES} pose
@@ -22,8 +22,11 @@ const AT_WORK = {
   plan: { pose: "thinking", screen: "page" },
 };
 
-/** @type {Animation} */
-export const CONTRACTING = { pose: "laptop", screen: "code" };
+/** @param {Subagent} subagent @returns {Animation} */
+export function actOfSubagent({ status }) {
+  // With no bubble, which would cover its neighbour.
+  return { pose: status === "blocked" ? "laptopHandUp" : "laptop", screen: "code" };
+}
 
 /** @param {Agent} agent @returns {Animation} */
 export function actOf({ status, reason, activity }) {

@@ -169,7 +169,7 @@ export class Listing {
     return h(
       "a.subagent-link",
       { href: href("sessions", child.id), "aria-current": child.id === this.#trail[0] && "page", title: facts },
-      running && h("span.pulse", { "data-tone": "working", role: "img", "aria-label": t("running") }),
+      running && h("span.pulse", { "data-tone": running.status, role: "img", "aria-label": t("running") }),
       h("span.truncate", null, title),
       h("span.session-cost.number", null, costText(child)),
     );

@@ -139,6 +139,10 @@ export const POSES = {
     { face: "down", limbs: [LAP, LEFT_LIFTED, moved(RIGHT_LIFTED, 0, 1), LAPTOP] },
     { face: "down", limbs: [LAP, moved(LEFT_LIFTED, 0, 1), RIGHT_LIFTED, LAPTOP] },
   ],
+  laptopHandUp: [
+    ...held(2, { face: "calling", limbs: [LAP, LEFT_RAISED, RIGHT_LIFTED, LAPTOP] }),
+    ...held(2, { face: "calling", limbs: [LAP, LEFT_WAVING, RIGHT_LIFTED, LAPTOP] }),
+  ],
   walkDown: stride("ahead"),
   walkUp: stride(null),
   walkLeft: stride("left"),

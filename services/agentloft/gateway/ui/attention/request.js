@@ -1,0 +1,94 @@
+// The whole of a request: a command, a tool's arguments, an edit, questions or a plan. All of it stays text.
+
+import { h } from "../core/dom.js";
+import { whole } from "../core/format.js";
+import { t } from "./messages.js";
+
+/** @import { Candidate, FileDiff, Question, Request } from "../core/types.js" */
+
+/** @type {Record<string, string>} */
+const LINE_KINDS = { "+": "added", "-": "removed", "@": "gap" };
+
+/** @param {Request} request */
+export function requestParts(request) {
+  const { subagent, cut, changes } = request;
+  return [
+    subagent && h("p.request-asker", null, h("span.sub-badge", null, "SUB"), t("asker", { name: subagent })),
+    // Above the text, where it is seen without scrolling.
+    cut > 0 && note(t("cut", { count: cut, amount: whole(cut) })),
+    subject(request),
+    changes.map((change) => diff(change, request.tool)),
+  ];
+}
+
+/** @param {string} text What the page cannot show or does not know. */
+export function note(text) {
+  return h("p.request-note", null, text);
+}
+
+/** @param {Request} request */
+function subject({ kind, tool, text, certain, candidates, questions, changes }) {
+  if (!certain && candidates.length > 1) {
+    return [
+      note(t("oneOf", { count: candidates.length })),
+      h("ol.plain-list.request-candidates", null, candidates.map(candidate)),
+    ];
+  }
+  if (text === null) return note(t("unwritten"));
+  const doubt = !certain && kind === "permission" && note(t("likely"));
+  if (questions.length) return questions.map(question);
+  if (kind !== "permission") return h("p.request-prose", null, text);
+  // A diff is headed by its path.
+  const isOnlyPaths =
+    changes.length > 0 && changes.reduce((rest, { path }) => rest.replace(path, ""), text).trim() === "";
+  return [doubt, !isOnlyPaths && block(tool, null, h("pre.request-text", null, text))];
+}
+
+/** @param {Candidate} each */
+function candidate({ tool, text, subagent }) {
+  return h("li", null, block(tool, subagent && t("bySubagent", { name: subagent }), h("pre.request-text", null, text)));
+}
+
+/** @param {Question} each */
+function question({ text, options, multiple }) {
+  const items = options.map(({ label, description }) =>
+    h("li", null, h("strong", null, label), description && h("span", null, description)),
+  );
+  return h(
+    "div.request-question",
+    null,
+    h("p.request-prose", null, text, multiple && h("span.tag", null, t("multiple"))),
+    items.length > 0 && h("ol.plain-list.request-options", null, items),
+  );
+}
+
+/**
+ * @param {FileDiff} change
+ * @param {string | null} tool
+ */
+function diff({ path, diff }, tool) {
+  const lines = diff.replace(/\n$/, "").split("\n");
+  const count = (/** @type {string} */ sign) => lines.filter((line) => line.startsWith(sign)).length;
+  const sums = h(
+    "span.request-sums.number",
+    null,
+    h("span", { "data-tone": "working" }, `+${count("+")}`),
+    h("span", { "data-tone": "error" }, `−${count("-")}`),
+  );
+  const rows = lines.map((line) => h("span", { "data-kind": LINE_KINDS[line[0]] }, `${line}\n`));
+  return block(tool, [h("code", null, path), sums], h("pre.request-diff", null, rows));
+}
+
+/**
+ * @param {string | null} tool
+ * @param {import("../core/dom.js").Child} caption
+ * @param {import("../core/dom.js").Child} body
+ */
+function block(tool, caption, body) {
+  return h(
+    "figure.request-block",
+    null,
+    (tool || caption) && h("figcaption", null, tool && h("strong", null, tool), caption),
+    body,
+  );
+}
