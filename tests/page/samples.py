@@ -46,7 +46,7 @@ def every_request():
     candidates = [Candidate("Bash", "npm test", "Run the tests"), Candidate("Bash", "rm -rf build", "Clean up")]
     helpers = [Subagent("t1", "Run the tests"), Subagent("t2", "Clean up", status="blocked")]
     plan = "# Move orders to PostgreSQL\n\n" + "\n".join(f"{n}. Move table number {n}." for n in range(1, 61))
-    arguments = '{\n  "repo": "acme/shop",\n  "title": "Totals are off by one cent"\n}'
+    arguments = 'mcp__github__create_issue {"repo": "acme/shop", "title": "Totals are off by one cent"}'
     return [
         blocked("command", f"set -e\n{COMMAND}", fields={"account": ".claude-work"}),
         blocked("mcp", arguments, tool="mcp__github__create_issue"),
@@ -54,7 +54,7 @@ def every_request():
         blocked("question", "Which database?", "question", "AskUserQuestion", questions=questions),
         blocked("plan", plan, "plan", "ExitPlanMode"),
         blocked("subagent", "rm -rf build", subagent="Clean up", fields={"subagents": helpers}),
-        blocked("unsure", "npm test\nrm -rf build", certain=False, candidates=candidates),
+        blocked("unsure", "npm test\nor: rm -rf build", certain=False, candidates=candidates),
         blocked("unwritten", None, tool=None, certain=False, fields={"inferred": True}),
     ]
 

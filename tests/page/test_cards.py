@@ -18,7 +18,9 @@ def test_blocked_agents_come_first_and_ours_before_a_peers(show):
     tab(".needs-more").click()
     expect(tab(".need")).to_have_count(7)
     assert tab.keys(".need") == ["claude:a", "y:0", "claude:b", "x:0", "claude:c", "claude:d", "claude:e"]
-    expect(tab(".need")).to_contain_text(["make", "", "Overloaded", "", "Can go on", "All 42 tests pass.", "Back at"])
+    expect(tab(".need")).to_contain_text(
+        ["make", "", "Overloaded", "", "Was rate limited", "All 42 tests pass.", "Back at"]
+    )
 
 
 def test_only_work_that_ended_by_itself_is_finished(show):

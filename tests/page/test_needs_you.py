@@ -49,7 +49,7 @@ def block(agent, command):
 
 
 def test_the_order_the_count_and_what_clears_each(running, visit):
-    tab = visit(running, "list")
+    tab = visit(running, "list", size={"width": 1600, "height": 900})
     calm_icon = tab("link[rel=icon]").get_attribute("href")
     with (
         named(running, "Done") as done,
@@ -156,6 +156,17 @@ def test_two_commands_do_not_read_as_one_and_hovering_finds_the_terminal(running
         block(agent, "echo done\nrm -r build")
         expect(tab(".need code, .agent-detail")).to_have_text(["echo done ↵ rm -r build"] * 2)
         assert "\n/home/dev/shop · tmux %4\n" in tab(".need-body").get_attribute("title")
+
+
+def test_an_edit_opens_as_a_diff_and_an_agent_between_tools_is_thinking(running, visit):
+    tab = visit(running, "list")
+    with named(running, "Cart") as agent:
+        expect(tab(".agent-row")).to_contain_text("Thinking")
+        agent.tool("edit", "/home/dev/shop/cart.py")
+        agent.ask_permission()
+        tab(".need-body").click()
+        expect(tab(".open-need figcaption")).to_contain_text(["/home/dev/shop/cart.py"])
+        expect(tab(".open-need [data-kind=added]").first).to_be_visible()
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def test_each_kind_of_request_is_printed():
     lines = printed(*every_request())
     for line in (
         COMMAND,
-        "mcp__github__create_issue",
+        'mcp__github__create_issue {"repo": "acme/shop", "title": "Totals are off by one cent"}',
         "- return sum(items)",
         "… and 1,234 more characters, which only its terminal shows.",
         "1. PostgreSQL: Runs as a server, and takes many writers",

@@ -36,7 +36,7 @@ def request_lines(request: Request) -> list[Line]:
 
 
 def _subject(request: Request) -> Iterator[Line]:
-    if request.candidates and not request.certain:
+    if len(request.candidates) > 1 and not request.certain:
         yield Line("It is one of these; its terminal shows which:", "dim")
         for number, each in enumerate(request.candidates, 1):
             asker = f" (subagent {each.subagent})" if each.subagent else ""
@@ -49,9 +49,8 @@ def _subject(request: Request) -> Iterator[Line]:
     elif request.kind == "plan":
         yield from _begun([Line(text) for text in request.text.splitlines() if text.strip()])
     else:
-        # A command speaks for itself, but arguments mean nothing without their tool.
-        if request.tool and request.tool.startswith("mcp__") and request.tool not in request.text:
-            yield Line(request.tool, "bold")
+        if request.kind == "permission" and not request.certain:
+            yield Line("Most likely this; check it in its terminal:", "dim")
         yield from map(Line, request.text.splitlines())
 
 

@@ -15,7 +15,7 @@ import { state, watch } from "../core/store.js";
  */
 
 // An agent at a limit comes last, since nothing can be done for it until the limit has reset.
-const KINDS = /** @type {const} */ (["blocked", "error", "limitReset", "finished", "limit"]);
+const KINDS = /** @type {const} */ (["blocked", "error", "afterLimit", "finished", "limit"]);
 // A peer sends a status's age in whole seconds, so the start that it implies wobbles.
 const WOBBLE_MS = 3000;
 
@@ -78,7 +78,7 @@ function kindOf({ status, outcome }) {
   if (status === "blocked" || status === "error") return status;
   if (status === "rate_limited") return "limit";
   if (status !== "waiting") return null;
-  if (outcome === "rate_limited") return "limitReset";
+  if (outcome === "rate_limited") return "afterLimit";
   return outcome === "done" ? "finished" : null;
 }
 

@@ -111,7 +111,7 @@ function subject(need) {
   if (peer) return [kind === "blocked" && prose(doingText(agent)), note(t("onPeer", { name: peer.name }))];
   if (kind === "blocked" && agent.request) return requestParts(agent.request);
   if (kind === "finished") return prose(agent.lastMessage) || note(t("noDetail"));
-  if (kind === "limitReset") return prose(whatText(need));
+  if (kind === "afterLimit") return prose(whatText(need));
   const reset = kind === "limit" && prose(doingText(agent));
   return agent.detail || reset ? [reset, prose(agent.detail)] : note(t("noDetail"));
 }

@@ -41,7 +41,10 @@ function subject({ kind, tool, text, certain, candidates, questions, changes }) 
   // A diff is headed by its path.
   const isOnlyPaths =
     changes.length > 0 && changes.reduce((rest, { path }) => rest.replace(path, ""), text).trim() === "";
-  return [doubt, !isOnlyPaths && block(tool, null, h("pre.request-text", null, text))];
+  const name = tool ?? candidates[0]?.tool ?? null;
+  // The text of a call with arguments begins with its tool, which heads the block.
+  const rest = text.startsWith(`${name} `) ? text.slice(`${name} `.length) : text;
+  return [doubt, !isOnlyPaths && block(name, null, h("pre.request-text", null, rest))];
 }
 
 /** @param {Candidate} each */

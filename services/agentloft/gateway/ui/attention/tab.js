@@ -28,7 +28,7 @@ const PAUSE = ".... #..# #..# #..# ....";
 const BADGE_COLOURS = {
   blocked: "#ffc233",
   error: "#ff8f85",
-  limitReset: "#cdb8f7",
+  afterLimit: "#cdb8f7",
   finished: "#9ccbf5",
   limit: "#cdb8f7",
 };

@@ -8,7 +8,7 @@ import { t } from "./messages.js";
 export const TONES = {
   blocked: "blocked",
   error: "error",
-  limitReset: "rate_limited",
+  afterLimit: "rate_limited",
   finished: "waiting",
   limit: "rate_limited",
 };
@@ -20,13 +20,13 @@ export function whoText({ agent, peer }) {
 
 /** @param {Need} need */
 export function whyText({ kind, agent }) {
-  return kind === "finished" || kind === "limitReset" ? t(kind) : statusText(agent);
+  return kind === "finished" || kind === "afterLimit" ? t(kind) : statusText(agent);
 }
 
 /** @param {Need} need On one line: the command, question, error or last words. Empty if none is known. */
 export function whatText({ kind, agent }) {
   if (kind === "finished") return oneLine(agent.lastMessage);
-  if (kind === "limitReset") return t("limitReset.help");
+  if (kind === "afterLimit") return t("afterLimit.help");
   if (kind === "limit" && agent.resetsAt) return doingText(agent);
   const candidates = candidatesOf(agent).map(({ text }) => oneLine(text));
   if (candidates.length > 1) return candidates.join(` ${t("or")} `);

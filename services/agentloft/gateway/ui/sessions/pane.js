@@ -50,13 +50,15 @@ function whyNothingFollows() {
 
 /** @param {Agent} agent What it is doing now, which its log cannot say yet. */
 function presentLine(agent) {
-  const { status, toolSince, since } = agent;
+  const { status, activity, toolSince, since } = agent;
+  // Nothing says when it began to think, and the age of its whole turn would pass for that.
+  const hasAge = status !== "waiting" && activity?.kind !== "think";
   return h(
     "div.present",
     { "data-tone": status },
     status === "working" ? h("span.pulse") : icon(status),
     h("strong", null, statusText(agent)),
-    h("span.faint.truncate", null, joined(doingText(agent), status !== "waiting" && age(toolSince ?? since))),
+    h("span.faint.truncate", null, joined(doingText(agent), hasAge && age(toolSince ?? since))),
     status === "blocked" && detailLine(agent),
   );
 }
