@@ -15,7 +15,9 @@ SECTIONS = {name: rest for name, *rest in SECTION.findall((ROOT / "docs" / "bus.
 
 
 def services_that(pattern):
-    files = [path for path in ROOT.glob("services/agentloft/*/**/*.py") if re.search(pattern, path.read_text())]
+    feed = (ROOT / "shared/agentloft/core/notice_feed.py").read_text()
+    texts = {path: path.read_text().replace("NoticeFeed(", feed) for path in ROOT.glob("services/agentloft/*/**/*.py")}
+    files = [path for path, text in texts.items() if re.search(pattern, text)]
     return {path.relative_to(ROOT).parts[2].replace("_", "-") for path in files} - {"cli"}
 
 

@@ -36,10 +36,11 @@ def test_it_gets_each_change_once_as_data(loft):
         call = agent.tool("run", command)
         loft.agent(tool="Bash")
         agent.ask_permission()
-        title, message = "agentloft: --help", f"Needs approval: {command}"
-        assert notices(1) == [
-            {"arguments": [title, message], "kind": "blocked", "title": title, "message": message, "id": agent.id}
-        ]
+        title, message = "agentloft: --help (shop, main, test-machine)", f"Needs approval: {command}"
+        place = {"project": "shop", "branch": "main", "machine": "test-machine"}
+        url = f"{loft.url}/#/list?need=claude%3A{agent.session_id}"
+        words = {"arguments": [title, message], "title": title, "message": message}
+        assert notices(1) == [{"kind": "blocked", "id": agent.id, "url": url, **words, **place}]
 
         for service in "notifier", "parser":
             pid = loft.pid_of(service)
@@ -50,7 +51,7 @@ def test_it_gets_each_change_once_as_data(loft):
         agent.result(call)
         loft.agent(status="working")
         agent.reply("Done.", output=100_000)
-        notices(2)
+        assert notices(2)[1]["message"] == "Finished: Done."
         agent.prompt("Again")
         agent.fail("Overloaded")
         assert notices(3)[2]["message"] == "Failed: Overloaded"

@@ -57,23 +57,23 @@ def test_the_rollout_that_the_process_holds_is_followed_until_it_exits(loft, pag
     following(loft, mode="process", file=str(older.path), pid=codex.holder, id=older.id)
 
     tab = Visit(page, loft, "sessions")
-    expect(page.get_by_text("Did older 29.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did older 29.")).to_be_in_viewport()
     for fact in "Following by process", f"pid {codex.holder}", older.path.name, "Codex has this session open":
         expect(tab(".follow")).to_contain_text(fact)
     converse(older, 1, "live")
-    expect(page.get_by_text("Did live 0.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did live 0.")).to_be_in_viewport()
 
     page.evaluate("scrollTo(0, document.documentElement.scrollHeight / 2)")
     link = tab(f'.session-link[href$="{newer.id}"]')
     expect(link).to_be_in_viewport()
     assert page.evaluate("scrollY") > 1000
     link.click()
-    expect(page.get_by_text("Did newer 29.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did newer 29.")).to_be_in_viewport()
     expect(tab(".transcript")).not_to_contain_text("older")
     assert page.url.endswith(f"#/sessions/{newer.id}")
 
     page.get_by_role("button", name="Jump to live").click()
-    expect(page.get_by_text("Did live 0.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did live 0.")).to_be_in_viewport()
     codex.quit()
     following(loft, mode="idle", cause="no_agent", file=None, pid=None, id=None)
     expect(tab(".transcript")).to_contain_text("No agent is running.")
@@ -143,7 +143,7 @@ def test_pausing_stops_following_alone_and_opening_the_page_resumes_it(loft, pag
     with ClaudeImitation(loft.home, "/shop") as agent:
         converse(agent, 1)
         tab = Visit(page, loft, "sessions")
-        expect(page.get_by_text("Did step 0.")).to_be_visible()
+        expect(page.locator("#main").get_by_text("Did step 0.")).to_be_visible()
         page.get_by_role("button", name="Pause").click()
         following(loft, mode="idle", cause="paused", paused=True)
         converse(agent, 1, "more")

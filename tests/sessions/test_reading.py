@@ -96,7 +96,7 @@ def test_a_transcript_shows_each_kind_of_entry(visit, page, past):
 def test_it_pages_backward_without_moving_and_each_session_keeps_its_place(visit, page, past):
     long, other = converse(past(), 100, "long"), converse(past(), 1, "other")
     tab = visit(long)
-    expect(page.get_by_text("Did long 99.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did long 99.")).to_be_in_viewport()
     expect(tab(".turn-cost")).to_have_count(40)
     first = tab(".transcript").get_by_text("Do long 60.")
     top = first.evaluate("row => { scrollTo(0, 0); return row.getBoundingClientRect().top }")
@@ -104,7 +104,7 @@ def test_it_pages_backward_without_moving_and_each_session_keeps_its_place(visit
     assert top_of(first) == pytest.approx(top, abs=2)
 
     link_to(tab, other).click()
-    expect(page.get_by_text("Did other 0.")).to_be_visible()
+    expect(page.locator("#main").get_by_text("Did other 0.")).to_be_visible()
     page.go_back()
     expect(first).to_be_in_viewport()
     assert top_of(first) == pytest.approx(top, abs=2)
@@ -112,7 +112,7 @@ def test_it_pages_backward_without_moving_and_each_session_keeps_its_place(visit
     page.go_back()
     expect(first).to_be_in_viewport()
     page.get_by_role("button", name="Jump to end").click()
-    expect(page.get_by_text("Did long 99.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did long 99.")).to_be_in_viewport()
 
 
 def test_a_new_session_is_followed_unless_the_reader_has_scrolled_up_or_picked_one(visit, page, loft):
@@ -126,19 +126,19 @@ def test_a_new_session_is_followed_unless_the_reader_has_scrolled_up_or_picked_o
         tab = visit()
         tab.expect_error("404")  # an agent that has no log yet
         start("first")
-        expect(page.get_by_text("Did first 14.")).to_be_in_viewport()
+        expect(page.locator("#main").get_by_text("Did first 14.")).to_be_in_viewport()
         second = start("second")
-        expect(page.get_by_text("Did second 14.")).to_be_in_viewport()
+        expect(page.locator("#main").get_by_text("Did second 14.")).to_be_in_viewport()
 
         scroll_up(tab, 1000)
         converse(second, 1, "below")
-        expect(page.get_by_text("Did below 0.")).to_be_attached()
-        expect(page.get_by_text("Did below 0.")).not_to_be_in_viewport()
+        expect(page.locator("#main").get_by_text("Did below 0.")).to_be_attached()
+        expect(page.locator("#main").get_by_text("Did below 0.")).not_to_be_in_viewport()
         third = start("third")
         expect(link_to(tab, third).get_by_role("img", name="Unread")).to_be_visible()
         expect(tab(".reader")).to_have_attribute("data-session", second.id)
         page.get_by_role("button", name="Jump to live").click()
-        expect(page.get_by_text("Did third 14.")).to_be_in_viewport()
+        expect(page.locator("#main").get_by_text("Did third 14.")).to_be_in_viewport()
         expect(link_to(tab, third).get_by_role("img", name="Unread")).to_have_count(0)
 
         link_to(tab, third).click()
@@ -179,7 +179,7 @@ def test_a_search_hit_opens_at_its_place(visit, page, past):
 
     def reached_the_end():
         page.evaluate("scrollBy(0, 5000)")
-        return page.get_by_text("Did after 99.").count()
+        return page.locator("#main").get_by_text("Did after 99.").count()
 
     eventually(reached_the_end)
 
@@ -200,7 +200,7 @@ def test_the_resume_command_is_copied_and_the_session_exported(visit, page, past
 def test_a_log_that_is_rewritten_or_deleted_while_it_is_read(visit, page, past):
     agent = converse(past(), 3)
     tab = visit(agent)
-    expect(page.get_by_text("Did step 2.")).to_be_visible()
+    expect(page.locator("#main").get_by_text("Did step 2.")).to_be_visible()
     agent.path.write_text("".join(line for line in agent.path.read_text().splitlines(True) if "step 1" not in line))
     expect(tab(".entry-reply")).to_have_text(["Did step 0.", "Did step 2."])
     cost = tab(".session-total").inner_text()
@@ -243,7 +243,7 @@ def test_on_a_phone_the_sidebar_is_a_drawer(visit, page, past):
     assert tab.sideways_scroll() == 0
     page.get_by_role("button", name="Sessions").click()
     link_to(tab, other).click()
-    expect(page.get_by_text("Did other 0.")).to_be_in_viewport()
+    expect(page.locator("#main").get_by_text("Did other 0.")).to_be_in_viewport()
     expect(tab(".sidebar")).to_be_hidden()
 
 

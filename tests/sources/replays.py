@@ -65,7 +65,11 @@ class ClaudeReplay(Replay):
 
 class CodexReplay(Replay):
     daemon = None
-    answered = frozenset()
+
+    def answer(self, thread, status):
+        """What the daemon says of a thread from now on."""
+        served = SimpleNamespace(session_id=thread, session=self, status=status.copy)
+        self.daemon = Daemon.serving(self.home / ".codex", served)
 
     def set(self, checkpoint, look):
         self.write_logs(checkpoint["after_line"])
@@ -87,8 +91,7 @@ class CodexReplay(Replay):
             flags = ["waitingOnApproval"] if asks and thread == self.subject else []
             is_active = flags or (thread in rollouts and self._is_in_a_turn(rollouts[thread]))
             answer = {"type": "active", "activeFlags": flags} if is_active else {"type": "idle"}
-            self.daemon = Daemon.serving(locks.parent, SimpleNamespace(session_id=thread, status=answer.copy))
-            self.answered |= {thread}
+            self.answer(thread, answer)
         # The recordings list no processes, but their notes say when the TUI ended.
         if not TUI_ENDED.search(checkpoint.get("note", "")):
             self.process("tui", "codex")
@@ -103,8 +106,8 @@ class CodexReplay(Replay):
 
     def close(self):
         super().close()
-        for thread in self.answered:
-            self.daemon.forget(SimpleNamespace(session_id=thread))
+        if self.daemon:
+            self.daemon.forget(self)
 
     def _subject(self, checkpoint, rollouts, held):
         """The thread last prompted, or one that has just been opened."""

@@ -17,7 +17,7 @@ def test_each_lasts_from_its_launch_to_its_own_end(timeline, source, signal):
     both = timeline.see(agent, after=60)
     assert both.status == "working"
     assert [(each.tool_id, each.current_tool) for each in both.subagents] == [
-        (first.tool_id, None),
+        (first.tool_id, "Thinking"),
         (second.tool_id, "Editing cart.py"),
     ]
     assert list(timeline.look()) == [agent.session_id]

@@ -14,6 +14,7 @@ from agentloft.sources.registry import load_sources
 class LiveReader:
     def __init__(self, since):
         self.sources = load_sources()
+        self.processes = ProcessTable()
         self.restart_parser(since)
 
     def restart_parser(self, since):
@@ -23,9 +24,8 @@ class LiveReader:
 
     def look(self, now):
         """The live agents, by session id."""
-        processes = ProcessTable()
-        processes.refresh()
-        self.signals = [source.presence(processes, now) for source in self.sources.values()]
+        self.processes.refresh()
+        self.signals = [source.presence(self.processes, now) for source in self.sources.values()]
         self.index.take_listing(find_logs(self.sources.values())[0])
         sessions = live_sessions(self.index, self.signals, self.observations, now)
         self.follow = session_to_follow(self.index, self.signals, sessions, Settings())

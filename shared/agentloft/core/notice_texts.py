@@ -20,6 +20,11 @@ ASKS = {
     "plan": message("notice.plan", "Has a plan to approve"),
     "dialog": message("notice.dialog", "Needs you"),
 }
+# A path alone does not say what is to be done with it.
+ASKS_TO = {
+    "edit": message("notice.edit", "Needs approval to edit"),
+    "read": message("notice.read", "Needs approval to read"),
+}
 UNCERTAIN = message("notice.uncertain", "Needs approval, probably for")
 ENDINGS: dict[str, tuple[Kind, Message]] = {
     "error": ("error", message("notice.error", "Failed")),
@@ -129,6 +134,8 @@ def of_budget(crossed: BudgetCrossed, origin: Origin) -> Notice:
 def _request_words(agent: Agent) -> tuple[Kind, Message, str | None]:
     request = agent.request
     heading = ASKS[request.kind if request else agent.reason or "dialog"]
+    if request and request.kind == "permission" and request.tool and agent.activity:
+        heading = ASKS_TO.get(agent.activity.kind, heading)
     if request and request.candidates:
         heading = UNCERTAIN
     elif request and request.subagent:

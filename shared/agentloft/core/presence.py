@@ -28,6 +28,7 @@ class Command(Shape):
     text: str
     # False if `text` is only the program that the command has come to.
     whole: bool = True
+    # It had started by then.
     seen_at: float = 0
 
 

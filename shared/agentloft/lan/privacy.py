@@ -63,6 +63,8 @@ class SharedAgent:
     subagents: list[SharedSubagent]
     # Tells this failure from any other, also after a restart, so that one which a peer dismissed stays dismissed.
     failure: str | None
+    # True if it waits because its work is done, and not after an Esc, a compaction or a limit's reset.
+    has_finished: bool
     source: str | None = None
     project: str | None = None
     tool: str | None = None
@@ -88,7 +90,9 @@ def in_general(agent: SharedAgent) -> SharedAgent:
     """Built anew, so that a field which is added later stays out until it is named here."""
     subagents = [SharedSubagent(each.tag, each.is_blocked, None, _kind_only(each.activity)) for each in agent.subagents]
     activity = _kind_only(agent.activity)
-    return SharedAgent(agent.id, agent.status, agent.reason, agent.since, activity, subagents, agent.failure)
+    return SharedAgent(
+        agent.id, agent.status, agent.reason, agent.since, activity, subagents, agent.failure, agent.has_finished
+    )
 
 
 def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
@@ -102,10 +106,18 @@ def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
         activity=_kind_only(agent.activity) if names_hidden else _shared_activity(agent, hidden),
         subagents=[_shared_subagent(agent, each, hidden) for each in agent.subagents[:MOST_SUBAGENTS]],
         failure=_tag(agent, str(agent.since), FAILURE_TAG_BYTES) if agent.status == "error" else None,
+        has_finished=_has_finished(agent),
         source=agent.source,
         project=_name(agent.project),
         tool=None if names_hidden else _name(agent.tool),
     )
+
+
+def _has_finished(agent: Agent) -> bool:
+    """A peer sees only that it stopped working, so the turn must have ended since it last began to."""
+    if agent.status != "waiting" or agent.outcome != "done" or agent.finished_at is None:
+        return False
+    return all(change.at <= agent.finished_at for change in agent.history if change.status == "working")
 
 
 def _shared_subagent(agent: Agent, subagent: Subagent, hidden: HiddenProjects) -> SharedSubagent:

@@ -139,6 +139,7 @@ def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float, br
         project=_project(entry.get("projectDir")),
         reason=_one_of(entry.get("reason"), REASONS) if status == "blocked" else None,
         since=None if age is None else moment(heard_at - age),
+        outcome="done" if status == "waiting" and entry.get("finished") is True else None,
         tool=_text(entry.get("tool")),
         current_tool=_text(entry.get("currentTool"), LONGEST_ACTIVITY),
         activity=_activity(entry.get("activity")),

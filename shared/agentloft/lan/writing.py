@@ -94,6 +94,7 @@ def _agent_entry(agent: SharedAgent, number: int, detail: Detail, now: float) ->
         reason=agent.reason,
         age=max(0, round(now - agent.since.timestamp())) if agent.since else None,
         failure=agent.failure,
+        finished=agent.has_finished or None,
         source=agent.source,
         tool=agent.tool if detail >= Detail.PARTS else None,
         activity=_activity_entry(agent, detail),

@@ -70,7 +70,9 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
     )
     if tool:
         agent.tool, agent.tool_since = one_line(tool.call.name, 100), moment(tool.at)
-    if doing := tool.action if tool else THINKING if result.is_thinking else None:
+    # Of a script, the step that is asked about.
+    call = prompt.calls[0].call if prompt and prompt.calls and tool else tool and tool.call
+    if doing := call.action if call else THINKING if result.is_thinking else None:
         agent.current_tool, agent.activity = doing.phrase, Activity(doing.kind, doing.target)
         agent.tool_file = _file_of(doing, folder)
     if costs := extras.costs:

@@ -9,10 +9,9 @@ from agentloft.core.text import encodable
 from agentloft.live.liveness import LiveSession
 from agentloft.live.log_index import LogIndex
 from agentloft.sources.logs import Log
+from agentloft.sources.processes import START_TIME_SLACK
 
 PAUSED = Follow("idle", "Following is paused.", "paused", paused=True)
-# A process's start time is known to about a second.
-START_TIME_SLACK = 1
 
 
 def session_to_follow(

@@ -4,7 +4,7 @@ The first row that applies wins:
 
     a signal says blocked, and not for the user's own menu     that prompt
     a thread's next call is a question                         the question
-    the turn ended on a plan that the agent offers to begin    the plan
+    the turn ended on a plan that the agent offers to begin    the plan, inferred
     the signal cannot report prompts, but one must be open     a permission prompt, inferred
 
 A signal changes a moment before its log does, and stays the same from one queued prompt to the next. So a prompt keeps
@@ -101,7 +101,8 @@ def _plan(session: Thread, last: PromptMemory | None, now: float, is_over: bool)
     if not (plan and session.claim and turn and turn.ended_at and turn.outcome == "done") or is_over:
         return None
     memory = _without_calls(last, turn.ended_at, now, certain=True)
-    return OpenPrompt(memory, "question", turn.ended_at, text=plan, is_plan=True)
+    # A user who puts the offer aside leaves no trace of that.
+    return OpenPrompt(memory, "question", turn.ended_at, text=plan, is_plan=True, inferred=True)
 
 
 def _inferred(threads: Sequence[Thread], last: PromptMemory | None, now: float) -> OpenPrompt | None:
@@ -165,8 +166,10 @@ def _choose(memory: PromptMemory, calls: Sequence[OpenCall], threads: Sequence[T
     may_be_unlogged = since and memory.is_first and not is_fresh and threads[0].is_thinking
     if since and may_be_unlogged and threads[0].state.active_at <= since:
         chosen = [each for each in chosen if each.evidence == "stalled" and each.ready_at <= since]
-    if memory.is_first:
-        is_obvious = (is_fresh or len(calls) == 1 or not since) and not any(each.is_thinking for each in threads)
+    if not since and (memory.is_first or all(each.call.asks_user for each in chosen)):
+        is_obvious = True  # a signal that gives no time is asked for after the log has moved
+    elif memory.is_first:
+        is_obvious = (is_fresh or len(calls) == 1) and not any(each.is_thinking for each in threads)
         is_obvious = is_obvious and not any(each.call.id in memory.answered for each in chosen)
     else:
         is_obvious = all(each.evidence == "stalled" and each.ready_at <= now - STALLED_SECONDS for each in chosen)

@@ -90,12 +90,15 @@ class SubagentFinder:
         """A prompt or a long command is silent for as long as it lasts, so a signal's word counts for more."""
         if self.now - moved_at <= QUIET_SECONDS:
             return True
-        claim = self.claims.get(log.name if log else "") or self.claim
-        if claim is None or claim.children is not None:
-            return claim is not None and any(launch.child in (each.name, each.alias) for each in claim.children or ())
+        if (log and log.name in self.claims) or self._is_claimed_child(launch):
+            return True
         # One that was killed with an earlier process has no end in any log.
-        is_at_work = claim is not self.claim or claim.state in ("busy", "blocked")
-        return is_at_work and moved_at >= (claim.started_at or 0)
+        claim = self.claim
+        return claim is not None and claim.state in ("busy", "blocked") and moved_at >= (claim.started_at or 0)
+
+    def _is_claimed_child(self, launch: Launch) -> bool:
+        claimed = self.claim.children if self.claim else None
+        return any(launch.child in (each.name, each.alias) for each in claimed or ())
 
     def _unannounced(self, parent: SessionState, log: Log) -> Child | None:
         """One that works though its parent's log does not say so."""
@@ -112,7 +115,7 @@ class SubagentFinder:
         launch, turn = child.launch, current_turn(child.state, self.now)
         ended_at = turn.ended_at if turn else None
         if self.claim and self.claim.children is not None:
-            if any(launch.child in (each.name, each.alias) for each in self.claim.children):
+            if self._is_claimed_child(launch):
                 return True
             if not launch.child:
                 return self.claim.state in ("busy", "blocked")

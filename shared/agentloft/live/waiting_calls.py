@@ -85,7 +85,7 @@ def process_of(call: ToolCall, at: float, commands: Sequence[Command]) -> Comman
         return None
     text = comparable(call.action.subject or "")
     # A shell becomes the last program of its script, and the process then shows only that part.
-    parts = (each for each in commands if not each.whole and each.seen_at >= at and each.text in text)
+    parts = (each for each in commands if not each.whole and each.seen_at >= at and each.text and each.text in text)
     return next(itertools.chain((each for each in commands if each.text == text), parts), None)
 
 

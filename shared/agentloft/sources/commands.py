@@ -1,28 +1,51 @@
 """The shell commands that an agent's process is running. A call that has a process is not waiting for approval."""
 
 import contextlib
-import os
 import re
 import shlex
+from collections.abc import Callable
 
+from agentloft.core.presence import Command
+from agentloft.core.system.processes import leads_session
 from agentloft.core.text import encodable
-from agentloft.sources.processes import Process, ProcessTable
+from agentloft.sources.processes import START_TIME_SLACK, Process, ProcessTable
 
 # Enough to tell two commands apart, and it keeps the presence snapshot small.
 LONGEST_COMPARED = 2000
+LONGEST_READ = 100_000
 # Wrapping a command in a shell changes these.
 _QUOTING = re.compile(r"""[\s'"\\]|< ?/dev/null""")
 
 
-def command_processes(processes: ProcessTable, agent: Process) -> list[Process]:
-    """Agents start a command in a session of its own. Their MCP servers and helpers stay in the agent's."""
-    children = [each for each in processes.with_descendants([agent]) if each.parent == agent.pid]
-    return [each for each in children if _leads_session(each.pid)]
+class RunningCommands:
+    """`unwrap` gives the command inside the script that the agent puts around it, if that is such a script."""
+
+    def __init__(self, unwrap: Callable[[str], str | None], helpers: tuple[str, ...] = ()) -> None:
+        self._unwrap, self._helpers = unwrap, helpers
+        self._known: dict[int, float] = {}
+
+    def of(self, agents: list[Process], processes: ProcessTable, now: float) -> dict[int, list[Command]]:
+        """By the agent's pid. Its MCP servers are among them, since nothing sure tells those from commands."""
+        known, self._known = self._known, {}
+        commands: dict[int, list[Command]] = {agent.pid: [] for agent in agents}
+        for child in processes.with_descendants(agents):
+            if child.parent in commands and child.arguments and child.programs.isdisjoint(self._helpers):
+                # A start time comes from another clock than the log's. So what is most likely a command, as it has
+                # a session of its own, counts from when we first saw it: that is never too early.
+                started_by = now if leads_session(child.pid) else child.started_at + START_TIME_SLACK
+                self._known[child.pid] = known.get(child.pid, started_by)
+                commands[child.parent].append(self._command(child.arguments, self._known[child.pid]))
+        return commands
+
+    def _command(self, arguments: list[str], seen_at: float) -> Command:
+        is_shell = arguments[-2:-1] in (["-c"], ["-lc"], ["-l"])
+        whole = (self._unwrap(arguments[-1]) or arguments[-1]) if is_shell else None
+        return Command(comparable(whole or " ".join(arguments)), whole is not None, seen_at)
 
 
-def wrapped_command(script: str, marker: str) -> str | None:
-    """The quoted word that follows `marker` in a shell script."""
-    words = shlex.shlex(script.partition(marker)[2][: LONGEST_COMPARED * 50], posix=True)
+def word_after(marker: str, script: str) -> str | None:
+    """The next word of a shell script, unquoted."""
+    words = shlex.shlex(script.partition(marker)[2][:LONGEST_READ], posix=True)
     words.whitespace_split, words.commenters = True, ""
     with contextlib.suppress(ValueError):
         return words.get_token()
@@ -31,11 +54,4 @@ def wrapped_command(script: str, marker: str) -> str | None:
 
 def comparable(command: str) -> str:
     """The same for a command as it is logged and as it stands in the process table."""
-    return encodable(_QUOTING.sub("", command[: LONGEST_COMPARED * 50])[:LONGEST_COMPARED])
-
-
-def _leads_session(pid: int) -> bool:
-    try:
-        return os.getsid(pid) == pid
-    except OSError:
-        return False
+    return encodable(_QUOTING.sub("", command[:LONGEST_READ])[:LONGEST_COMPARED])

@@ -104,7 +104,7 @@ class ToolResult(Struct):
 
 
 class StepEnded(Struct):
-    """One of a script's `steps` is over."""
+    """A call, or one of a script's `steps`, is over. Its result is logged later."""
 
     id: str
 

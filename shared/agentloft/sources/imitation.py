@@ -2,25 +2,27 @@
 
 with source.imitation()(home, "/home/dev/shop") as agent:  # appears, and leaves at the end
     agent.prompt("Round the total")
-    call = agent.tool("run", "pytest", output=300)
-    agent.ask_permission()
+    call = agent.tool("run", "pytest", asks=True, output=300)
+    agent.start(call)
     agent.result(call, "3 passed")
     agent.reply("Done.")
 
 One that never appears leaves only history. Give it a `clock` to write the past.
 """
 
+import contextlib
 import json
 import os
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Self
 
 from agentloft.core.clock import moment
 from agentloft.core.model import Usage
+from agentloft.sources.fake_process import IDLE_SHELL, FakeProcess
 from agentloft.sources.records import Record
 
 ToolKind = Literal["read", "edit", "run", "search", "web", "ask", "plan"]
@@ -42,6 +44,8 @@ class ToolUse(NamedTuple):
     subject: str
     before: str = ""
     after: str = ""
+    # True if it needs the user's approval.
+    asks: bool = False
 
 
 class Imitation(ABC):
@@ -51,7 +55,10 @@ class Imitation(ABC):
     demo_models: ClassVar[tuple[str, ...]]
     # False where the vendor has no charge for filling the cache.
     writes_cache: ClassVar[bool] = True
+    # True if its signal changes a moment before its log says why.
+    signal_leads: ClassVar[bool] = False
     path: Path
+    process: FakeProcess | None = None
 
     def __init__(
         self,
@@ -74,12 +81,19 @@ class Imitation(ABC):
         # Of a subagent: who launched it, and with which call.
         self.parent: Self | None = None
         self.tool_id = ""
+        self._uses: dict[str, ToolUse] = {}
         self._last_use: ToolUse | None = None
+        self._stamped_at: float | None = None
         self._prepare()
 
     @property
     def id(self) -> str:
         return f"{self.source}:{self.session_id}"
+
+    @property
+    def session(self) -> Self:
+        """Itself, or the session that it is a subagent of."""
+        return self.parent.session if self.parent else self
 
     def __enter__(self) -> Self:
         return self.appear()
@@ -102,19 +116,37 @@ class Imitation(ABC):
         self._write_prompt(text)
         self._enter("busy")
 
-    def tool(self, kind: ToolKind, subject: str, *, before: str = "old", after: str = "new", **tokens: int) -> str:
+    def tool(
+        self,
+        kind: ToolKind,
+        subject: str,
+        *,
+        before: str = "old",
+        after: str = "new",
+        asks: bool = False,
+        **tokens: int,
+    ) -> str:
         """One response that calls a tool; `before` and `after` are an edit's. Gives the call's id."""
-        use = self._call(ToolUse(f"call_{uuid.uuid4().hex[:24]}", kind, subject, before, after), tokens)
+        use = self._call(ToolUse(f"call_{uuid.uuid4().hex[:24]}", kind, subject, before, after, asks), tokens)
         return use.id
 
+    def start(self, tool_id: str) -> None:
+        """A command is allowed, or approved, and has a process until its `result`."""
+        if process := self.session.process:
+            process.start_child(tool_id, *IDLE_SHELL, "-c", self._wrapped(self._uses[tool_id].subject))
+        self._write_start(self._uses[tool_id])
+        self._enter("busy")
+
     def result(self, tool_id: str, text: str = "ok", *, failed: bool = False) -> None:
+        if self._uses.pop(tool_id, None) and (process := self.session.process):
+            process.end_child(tool_id)
         self._write_result(tool_id, text, failed)
         self._enter("busy")
 
     def reply(self, text: str, last: bool = True, **tokens: int) -> None:
         """One response in words. The `last` ends the turn."""
-        self._write_reply(text, last, self._spend(tokens))
-        self._enter("idle" if last else "busy")
+        with self._entering("idle" if last else "busy"):
+            self._write_reply(text, last, self._spend(tokens))
 
     def launch(self, label: str, *, model: str | None = None, **tokens: int) -> Self:
         """Start a background subagent, which can be scripted like any other."""
@@ -134,7 +166,7 @@ class Imitation(ABC):
         self._signal()
 
     def ask_permission(self) -> None:
-        """For the last tool call. Its `result` is the answer."""
+        """For the last tool call, some time after it was logged, as when a hook has run first."""
         self._enter("blocked")
 
     def report_limits(self, five_hour: float, week: float) -> None:  # noqa: B027 - most agents log none
@@ -142,18 +174,28 @@ class Imitation(ABC):
 
     def hit_limit(self, resets_at: float | None = None) -> None:
         """End the turn on a plan limit, by default for an hour. Not every agent logs the reset time."""
-        self._write_limit(int(resets_at or self.clock() + 3600))
-        self._enter("failed")
+        with self._entering("failed"):
+            self._write_limit(int(resets_at or self.clock() + 3600))
 
     def fail(self, text: str) -> None:
-        self._write_failure(text)
-        self._enter("failed")
+        with self._entering("failed"):
+            self._write_failure(text)
 
     def _call(self, use: ToolUse, tokens: dict[str, int]) -> ToolUse:
-        self._last_use = use
-        self._write_call(use, self._spend(tokens))
-        self._enter("blocked" if use.kind == "ask" else "busy")
+        self._last_use = self._uses[use.id] = use
+        with self._entering("blocked" if use.asks or use.kind == "ask" else "busy"):
+            self._write_call(use, self._spend(tokens))
         return use
+
+    @contextlib.contextmanager
+    def _entering(self, turn: Turn) -> Iterator[None]:
+        """Around the writing of the records that lead to it. They bear the time from before either."""
+        self._stamped_at = self.clock()
+        if self.signal_leads:
+            self._enter(turn)
+        yield
+        self._stamped_at = None
+        self._enter(turn)
 
     def _enter(self, turn: Turn) -> None:
         if turn != self.turn:
@@ -176,7 +218,7 @@ class Imitation(ABC):
         return tokens
 
     def _timestamp(self) -> str:
-        return moment(self.clock()).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        return moment(self._stamped_at or self.clock()).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
     def _milliseconds(self) -> int:
         return int(self.clock() * 1000)
@@ -190,6 +232,13 @@ class Imitation(ABC):
 
     def _new_session_id(self) -> str:
         return str(uuid.uuid4())
+
+    def _wrapped(self, command: str) -> str:
+        """The script in which it runs a command."""
+        return command
+
+    def _write_start(self, use: ToolUse) -> None:  # noqa: B027 - most agents log none
+        """The record of a call's beginning to run."""
 
     @abstractmethod
     def _prepare(self) -> None:

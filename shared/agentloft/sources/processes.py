@@ -6,6 +6,7 @@ import math
 import os
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from agentloft.sources.folders import split_paths
 
 # Between fork and exec a process still has its parent's name, so a new one is named again for a while.
 SETTLING_SECONDS = 3.0
+# A process's start time is known to about a second.
+START_TIME_SLACK = 1
 # A sandbox puts some of its own before the command.
 MOST_ARGUMENTS = 24
 INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
@@ -112,6 +115,9 @@ class ProcessTable:
     def running(self, *programs: str) -> list[Process]:
         found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
         return [each for each in found if processes.start_ticks(each.pid) is not None]
+
+    def known(self, pids: Iterable[int | None]) -> list[Process]:
+        return [process for pid in pids if pid and (process := self._known.get(pid))]
 
     def with_descendants(self, tops: list[Process]) -> list[Process]:
         family = {process.pid: process for process in tops}

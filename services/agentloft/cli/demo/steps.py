@@ -39,10 +39,10 @@ class ScriptedAgent:
             step.act(self)
             yield step.seconds
 
-    def call(self, kind: ToolKind, subject: str, result: str, *, failed: bool = False, **edit: Any) -> None:
+    def call(self, kind: ToolKind, subject: str, result: str, *, failed: bool = False, **more: Any) -> None:
         if kind in ("read", "edit"):
             subject = f"{self.agent.folder}/{subject}"
-        call = self.agent.tool(kind, subject, **edit, **self.tokens())
+        call = self.agent.tool(kind, subject, **more, **self.tokens())
         self._answer = lambda: self.agent.result(call, result, failed=failed)
 
     def tokens(self) -> dict[str, Any]:
@@ -87,11 +87,7 @@ def edit(path: str, before: str, after: str, seconds: float = 9) -> Step:
 
 
 def approval(command: str, result: str, seconds: float) -> Step:
-    def act(scripted: ScriptedAgent) -> None:
-        scripted.call("run", command, result)
-        scripted.agent.ask_permission()
-
-    return Step(act, seconds)
+    return Step(lambda scripted: scripted.call("run", command, result, asks=True), seconds)
 
 
 def say(text: str, seconds: float = 3) -> Step:

@@ -1,5 +1,7 @@
 """Facts about another process. `processes_linux.py` and `processes_portable.py` have the same functions."""
 
+import os
+
 from agentloft.core.system.platform import IS_LINUX
 
 if IS_LINUX:
@@ -14,4 +16,11 @@ else:
         tty,
     )
 
-__all__ = ["command_line", "folder", "open_files", "pid_namespace", "start_ticks", "tty"]
+__all__ = ["command_line", "folder", "leads_session", "open_files", "pid_namespace", "start_ticks", "tty"]
+
+
+def leads_session(pid: int) -> bool:
+    try:
+        return os.getsid(pid) == pid
+    except OSError:
+        return False

@@ -1,6 +1,7 @@
 """A pretend Claude Code session: its transcript, its subagents' and its entry in the registry."""
 
 import re
+import shlex
 import time
 import uuid
 from typing import Self
@@ -19,11 +20,11 @@ class ClaudeImitation(Imitation):
     source = "claude"
     default_model = "claude-sonnet-5-6"
     demo_models = ("claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-4-5")
+    signal_leads = True
 
     def _prepare(self) -> None:
         project = re.sub(r"[^A-Za-z0-9]", "-", self.folder)[-200:]
         self.path = self.home / ".claude" / "projects" / project / f"{self.session_id}.jsonl"
-        self.process: FakeProcess | None = None
         self._entry: Record = {}
         self._last_row: str | None = None
 
@@ -51,15 +52,30 @@ class ClaudeImitation(Imitation):
             self.process = None
 
     def _signal(self) -> None:
+        if self.parent:
+            self.parent._signal()
         if self.process is None:
             return
-        status = "waiting" if self.turn == "blocked" else "busy" if self.turn == "busy" or self.children else "idle"
+        asker = self._asker()
+        status = "waiting" if asker else "busy" if self.turn == "busy" or self.children else "idle"
         if status != self._entry.get("status"):
             self._entry |= {"status": status, "statusUpdatedAt": self._milliseconds()}
         extras = {"name": self.title} if self.title else {}
-        if status == "waiting":
-            extras["waitingFor"] = "input needed" if self._is_asking() else "permission prompt"
+        if asker:
+            extras["waitingFor"] = "input needed" if asker._is_asking() else "permission prompt"
         write_json(self.home / ".claude" / "sessions" / f"{self.process.pid}.json", self._entry | extras)
+
+    def _asker(self) -> Self | None:
+        return self if self.turn == "blocked" else next(filter(None, (each._asker() for each in self.children)), None)
+
+    def _wrapped(self, command: str) -> str:
+        return f"source snapshot.sh 2>/dev/null || true && eval {shlex.quote(command)} < /dev/null && pwd -P >| cwd"
+
+    def _write_start(self, use: ToolUse) -> None:
+        if not self.parent:
+            name, arguments = _tool(use)
+            row = {"type": "call-started", "toolUseId": use.id, "name": name, "input": arguments}
+            self._append(self.path, {**row, "timestamp": self._timestamp(), "sessionId": self.session_id})
 
     def _write_title(self, title: str) -> None:
         self._append(self.path, {"type": "ai-title", "aiTitle": title, "sessionId": self.session_id})
@@ -139,20 +155,17 @@ class ClaudeImitation(Imitation):
         return self._row("assistant", message=message, requestId=f"req_{uuid.uuid4().hex[:24]}")
 
     def _row(self, kind: str, **fields: object) -> Record:
-        root = self
-        while root.parent:
-            root = root.parent
         previous, self._last_row = self._last_row, str(uuid.uuid4())
         return {
             "parentUuid": previous,
-            "isSidechain": root is not self,
+            "isSidechain": self.parent is not None,
             **({"agentId": self.session_id.removeprefix(CHILD_PREFIX)} if self.parent else {}),
             "type": kind,
             **fields,
             "uuid": self._last_row,
             "timestamp": self._timestamp(),
             "cwd": self.folder,
-            "sessionId": root.session_id,
+            "sessionId": self.session.session_id,
             "version": VERSION,
             "gitBranch": self.branch,
         }

@@ -1,16 +1,17 @@
 """Claude Code's registry: one `sessions/<pid>.json` per running session, left behind if the process is killed."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import read_json
 from agentloft.core.model import Reason
-from agentloft.core.presence import Claim, Command, Presence
+from agentloft.core.presence import Claim, Presence
 from agentloft.core.system.processes import pid_namespace
 from agentloft.sources import signal_notes
-from agentloft.sources.commands import command_processes, comparable, wrapped_command
+from agentloft.sources.commands import RunningCommands, word_after
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record, text
 
@@ -33,8 +34,9 @@ class Registry:
         self._source = source
         self._folder = folder
         self._entries: dict[str, Record] = {}
+        self._commands = RunningCommands(partial(word_after, COMMAND_MARKER))
 
-    def presence(self, processes: ProcessTable) -> Presence:
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
         roots = [self._folder.parent]
         running = [
             each for each in processes.running("claude") if each.uses_folder(roots, "CLAUDE_CONFIG_DIR", ".claude")
@@ -47,6 +49,9 @@ class Registry:
             presence.can_tell = isinstance(error, FileNotFoundError)
         for name, entry in self._entries.items():
             self._weigh(name, entry, processes, presence)
+        blocked = {claim.pid: claim for claim in presence.claims if claim.state == "blocked"}
+        for pid, commands in self._commands.of(processes.known(blocked), processes, now).items():
+            blocked[pid].commands = commands
         # With a registry, a process that is not in it is a helper of `claude --bg`.
         claiming = {claim.pid for claim in presence.claims}
         presence.processes = [each.describe(daemon=presence.complete and each.pid not in claiming) for each in running]
@@ -67,8 +72,6 @@ class Registry:
                 presence.complete, presence.note = False, signal_notes.unknown_shape(self._folder / name)
         elif process := processes.verify(entry["pid"], entry.get("procStart"), parse_time(entry.get("startedAt"))):
             presence.claims.append(claim := _claim(session, entry, process))
-            if claim.state == "blocked":
-                claim.commands = _commands(processes, process)
             if claim.inferred:
                 presence.note = signal_notes.UNKNOWN_STATUS
         elif (domain := text(entry, "pidDomain")) and not domain.endswith(pid_namespace() or ""):
@@ -98,8 +101,3 @@ def _claim(session: str, entry: Record, process: Process) -> Claim:
         name=None if text(entry, "nameSource") == "derived" else text(entry, "name") or None,
         terminal=terminal,
     )
-
-
-def _commands(processes: ProcessTable, agent: Process) -> list[Command]:
-    scripts = (" ".join(each.arguments) for each in command_processes(processes, agent))
-    return [Command(comparable(command)) for script in scripts if (command := wrapped_command(script, COMMAND_MARKER))]

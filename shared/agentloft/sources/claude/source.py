@@ -59,7 +59,7 @@ class Claude(Source):
 
         if root not in self._registries:
             self._registries[root] = Registry(self.name, root / "sessions")
-        return self._registries[root].presence(processes)
+        return self._registries[root].presence(processes, now)
 
     def is_subagent(self, log: Log) -> bool:
         return log.name.startswith(CHILD_PREFIX)

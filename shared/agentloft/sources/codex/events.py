@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agentloft.core.text import base_name, one_line
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.codex.results import readable_output
-from agentloft.sources.codex.steps import ScriptSteps
+from agentloft.sources.codex.steps import OpenSteps
 from agentloft.sources.codex.tools import Policy, tool_call
 from agentloft.sources.events import (
     Compaction,
@@ -49,7 +49,7 @@ class CodexEvents(EventReader):
         self._marks_turns = False
         self._limit_resets_at: float | None = None
         self._policy = Policy()
-        self._steps = ScriptSteps()
+        self._steps = OpenSteps()
 
     def events(self, record: Record) -> Iterator[Event]:
         payload = child(record, "payload")

@@ -20,6 +20,7 @@ from agentloft.sources.records import Record
 
 VERSION = "0.177.3"
 CONTEXT_WINDOW = 258_400
+POLICY = {"approval_policy": "on-request", "approvals_reviewer": "user", "sandbox_policy": {"type": "workspace-write"}}
 FIVE_HOURS, WEEK = 300, 10_080
 
 
@@ -36,7 +37,6 @@ class CodexImitation(Imitation):
         name = f"rollout-{started:%Y-%m-%dT%H-%M-%S}-{self.session_id}.jsonl"
         self._root = self.home / ".codex"
         self.path = self._root / "sessions" / f"{started:%Y/%m/%d}" / name
-        self.process: FakeProcess | None = None
         self._daemon: Daemon | None = None
         self._ordinal = 0
         self._turn_id = ""
@@ -62,7 +62,7 @@ class CodexImitation(Imitation):
 
     def ask_permission(self) -> None:
         super().ask_permission()
-        # Only the daemon can tell.
+        # The call did not ask to leave the sandbox, so only the daemon can tell.
         if self.process and not self._daemon:
             self.appear(daemon=True)
 
@@ -80,7 +80,7 @@ class CodexImitation(Imitation):
                 "type": "active",
                 "activeFlags": ["waitingOnUserInput" if self._is_asking() else "waitingOnApproval"],
             }
-        return {"type": "active", "activeFlags": []} if self.turn == "busy" or self.children else {"type": "idle"}
+        return {"type": "active", "activeFlags": []} if self.turn == "busy" else {"type": "idle"}
 
     def _signal(self) -> None:
         """The daemon asks `status` when it is asked."""
@@ -89,6 +89,8 @@ class CodexImitation(Imitation):
         if self.parent:
             self.parent._hold(thread)
         elif self.process:
+            if self._daemon:
+                Daemon.serving(self._root, thread)
             locks = self._root / "thread-writer-locks"
             locks.mkdir(parents=True, exist_ok=True)
             self.process.hold(locks / f"{thread.session_id}.lock")
@@ -105,7 +107,7 @@ class CodexImitation(Imitation):
         self._write(
             *[("session_meta", self._header())] * is_new,
             ("event_msg", {"type": "task_started", "turn_id": self._turn_id, "model_context_window": CONTEXT_WINDOW}),
-            ("turn_context", {"turn_id": self._turn_id, "cwd": self.folder, "model": self.model}),
+            ("turn_context", {"turn_id": self._turn_id, "cwd": self.folder, "model": self.model, **POLICY}),
             ("response_item", {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}),
         )
         if is_new:
@@ -218,7 +220,7 @@ class Daemon:
         link.symlink_to(self._socket)
 
     def forget(self, thread: CodexImitation) -> None:
-        del self._threads[thread.session_id]
+        self._threads = {name: each for name, each in self._threads.items() if each.session is not thread}
         if not self._threads:
             del self._running[self._root]
             self._server.shutdown()
@@ -255,4 +257,5 @@ def _tool(use: ToolUse) -> Record:
         "delegate": ("spawn_agent", {"task_name": subject, "message": subject}),
     }
     name, arguments = tools[use.kind]
+    arguments |= {"sandbox_permissions": "require_escalated", "justification": "May I?"} if use.asks else {}
     return {"type": "function_call", "name": name, "arguments": compact_json(arguments)}

@@ -60,7 +60,7 @@ class OpenThreads:
             presence.note = signal_notes.silent_daemon("Codex")
         elif self._daemon.is_named:
             presence.note = signal_notes.renamed_daemon("Codex")
-        self._signs.add_to(presence.claims, processes, holders, now)
+        self._signs.add(presence.claims, holders, processes, now)
         presence.processes = [
             process.describe(daemon=_is_daemon(process))
             for process in running

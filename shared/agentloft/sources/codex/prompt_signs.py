@@ -1,11 +1,11 @@
-"""What shows, from outside, that Codex has a prompt open. Only threads of its daemon can be asked."""
+"""What shows, from outside, that Codex has a prompt open. Only the threads of its daemon can be asked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agentloft.core.files import file_stamp
-from agentloft.core.presence import Claim, Command
-from agentloft.sources.commands import command_processes, comparable, wrapped_command
+from agentloft.core.presence import Claim
+from agentloft.sources.commands import RunningCommands, word_after
 from agentloft.sources.panes import pane_title
 from agentloft.sources.processes import Process, ProcessTable
 
@@ -14,25 +14,23 @@ ASKING_TITLES = ("[ ! ] Action Required", "[ . ] Action Required")
 SPINNER = range(0x2800, 0x2900)
 # The title can be a second behind the rollout. After this long, one that shows no work means that none goes on.
 TITLE_LAG_SECONDS = 5
+# It starts with the first script, and runs them all.
+SCRIPT_HOST = ("codex-code-mode-host", "codex-code-mode")
 
 
 class PromptSigns:
     def __init__(self) -> None:
-        self._first_seen: dict[int, float] = {}
+        self._commands = RunningCommands(_unwrap, SCRIPT_HOST)
         # By holder: its rollouts' stamps, and when they or its title last showed work.
         self._activity: dict[int, tuple[object, float]] = {}
 
-    def add_to(self, claims: Sequence[Claim], processes: ProcessTable, holders: dict[int, Process], now: float) -> None:
-        """For the claims that are blocked, or that no daemon reports on."""
-        first_seen, self._first_seen = self._first_seen, {}
+    def add(self, claims: Sequence[Claim], holders: Mapping[int, Process], processes: ProcessTable, now: float) -> None:
+        """To the claims that are blocked, or that no daemon reports on."""
+        claims = [each for each in claims if each.state == "blocked" or not each.reports_prompts]
+        wanted = [holder for pid, holder in holders.items() if any(each.pid == pid for each in claims)]
         activity, self._activity = self._activity, {}
-        for pid, holder in holders.items():
-            own = [each for each in claims if each.pid == pid and (each.state == "blocked" or not each.reports_prompts)]
-            if not own:
-                continue
-            running = command_processes(processes, holder)
-            self._first_seen |= {each.pid: first_seen.get(each.pid, now) for each in running}
-            commands = [_command(each, self._first_seen[each.pid]) for each in running]
+        for pid, commands in self._commands.of(wanted, processes, now).items():
+            own = [each for each in claims if each.pid == pid]
             title_asks = self._title_asks(pid, own, activity.get(pid), now)
             for claim in own:
                 claim.commands, claim.title_asks = commands, title_asks
@@ -41,16 +39,14 @@ class PromptSigns:
         """Asking tmux starts a process, so an idle Codex's title is left alone."""
         stamps = [file_stamp(claim.file) for claim in claims if claim.file]
         active_at = last[1] if last and last[0] == stamps else now
-        title = pane_title(claims[0].terminal) or "" if stamps and now - active_at < TITLE_LAG_SECONDS else ""
-        asks = True if title.startswith(ASKING_TITLES) else False if title and ord(title[0]) in SPINNER else None
-        self._activity[pid] = stamps, min(active_at, now) if asks is None else math.inf
-        return asks
+        title = pane_title(claims[0].terminal) if stamps and now - active_at < TITLE_LAG_SECONDS else None
+        if title and (title.startswith(ASKING_TITLES) or ord(title[0]) in SPINNER):
+            self._activity[pid] = stamps, math.inf
+            return title.startswith(ASKING_TITLES)
+        self._activity[pid] = stamps, min(active_at, now)
+        return None
 
 
-def _command(process: Process, seen_at: float) -> Command:
-    script = process.arguments[-1] if process.arguments else ""
-    # Under the sandbox, a script sets the environment up and ends in `exec '/bin/bash' -c 'COMMAND'`.
-    if command := wrapped_command(script.partition("\nexec '")[2], "' -c "):
-        return Command(comparable(command), True, seen_at)
-    is_shell = process.arguments[-2:-1] in (["-c"], ["-lc"])
-    return Command(comparable(script if is_shell else " ".join(process.arguments)), is_shell, seen_at)
+def _unwrap(script: str) -> str | None:
+    """It sets the environment up, and ends in `exec '/bin/bash' -c 'COMMAND'`."""
+    return word_after("' -c ", script.partition("\nexec '")[2])

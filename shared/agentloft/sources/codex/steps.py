@@ -1,4 +1,8 @@
-"""Which steps of a thread's scripts are over. Each ends with an item of its own, which does not name its script."""
+"""Which of a thread's commands, patches and MCP calls are over.
+
+A script has one result for all its steps, and calls that ran side by side get theirs together. But each ends with an
+item of its own, which does not name its call.
+"""
 
 import re
 from collections import deque
@@ -12,16 +16,16 @@ REMEMBERED_STEPS = 200
 _STILL_RUNNING = re.compile(r"Script running with cell ID (\w+)")
 
 
-class ScriptSteps:
+class OpenSteps:
     def __init__(self) -> None:
         self._open: deque[ToolCall] = deque(maxlen=REMEMBERED_STEPS)
         # The id of the call that began each cell's script.
         self._cells: dict[str, str] = {}
 
     def note_call(self, call: ToolCall) -> None:
-        self._open += call.steps
-        if call.name == "wait" and isinstance(call.input, dict):
-            call.steps = self._of(self._cells.get(str(call.input.get("cell_id")), ""))
+        self._open += call.steps or [call]
+        if isinstance(call.input, dict) and (script := self._cells.get(str(call.input.get("cell_id")))):
+            call.steps = self._of(script)
 
     def note_result(self, call_id: str, output: str) -> None:
         if running := _STILL_RUNNING.match(output):
@@ -38,7 +42,7 @@ class ScriptSteps:
         return step
 
     def _of(self, call_id: str) -> list[ToolCall]:
-        return [step for step in self._open if step.id.rpartition(":")[0] == call_id]
+        return [step for step in self._open if call_id in (step.id, step.id.rpartition(":")[0])]
 
 
 def _is_end_of(item: Record, step: ToolCall) -> bool:

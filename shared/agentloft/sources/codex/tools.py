@@ -1,6 +1,8 @@
 """Codex's tool calls, whether made directly or from inside one JavaScript `exec` call."""
 
+import os
 import shlex
+from pathlib import Path
 from typing import NamedTuple
 
 from agentloft.sources.actions import ToolTable, action, describe, describe_patch, questions_in
@@ -35,13 +37,21 @@ class Policy(NamedTuple):
 
     asks: bool = True
     asks_in_sandbox: bool = False
+    # Where it may write unasked. Empty if that is nowhere, and None if it is not known.
+    folder: str | None = None
 
     @classmethod
     def of(cls, context: Record) -> "Policy":
         policy = context.get("approval_policy")
         # Under another reviewer, a model decides. It takes its time, and the call has no process meanwhile.
         asks = policy != "never" and text(context, "approvals_reviewer") in ("", "user")
-        return cls(asks, asks and policy == "untrusted")
+        is_read_only = text(child(context, "sandbox_policy"), "type") == "read-only" or policy == "untrusted"
+        return cls(asks, asks and policy == "untrusted", "" if is_read_only else text(context, "cwd") or None)
+
+    def asks_to_write(self, path: str) -> bool:
+        if not self.asks or self.folder is None:
+            return False
+        return not (self.folder and Path(os.path.normpath(Path(self.folder, path))).is_relative_to(self.folder))
 
 
 def tool_call(item: Record, policy: Policy) -> ToolCall:
@@ -73,7 +83,7 @@ def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy
         leaves = text(arguments, "sandbox_permissions") not in SANDBOXED or arguments.get("with_escalated_permissions")
         call.may_prompt = (policy.asks or None) if leaves else policy.asks_in_sandbox
     elif described.kind == "edit":
-        call.may_prompt = policy.asks or None
+        call.may_prompt = any(policy.asks_to_write(change.path) for change in changes) or None
     return call
 
 

@@ -42,7 +42,6 @@ class OpenClawImitation(Imitation):
         self._lock = lock_folder(self._root) / "gateway.state.lock"
         self._state = self._root / "state" / "openclaw.sqlite"
         self.path = Path(f"{self._root}/agents/main{DATABASE}")
-        self.process: FakeProcess | None = None
         self._created = self._milliseconds()
         self._seq = 0
         self._last_event: str | None = None

@@ -44,8 +44,8 @@ export function everyAgent() {
  */
 export function needOf(agent, peer) {
   const kind = kindOf(agent);
-  // A peer's limit is its own user's business.
-  if (!kind || (peer && kind === "limit")) return null;
+  // A peer's limit or finished turn is its own user's business.
+  if (!kind || (peer && kind !== "blocked" && kind !== "error")) return null;
   const since = kind === "finished" ? (agent.finishedAt ?? agent.since) : agent.since;
   return { kind, agent, peer, since, mark: peer ? peerMark(agent, peer) : `${agent.id} ${kind} ${since}` };
 }

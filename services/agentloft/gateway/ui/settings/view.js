@@ -22,7 +22,7 @@ const GROUPS = {
     "broadcast_address",
     "broadcast_interfaces",
   ],
-  watching: ["scan_interval", "process_scan_interval", "file_events", "process_signals"],
+  watching: ["folders", "scan_interval", "process_scan_interval", "file_events", "process_signals"],
   team: ["upstream_url", "upstream_token", "database_url"],
   network: ["host", "port", "allowed_hosts", "api_host", "api_port"],
 };

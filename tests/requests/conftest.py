@@ -1,0 +1,1 @@
+from tests.status.conftest import source, timeline  # noqa: F401 - fixtures
