@@ -1,4 +1,4 @@
-"""From a line appended to a log to its event on the stream, with 20 live agents."""
+"""From a line appended to a log, or a prompt, to its event on the stream, with 20 live agents."""
 
 import contextlib
 import itertools
@@ -40,6 +40,20 @@ def appends(loft: Loft, live: list[Imitation]) -> Generator[float, None, None]:
             time.sleep(chance.uniform(0.01, 0.06))
 
 
+def prompts(loft: Loft, live: list[Imitation]) -> Generator[float, None, None]:
+    """The seconds from a prompt's opening to an event that holds its command. Only Claude Code's gives a file event."""
+    with loft.events() as events:
+        details = ([agent["detail"] for agent in data] for name, data in events if name == "agents")
+        for number, agent in enumerate(itertools.cycle(each for each in live if each.signal_leads)):
+            started = time.perf_counter()
+            call = agent.tool("run", f"make {number}", asks=True)
+            while f"make {number}" not in next(details):
+                continue
+            yield time.perf_counter() - started
+            agent.result(call)
+            time.sleep(0.2)
+
+
 def measure(loft: Loft, agents: int = 20, count: int = 500) -> list[float]:
     with working_agents(loft, agents) as live, contextlib.closing(appends(loft, live)) as timed:
         return list(itertools.islice(timed, count))
@@ -47,13 +61,15 @@ def measure(loft: Loft, agents: int = 20, count: int = 500) -> list[float]:
 
 def spread(seconds: list[float]) -> str:
     median, p99 = statistics.median(seconds), statistics.quantiles(seconds, n=100, method="inclusive")[98]
-    return f"median {median * 1000:.1f} ms, p99 {p99 * 1000:.1f} ms, over {len(seconds)} appends"
+    return f"median {median * 1000:.1f} ms, p99 {p99 * 1000:.1f} ms, over {len(seconds)} changes"
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, contextlib.closing(Loft(home)) as loft:
         loft.up()
         print(f"Append to event, 20 agents: {spread(measure(loft))}")
+        with working_agents(loft) as live, contextlib.closing(prompts(loft, live)) as timed:
+            print(f"Prompt to event, 20 agents: {spread(list(itertools.islice(timed, 200)))}")
 
 
 if __name__ == "__main__":

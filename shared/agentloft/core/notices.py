@@ -150,7 +150,7 @@ def _news_of(known: _Known) -> News | None:
             return News("error", ended_at if has_ending or known.origin.is_peer else _seconds(agent.since))
         case "rate_limited":
             return News("stopped", ended_at)
-        case "waiting" if known.reset_at:
+        case "waiting" if known.reset_at and agent.outcome == "rate_limited":
             return News("reset", known.reset_at)
         case "waiting" if agent.outcome == "done" and (has_ending or known.was_working):
             return News("finished", ended_at)
