@@ -34,6 +34,11 @@ def test_a_computed_command_is_shown_as_its_script(argument):
     assert (step.action.subject, step.may_prompt) == (script, None)
 
 
+def test_a_script_that_is_misread_is_shown_whole():
+    script = """await tools.exec_command({cmd: "ls"}); /'/.test(x); await tools.exec_command({cmd: "rm -r data"});"""
+    assert [step.action.subject for step in steps(script)] == [script]
+
+
 @pytest.mark.parametrize(
     ("arguments", "context", "may_prompt"),
     [

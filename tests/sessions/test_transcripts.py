@@ -11,7 +11,7 @@ from agentloft.ledger.sessions import turn_costs
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.codex.results import readable_output
-from agentloft.sources.codex.tools import tool_call
+from agentloft.sources.codex.tools import Policy, tool_call
 from agentloft.transcripts.export import export
 from agentloft.transcripts.markup import markdown_tree
 from agentloft.transcripts.pages import read_entry, read_entry_text, read_page
@@ -200,7 +200,9 @@ def test_highlighting_loses_no_text(language):
 
 
 def test_a_script_that_calls_an_mcp_tool_is_known_by_the_tool():
-    assert gist_of(tool_call({"name": "exec", "input": "text(await tools.mcp__tracker__list({}));"})) == "list"
+    assert (
+        gist_of(tool_call({"name": "exec", "input": "text(await tools.mcp__tracker__list({}));"}, Policy())) == "list"
+    )
 
 
 def chunk(output, code=0):

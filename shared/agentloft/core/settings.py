@@ -93,7 +93,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ""
     notify_command: Annotated[
         tuple[str, ...],
-        about("A program and its arguments, run when an agent needs you or a budget is crossed.", LIST, "file"),
+        about("A program and its arguments, run for each notice.", LIST, "file"),
     ] = ()
 
     peer_name: Annotated[

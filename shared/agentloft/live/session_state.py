@@ -31,6 +31,7 @@ LONGEST_OPENING = 80
 LONGEST_MESSAGE = 300
 # One response can be logged as several records, each of which says that the turn is over.
 SAME_ENDING_SECONDS = 2
+WORK = Prompt, Reply, Thought, ToolCall
 
 
 @dataclass(eq=False)
@@ -113,7 +114,7 @@ class SessionState:
         return [step for step in tool.steps if step.id not in self._closed] or [tool.call] * tool.steps[0].unordered
 
     def add(self, event: Event, at: float) -> None:
-        self._has_worked = self._has_worked or isinstance(event, Prompt | Reply | Thought | ToolCall)
+        self._has_worked = self._has_worked or isinstance(event, WORK)
         match event:
             case Facts():
                 self.learn(event)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from agentloft.sources.records import Record
 
-_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+# One that is never closed ends with the script. Otherwise each later quote would search the rest again.
+_STRING = "(?:{})".format("|".join(rf"{quote}(?:[^{quote}\\]|\\.?)*+{quote}?" for quote in "\"'`"))
 _TOKEN = re.compile(
-    rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\s*\(|(?P<open>\()|(?P<close>\))"
+    rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)|\btools\.(?P<tool>\w+)\s*\(|(?P<open>\()|(?P<close>\))"
     r"|(?P<branch>\b(?:Promise|if|for|while|switch|catch|function|setTimeout)\b|=>|\?|&&|\|\|)",
     re.DOTALL,
 )
@@ -34,6 +35,8 @@ class Script(NamedTuple):
     calls: list[ScriptedCall]
     # True if it makes each of `calls` once, at once, and in this order.
     is_plain: bool
+    # False if there are calls that could not be read.
+    is_whole: bool
 
 
 def read_script(script: str) -> Script:
@@ -47,7 +50,8 @@ def read_script(script: str) -> Script:
             spans.append((opening.end(), token.start(), opening["tool"]))
         is_plain = is_plain and not token["branch"]
     calls = [ScriptedCall(tool, script[start:end].strip()) for start, end, tool in sorted(spans)[:MOST_CALLS]]
-    return Script(calls, is_plain and len(spans) <= MOST_CALLS)
+    # A quote inside a regular expression can make code look like a string.
+    return Script(calls, is_plain, script.count("await tools.") <= len(spans) <= MOST_CALLS)
 
 
 def patch_in(source: str) -> str:

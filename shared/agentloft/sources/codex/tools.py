@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentloft.sources.actions import ToolTable, action, describe, describe_patch, questions_in
-from agentloft.sources.codex.scripts import MOST_CALLS, patch_in, read_script
+from agentloft.sources.codex.scripts import patch_in, read_script
 from agentloft.sources.events import ToolCall
 from agentloft.sources.records import Record, child, parse_record, text
 
@@ -89,7 +89,7 @@ def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy
 
 def _script_call(call_id: str, script: str, policy: Policy) -> ToolCall:
     """A script is named for its first call, and its detail holds them all."""
-    calls, is_plain = read_script(script)
+    calls, is_plain, is_whole = read_script(script)
     steps = []
     for number, each in enumerate(calls):
         patch = patch_in(each.source) or patch_in(script) if each.tool == "apply_patch" else ""
@@ -104,11 +104,9 @@ def _script_call(call_id: str, script: str, policy: Policy) -> ToolCall:
     call = ToolCall(call_id, "exec", action(first.kind, first.target, subjects or script), script)
     call.changes = [change for step in steps for change in step.changes]
     call.language, call.does_more = "javascript", len(steps) > 1
-    if len(steps) < MOST_CALLS and all(
-        step.action.subject or step.action.kind not in ("run", "edit") for step in steps
-    ):
+    if is_whole and all(step.action.subject or step.action.kind not in ("run", "edit") for step in steps):
         call.steps = steps
     else:
         # It computes what it runs, so only the script itself says what that is.
-        call.steps = [ToolCall(f"{call_id}:script", "exec", action("run", None, script), script)]
+        call.steps = [ToolCall(f"{call_id}:script", "exec", action("run", None, script), script, call.changes)]
     return call
