@@ -31,7 +31,7 @@ def test_a_command_is_read_exactly(command):
 def test_a_computed_command_is_shown_as_its_script(argument):
     script = f"await tools.exec_command({{cmd: {argument}, {ESCALATED}}});"
     [step] = steps(script)
-    assert (step.action.subject, step.may_prompt) == (script, None)
+    assert (step.action.subject, step.conditional, step.may_prompt) == (script, True, True)
 
 
 def test_a_script_that_is_misread_is_shown_whole():
@@ -42,7 +42,7 @@ def test_a_script_that_is_misread_is_shown_whole():
 @pytest.mark.parametrize(
     ("arguments", "context", "may_prompt"),
     [
-        ("", ASKING, False),
+        ("", ASKING, None),
         (ESCALATED, ASKING, True),
         ("", {"approval_policy": "untrusted"}, True),
         (ESCALATED, {"approval_policy": "never"}, None),
@@ -64,21 +64,54 @@ def test_a_patch_is_asked_about_where_it_may_not_write(path, sandbox, may_prompt
     assert step.may_prompt is may_prompt
 
 
+class Rollout:
+    """A Codex outside its daemon and tmux. Each method writes a record, and gives the request a little later."""
+
+    def __init__(self, timeline):
+        self.timeline, self.agent = timeline, timeline.agent("codex").appear()
+        self.agent.prompt("Go")
+
+    def write(self, kind, **payload):
+        self.agent._write((kind, payload))
+        self.timeline.see(self.agent, after=3)
+        return self.timeline.see(self.agent, after=3).request
+
+    def script(self, source):
+        return self.write("response_item", type="custom_tool_call", name="exec", call_id="a", input=source)
+
+    def ran(self, command):
+        item = {"type": "CommandExecution", "id": f"exec-{command}", "command": ["bash", "-lc", command]}
+        return self.write("event_msg", type="item_completed", item=item)
+
+
+def escalated(command):
+    return f"await tools.exec_command({{cmd: {command}, {ESCALATED}}});"
+
+
 def test_a_script_asks_step_by_step_also_after_it_has_yielded(timeline):
-    agent = timeline.agent("codex").appear()
-    agent.prompt("Go")
-
-    def write(kind, **payload):
-        agent._write((kind, payload))
-        timeline.see(agent, after=3)
-        return timeline.see(agent, after=3).request
-
-    script = "".join(f'await tools.exec_command({{cmd: "{each}", {ESCALATED}}});' for each in ("one", "two"))
-    first = write("response_item", type="custom_tool_call", name="exec", call_id="a", input=script)
-    write("response_item", type="custom_tool_call_output", call_id="a", output="Script running with cell ID 1\n")
-    write("event_msg", type="item_completed", item={"type": "CommandExecution", "command": ["bash", "-lc", "one"]})
-    second = write("response_item", type="function_call", name="wait", call_id="b", arguments='{"cell_id": "1"}')
+    rollout = Rollout(timeline)
+    first = rollout.script(escalated('"one"') + escalated('"two"') + "text(result ?? '');")
+    rollout.write("response_item", type="custom_tool_call_output", call_id="a", output="Script running with cell ID 1")
+    rollout.ran("one")
+    second = rollout.write("response_item", type="function_call", name="wait", call_id="b", arguments='{"cell_id":"1"}')
     assert [(each.text, each.certain) for each in (first, second)] == [("one", True), ("two", True)]
+
+
+def test_a_forced_removal_is_asked_about_in_the_sandbox_too(timeline):
+    request = Rollout(timeline).script('await tools.exec_command({cmd: "rm -rf build"});' + escalated('"touch ~/a"'))
+    assert (request.text, request.certain) == ("rm -rf build", True)
+
+
+def test_a_step_behind_a_slow_mcp_call_is_not_asked_about_yet(timeline):
+    assert Rollout(timeline).script("await tools.mcp__db__slow({});" + escalated('"git push"')) is None
+
+
+def test_each_round_of_a_loop_is_a_new_request_and_none_is_certain(timeline):
+    rollout = Rollout(timeline)
+    script = f"for (const name of names) {escalated('`touch ${name}`')}"
+    first, second = rollout.script(script), rollout.ran("touch a")
+    assert [(each.text, each.certain) for each in (first, second)] == [(script, False)] * 2
+    assert first.id != second.id
 
 
 def test_a_title_is_read_from_tmux_only_for_the_panes_own_terminal(tmp_path_factory):

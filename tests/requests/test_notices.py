@@ -106,6 +106,14 @@ def test_a_window_is_told_of_once_from_90_percent_for_each_account(timeline, lis
     assert listener.read_limit(95, resets_at + 18000, age=3600, limit_id="old") == []
 
 
+def test_a_reading_is_no_news_when_its_account_gets_a_name(timeline, listener):
+    reading = PlanLimits("codex", moment(timeline.now), [LimitWindow(300, 95, None)])
+    for account, count in (None, 1), (".codex", 0):
+        reading.account = account
+        listener.rule.hear_limits([reading], ORIGIN, timeline.now)
+        assert len(listener.hear()) == count
+
+
 def test_a_prompt_that_is_answered_before_it_is_logged_is_no_news(timeline, listener):
     agent = timeline.agent("claude").appear()
     agent.prompt("Go")

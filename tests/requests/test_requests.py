@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agentloft.live.requests import LONGEST_REQUEST
+from agentloft.sources.fake_process import IDLE_SHELL
 
 HOURS = 3 * 3600
 
@@ -125,6 +126,52 @@ def test_a_prompt_behind_a_traceless_call_joins_it_as_a_candidate(timeline, clau
     both = timeline.see(claude, after=3).request
     assert (first.certain, both.certain, both.id) == (True, False, first.id)
     assert both.text == "https://example.com/slow\nor: rm -rf build"
+
+
+def test_a_call_that_a_hook_may_be_holding_up_is_not_the_only_candidate(timeline, claude):
+    hooked, allowed = claude.launch("hooked"), claude.launch("allowed")
+    claude.reply("They are on it.")
+    hooked.tool("run", "rm -rf build")
+    timeline.see(claude, after=6)
+    allowed.tool("run", "npm test")
+    claude.process.start_child("hook", "cat")
+    hooked.ask_permission()
+    assert timeline.see(claude, after=2).request.text == "rm -rf build\nor: npm test"
+
+
+def test_a_prompt_behind_a_call_whose_hook_still_runs_joins_it_as_a_candidate(timeline, claude):
+    first, second = claude.launch("first"), claude.launch("second")
+    claude.reply("They are on it.")
+    first.tool("run", "touch a", asks=True)
+    timeline.see(claude, after=3)
+    second.tool("run", "rm -rf build", asks=True)
+    assert timeline.see(claude, after=60).request.text == "touch a"
+    claude.process.start_child("hook", "cat")
+    assert timeline.see(claude, after=1).request.text == "touch a"
+    assert timeline.see(claude, after=3).request.text == "touch a\nor: rm -rf build"
+
+
+@pytest.mark.parametrize("source", ["claude", "codex"])
+def test_a_command_that_was_left_running_does_not_hide_a_prompt_for_the_same(timeline, source):
+    agent = timeline.agent(source).appear()
+    agent.prompt("Go")
+    agent.process.start_child("server", *IDLE_SHELL, "-c", agent._wrapped("npm start"))
+    timeline.see(agent, after=1)
+    timeline.now += 5
+    agent.tool("run", "npm start", asks=True)
+    assert timeline.see(agent, after=3).request.text == "npm start"
+
+
+def test_a_dialog_that_keeps_a_subagents_end_from_its_parent_blocks(timeline, claude):
+    child = claude.launch("tests")
+    claude.reply("It is on it.")
+    timeline.now += 10
+    claude.finish(child)
+    set_registry(claude, status="waiting", waitingFor="dialog open")
+    assert timeline.see(claude, after=5).request.kind == "dialog"
+    notification = "<task-notification><status>failed</status><summary>It hit the limit</summary>"
+    claude._append(claude.path, {"type": "queue-operation", "operation": "enqueue", "content": notification})
+    assert timeline.see(claude).request.text == "It hit the limit"
 
 
 def test_the_same_command_asked_twice_is_two_requests(timeline, source):

@@ -61,6 +61,6 @@ def test_every_checkpoint_is_right_and_no_wrong_command_shows_between_them(path,
 
 def test_outside_tmux_codex_is_still_seen_to_ask_about_commands_and_patches(home, monkeypatch):
     faults, requests = play(TIMELINES / "codex-0.177.3" / "without-daemon.jsonl", home, monkeypatch, in_tmux=False)
-    # Nothing tells these from an MCP call that runs, or from a script that loops or waits.
-    assert faults.keys() == {"an MCP tool", "the first of a script", "the second of a script"}
+    # Nothing tells this from an MCP call that runs.
+    assert faults.keys() == {"an MCP tool"}
     assert [each.text for each in requests if each.text and ALLOWED.match(each.text)] == []

@@ -65,7 +65,9 @@ class Notice(Shape, kw_only=True):
 def of_agent(news: str, mark: str, agent: Agent, origin: Origin) -> Notice:
     kind, heading, detail = _request_words(agent) if news == "blocked" else _ending_words(news, agent)
     name = f"[{origin.machine}] {agent.label}" if origin.is_peer else agent.label
-    place = ", ".join(filter(None, (agent.project, agent.branch, None if origin.is_peer else origin.machine)))
+    place = ", ".join(
+        filter(None, (agent.project, agent.branch, agent.account, None if origin.is_peer else origin.machine))
+    )
     route = "sessions/" if kind == "finished" and not origin.is_peer else "list?need="
     return Notice(
         kind=kind,

@@ -27,7 +27,7 @@ LOG_PATIENCE = 2.0
 FINISH_PATIENCE = 0.3
 # A subagent's end wakes its parent.
 WAKING_PATIENCE = 2.0
-# A dialog that interrupts no work opens as the agent starts, with the user most likely in front of it.
+# A dialog that we know nothing of is most likely a menu or a greeting, with the user in front of it.
 DIALOG_PATIENCE = 10.0
 # A short turn can be over before its session is first listed.
 RECENT_SECONDS = 5.0
@@ -65,6 +65,7 @@ class NoticeRule:
         self._agents: dict[str | None, dict[str, _Known]] = {}
         # Until when each window that is nearly used up stays so. None before the first reading.
         self._full_windows: dict[object, float] | None = None
+        self._read_at: set[datetime] = set()
         self._held_windows: list[tuple[PlanLimits, LimitWindow, Origin, float]] = []
 
     @property
@@ -83,12 +84,14 @@ class NoticeRule:
 
     def hear_limits(self, readings: list[PlanLimits], origin: Origin, now: float) -> None:
         before, self._full_windows = self._full_windows, {}
+        # An account has no name until there is a second one. Its reading then comes again, and is no news.
+        heard, self._read_at = self._read_at, {limits.read_at for limits in readings}
         for limits, window in ((each, window) for each in readings for window in each.windows):
             key, until = (limits.source, limits.account, limits.limit_id, window.minutes), _seconds(window.resets_at)
             if window.used_percent >= WARNING_PERCENT and now < (until := until or float("inf")):
                 self._full_windows[key] = until
-                is_recent = now - limits.read_at.timestamp() < READING_SECONDS
-                if before is not None and now >= before.get(key, 0) and is_recent:
+                is_new = limits.read_at not in heard and now - limits.read_at.timestamp() < READING_SECONDS
+                if before is not None and now >= before.get(key, 0) and is_new:
                     self._held_windows.append((limits, window, origin, now + LOG_PATIENCE))
 
     def due(self, now: float) -> list[Notice]:
@@ -163,7 +166,7 @@ def _patience(known: _Known) -> float:
     (news, heard_at), agent = known.held, known.agent
     if news.kind == "finished":
         return max(FINISH_PATIENCE, known.had_subagents_at + WAKING_PATIENCE - heard_at)
-    if news.kind == "blocked" and agent.reason == "dialog" and not known.was_working:
+    if news.kind == "blocked" and agent.reason == "dialog" and not agent.detail:
         return DIALOG_PATIENCE
     is_incomplete = news.kind in ("blocked", "error") and not agent.detail and not known.origin.is_peer
     return LOG_PATIENCE if is_incomplete else 0

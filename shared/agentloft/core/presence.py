@@ -22,7 +22,7 @@ class ChildClaim(Shape):
 
 
 class Command(Shape):
-    """A shell command that an agent is running."""
+    """A process that an agent has started."""
 
     # In the form of `sources.commands.comparable`.
     text: str
@@ -50,7 +50,7 @@ class Claim(Shape):
     # Where it is False, a prompt must be inferred: from the terminal's title if that tells, and from `commands`.
     reports_prompts: bool = True
     title_asks: bool | None = None
-    # Looked for only when there may be a prompt.
+    # Given only when there may be a prompt.
     commands: list[Command] = field(default_factory=list)
     # True if the signal should have given a state, but has a shape that we do not know.
     inferred: bool = False

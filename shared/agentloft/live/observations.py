@@ -11,7 +11,7 @@ from agentloft.core.clock import not_after
 from agentloft.core.files import read_json, write_json
 from agentloft.core.model import Status
 from agentloft.core.presence import Claim
-from agentloft.live.prompts import PromptMemory
+from agentloft.live.prompt_memory import PromptMemory
 from agentloft.live.session_state import SessionState
 from agentloft.live.status import QUIET_SECONDS, STATUS_AFTER, SessionStatus
 

@@ -89,6 +89,8 @@ class SessionState:
     # The start of its last reply.
     last_message: str | None = None
     offered_plan: str | None = None
+    # A subagent's end for which it owes a turn that has not begun.
+    waking: SubagentEnded | None = None
     tools: dict[str, OpenTool] = field(default_factory=dict)
     # When a call, or a step of one, last ended.
     answered_at: float = 0
@@ -111,7 +113,8 @@ class SessionState:
 
     def open_steps(self, tool: OpenTool) -> list[ToolCall]:
         """A script whose steps have all ended is in a loop, or about to end."""
-        return [step for step in tool.steps if step.id not in self._closed] or [tool.call] * tool.steps[0].unordered
+        left = [step for step in tool.steps if step.id not in self._closed]
+        return left or [step for step in tool.steps if step.conditional]
 
     def add(self, event: Event, at: float) -> None:
         self._has_worked = self._has_worked or isinstance(event, WORK)
@@ -139,9 +142,7 @@ class SessionState:
             case SubagentStarted():
                 self._launch(event, at)
             case SubagentEnded():
-                for launch in list(self.launches.values()):
-                    if launch.tool_id == event.tool_id or (event.child and launch.child == event.child):
-                        self._end_launch(launch, at)
+                self._end_subagent(event, at)
             case _:
                 return
         self.active_at = max(self.active_at, at)
@@ -181,7 +182,7 @@ class SessionState:
         self.may_have_ended = False
         if not self.in_turn:
             self.turns.append(Turn(at))
-            self.offered_plan = None
+            self.offered_plan = self.waking = None
 
     def _call(self, event: TurnStarted | ToolCall, at: float) -> None:
         if isinstance(event, ToolCall):
@@ -229,6 +230,13 @@ class SessionState:
         launch.type = launch.type or event.type
         launch.child = event.child or launch.child
         launch.background = launch.background or event.background
+
+    def _end_subagent(self, event: SubagentEnded, at: float) -> None:
+        if event.wakes and not self.in_turn:
+            self.waking = event
+        for launch in list(self.launches.values()):
+            if launch.tool_id == event.tool_id or (event.child and launch.child == event.child):
+                self._end_launch(launch, at)
 
     def _end_launch(self, launch: Launch, at: float) -> None:
         del self.launches[launch.tool_id]

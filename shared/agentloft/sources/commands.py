@@ -3,12 +3,12 @@
 import contextlib
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from agentloft.core.presence import Command
 from agentloft.core.system.processes import leads_session
 from agentloft.core.text import encodable
-from agentloft.sources.processes import START_TIME_SLACK, Process, ProcessTable
+from agentloft.sources.processes import START_TIME_SLACK, ProcessTable
 
 # Enough to tell two commands apart, and it keeps the presence snapshot small.
 LONGEST_COMPARED = 2000
@@ -22,19 +22,25 @@ class RunningCommands:
 
     def __init__(self, unwrap: Callable[[str], str | None], helpers: tuple[str, ...] = ()) -> None:
         self._unwrap, self._helpers = unwrap, helpers
-        self._known: dict[int, float] = {}
+        self._known: dict[int, tuple[list[str], Command]] = {}
 
-    def of(self, agents: list[Process], processes: ProcessTable, now: float) -> dict[int, list[Command]]:
-        """By the agent's pid. Its MCP servers are among them, since nothing sure tells those from commands."""
+    def of(self, agents: Iterable[int], processes: ProcessTable, now: float) -> dict[int, list[Command]]:
+        """By the agent's pid. Nothing sure tells a command from a hook or an MCP server, so those are among them.
+
+        Ask at every look: a command that was left running must not pass for that of a later call.
+        """
         known, self._known = self._known, {}
-        commands: dict[int, list[Command]] = {agent.pid: [] for agent in agents}
-        for child in processes.with_descendants(agents):
-            if child.parent in commands and child.arguments and child.programs.isdisjoint(self._helpers):
+        commands: dict[int, list[Command]] = {agent: [] for agent in agents}
+        for child in processes.children_of(commands):
+            if child.arguments and child.programs.isdisjoint(self._helpers):
                 # A start time comes from another clock than the log's. So what is most likely a command, as it has
                 # a session of its own, counts from when we first saw it: that is never too early.
                 started_by = now if leads_session(child.pid) else child.started_at + START_TIME_SLACK
-                self._known[child.pid] = known.get(child.pid, started_by)
-                commands[child.parent].append(self._command(child.arguments, self._known[child.pid]))
+                arguments, command = known.get(child.pid, (None, Command("", seen_at=started_by)))
+                if arguments != child.arguments:
+                    command = self._command(child.arguments, command.seen_at)
+                self._known[child.pid] = child.arguments, command
+                commands[child.parent].append(command)
         return commands
 
     def _command(self, arguments: list[str], seen_at: float) -> Command:

@@ -90,6 +90,8 @@ class ToolCall(Struct):
     may_prompt: bool | None = None
     # True if it may run beside its neighbours, or in another order than they were logged in.
     unordered: bool = False
+    # True if its script may as well leave it out, or repeat it.
+    conditional: bool = False
     # Of a script: the calls that it makes, which are asked about one by one.
     steps: "list[ToolCall]" = field(default_factory=list)
     # Of an input that is a script: its language, and whether it does more than make `changes`.
@@ -142,6 +144,9 @@ class SubagentStarted(Struct):
 class SubagentEnded(Struct):
     tool_id: str | None = None
     child: str | None = None
+    # True if its parent takes another turn to hear of it.
+    wakes: bool = False
+    failure: str | None = None
 
 
 Event = (

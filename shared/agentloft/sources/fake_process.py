@@ -9,14 +9,15 @@ from agentloft.core.files import write_atomically
 from agentloft.core.system.processes import start_ticks
 
 # It ends when its input closes, so it never outlives whoever started it.
-SCRIPT = b"""import json, subprocess, sys
+SCRIPT = b"""import json, sys
+from subprocess import DEVNULL, PIPE, Popen
 held, children = [], {}
 print(flush=True)
 for verb, name, words in map(json.loads, sys.stdin):
     if verb == "hold":
         held.append(open(name, "ab"))
     elif verb == "start":
-        children[name] = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+        children[name] = Popen(words, stdin=PIPE, stdout=DEVNULL, start_new_session=True)
     elif child := children.pop(name, None):
         child.kill()
         child.communicate()

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -116,8 +116,8 @@ class ProcessTable:
         found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
         return [each for each in found if processes.start_ticks(each.pid) is not None]
 
-    def known(self, pids: Iterable[int | None]) -> list[Process]:
-        return [process for pid in pids if pid and (process := self._known.get(pid))]
+    def children_of(self, parents: Container[int]) -> list[Process]:
+        return [each for each in self._known.values() if each and each.parent in parents]
 
     def with_descendants(self, tops: list[Process]) -> list[Process]:
         family = {process.pid: process for process in tops}

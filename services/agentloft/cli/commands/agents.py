@@ -113,7 +113,7 @@ def _rows(agent: Agent) -> Iterator[list[str]]:
     yield [
         short_id(agent.session_id or ""),
         agent.label,
-        agent.source or "",
+        " ".join(filter(None, (agent.source, agent.account))),
         agent.project or "",
         agent.branch or "",
         f"{status} (inferred)" if agent.inferred else status,

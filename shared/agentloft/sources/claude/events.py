@@ -195,6 +195,7 @@ def _tool_call(tool_id: str, name: str, arguments: Record) -> ToolCall:
 
 def _notifications(content: str) -> Iterator[SubagentEnded]:
     for notification in content.split("<task-notification>")[1:]:
-        tags = dict(reversed(re.findall(r"<(task-id|tool-use-id|status)>([^<]*)<", notification)))
+        tags = dict(reversed(re.findall(r"<(task-id|tool-use-id|status|summary)>([^<]*)<", notification)))
         if tags.get("status") != "running":
-            yield SubagentEnded(tags.get("tool-use-id"), CHILD_PREFIX + tags.get("task-id", ""))
+            failure = tags.get("summary") if tags.get("status") == "failed" else None
+            yield SubagentEnded(tags.get("tool-use-id"), CHILD_PREFIX + tags.get("task-id", ""), True, failure)

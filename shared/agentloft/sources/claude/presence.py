@@ -49,9 +49,9 @@ class Registry:
             presence.can_tell = isinstance(error, FileNotFoundError)
         for name, entry in self._entries.items():
             self._weigh(name, entry, processes, presence)
-        blocked = {claim.pid: claim for claim in presence.claims if claim.state == "blocked"}
-        for pid, commands in self._commands.of(processes.known(blocked), processes, now).items():
-            blocked[pid].commands = commands
+        commands = self._commands.of(filter(None, (claim.pid for claim in presence.claims)), processes, now)
+        for claim in presence.claims:
+            claim.commands = commands[claim.pid] if claim.pid and claim.state == "blocked" else []
         # With a registry, a process that is not in it is a helper of `claude --bg`.
         claiming = {claim.pid for claim in presence.claims}
         presence.processes = [each.describe(daemon=presence.complete and each.pid not in claiming) for each in running]

@@ -127,8 +127,8 @@ class CodexEvents(EventReader):
                 yield SubagentEnded(child=thread)
             case "Plan", _:
                 yield PlanOffered(text(item, "text"))
-            case _ if step := self._steps.take_ended(item):
-                yield StepEnded(step.id)
+            case _ if step_id := self._steps.take_ended(item):
+                yield StepEnded(step_id)
 
     def _gauges(self, message: Record) -> Facts:
         if self.at and (limits := plan_limits(child(message, "rate_limits"), self.at)):

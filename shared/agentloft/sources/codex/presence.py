@@ -42,7 +42,7 @@ class OpenThreads:
         running = processes.running(*Codex.programs)
         folders = (os.path.realpath(self._root / "sessions") + "/", os.path.realpath(locks) + "/")
         claims: dict[str, Claim] = {}
-        served, holders = set(), {}
+        served = set()
         for process in processes.with_descendants(running):
             try:
                 held = list(open_files(process.pid, lambda path: path.startswith(folders)))
@@ -52,7 +52,6 @@ class OpenThreads:
                     presence.complete, presence.note = False, signal_notes.open_files_hidden("Codex")
                 continue
             for thread in filter(None, [self._claim(claims, process, *each) for each in held]):
-                holders[process.pid] = process
                 if _is_daemon(process):
                     served.add(thread)
         presence.claims = [claims[thread] for thread in sorted(claims)]
@@ -60,7 +59,7 @@ class OpenThreads:
             presence.note = signal_notes.silent_daemon("Codex")
         elif self._daemon.is_named:
             presence.note = signal_notes.renamed_daemon("Codex")
-        self._signs.add(presence.claims, holders, processes, now)
+        self._signs.add(presence.claims, processes, now)
         presence.processes = [
             process.describe(daemon=_is_daemon(process))
             for process in running

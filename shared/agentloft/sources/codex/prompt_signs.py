@@ -1,13 +1,13 @@
 """What shows, from outside, that Codex has a prompt open. Only the threads of its daemon can be asked."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from agentloft.core.files import file_stamp
 from agentloft.core.presence import Claim
 from agentloft.sources.commands import RunningCommands, word_after
 from agentloft.sources.panes import pane_title
-from agentloft.sources.processes import Process, ProcessTable
+from agentloft.sources.processes import ProcessTable
 
 # The title blinks between these while a dialog is open. While Codex works, it begins with a Braille spinner.
 ASKING_TITLES = ("[ ! ] Action Required", "[ . ] Action Required")
@@ -24,13 +24,11 @@ class PromptSigns:
         # By holder: its rollouts' stamps, and when they or its title last showed work.
         self._activity: dict[int, tuple[object, float]] = {}
 
-    def add(self, claims: Sequence[Claim], holders: Mapping[int, Process], processes: ProcessTable, now: float) -> None:
+    def add(self, claims: Sequence[Claim], processes: ProcessTable, now: float) -> None:
         """To the claims that are blocked, or that no daemon reports on."""
-        claims = [each for each in claims if each.state == "blocked" or not each.reports_prompts]
-        wanted = [holder for pid, holder in holders.items() if any(each.pid == pid for each in claims)]
         activity, self._activity = self._activity, {}
-        for pid, commands in self._commands.of(wanted, processes, now).items():
-            own = [each for each in claims if each.pid == pid]
+        for pid, commands in self._commands.of(filter(None, (each.pid for each in claims)), processes, now).items():
+            own = [each for each in claims if each.pid == pid and (each.state == "blocked" or not each.reports_prompts)]
             title_asks = self._title_asks(pid, own, activity.get(pid), now)
             for claim in own:
                 claim.commands, claim.title_asks = commands, title_asks

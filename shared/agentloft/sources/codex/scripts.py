@@ -9,7 +9,8 @@ from agentloft.sources.records import Record
 _STRING = "(?:{})".format("|".join(rf"{quote}(?:[^{quote}\\]|\\.?)*+{quote}?" for quote in "\"'`"))
 _TOKEN = re.compile(
     rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)|\btools\.(?P<tool>\w+)\s*\(|(?P<open>\()|(?P<close>\))"
-    r"|(?P<branch>\b(?:Promise|if|for|while|switch|catch|function|setTimeout)\b|=>|\?|&&|\|\|)",
+    r"|(?P<parallel>\bPromise\.)|(?P<timer>\b(?:setTimeout|sleep)\b)"
+    r"|(?P<branch>\b(?:if|for|while|do|switch|catch|function)\b|=>|\?|&&|\|\|)",
     re.DOTALL,
 )
 # A string is passed over whole, so that what looks like a property inside one is not taken for one.
@@ -33,8 +34,10 @@ class ScriptedCall(NamedTuple):
 
 class Script(NamedTuple):
     calls: list[ScriptedCall]
-    # True if it makes each of `calls` once, at once, and in this order.
-    is_plain: bool
+    # It may make its calls side by side; leave one out or repeat it; or let time pass between them.
+    is_parallel: bool
+    branches: bool
+    pauses: bool
     # False if there are calls that could not be read.
     is_whole: bool
 
@@ -42,16 +45,21 @@ class Script(NamedTuple):
 def read_script(script: str) -> Script:
     spans: list[tuple[int, int, str]] = []
     brackets: list[re.Match[str]] = []
-    is_plain = True
+    first_at: dict[str | None, int] = {}
     for token in _TOKEN.finditer(script):
         if token["tool"] or token["open"]:
             brackets.append(token)
         elif token["close"] and brackets and (opening := brackets.pop())["tool"]:
             spans.append((opening.end(), token.start(), opening["tool"]))
-        is_plain = is_plain and not token["branch"]
+        first_at.setdefault(token.lastgroup, token.start())
+    # What follows the last call has no say in whether that is made.
+    last_call = max((start for start, _, _ in spans), default=0)
+    is_parallel, branches = (first_at.get(kind, last_call) < last_call for kind in ("parallel", "branch"))
     calls = [ScriptedCall(tool, script[start:end].strip()) for start, end, tool in sorted(spans)[:MOST_CALLS]]
     # A quote inside a regular expression can make code look like a string.
-    return Script(calls, is_plain, script.count("await tools.") <= len(spans) <= MOST_CALLS)
+    return Script(
+        calls, is_parallel, branches, "timer" in first_at, script.count("await tools.") <= len(spans) <= MOST_CALLS
+    )
 
 
 def patch_in(source: str) -> str:

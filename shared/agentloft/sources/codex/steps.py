@@ -12,6 +12,7 @@ from agentloft.sources.events import ToolCall
 from agentloft.sources.records import Record, text
 
 REMEMBERED_STEPS = 200
+STEP_ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
 # A script that takes long gives this as its result and goes on. The model then waits for its cell.
 _STILL_RUNNING = re.compile(r"Script running with cell ID (\w+)")
 
@@ -33,13 +34,15 @@ class OpenSteps:
         elif ended := {step.id for step in self._of(call_id)}:
             self._open = deque((step for step in self._open if step.id not in ended), REMEMBERED_STEPS)
 
-    def take_ended(self, item: Record) -> ToolCall | None:
-        index = next((index for index, step in enumerate(self._open) if _is_end_of(item, step)), None)
-        if index is None:
-            return None
-        step = self._open[index]
-        del self._open[index]
-        return step
+    def take_ended(self, item: Record) -> str | None:
+        """The id of the step that an item ends. One that a script has computed is known only by the item's own."""
+        for index, step in enumerate(self._open):
+            if _is_end_of(item, step):
+                if not step.conditional:
+                    del self._open[index]
+                return step.id
+        is_computed = item.get("type") in STEP_ITEMS and any(step.conditional for step in self._open)
+        return text(item, "id") if is_computed else None
 
     def _of(self, call_id: str) -> list[ToolCall]:
         return [step for step in self._open if call_id in (step.id, step.id.rpartition(":")[0])]

@@ -1,6 +1,7 @@
 """Codex's tool calls, whether made directly or from inside one JavaScript `exec` call."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,8 @@ TOOLS: ToolTable = {
 }
 # The permission that a command asks for when it stays in the sandbox.
 SANDBOXED = ("", "use_default")
+# Codex asks about this even there. The user's own rules can add more, which we do not know.
+FORCED_REMOVAL = re.compile(r"(?:^|[;&|\n]|\bsudo) *rm +(?:-\w*f|--force)")
 
 
 class Policy(NamedTuple):
@@ -81,32 +84,38 @@ def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy
     call = ToolCall(call_id, name, described, arguments, changes)
     if described.kind == "run":
         leaves = text(arguments, "sandbox_permissions") not in SANDBOXED or arguments.get("with_escalated_permissions")
-        call.may_prompt = (policy.asks or None) if leaves else policy.asks_in_sandbox
+        is_dangerous = policy.folder is not None and FORCED_REMOVAL.search(described.detail or "")
+        call.may_prompt = bool(policy.asks and (leaves or is_dangerous or policy.asks_in_sandbox)) or None
     elif described.kind == "edit":
         call.may_prompt = any(policy.asks_to_write(change.path) for change in changes) or None
     return call
 
 
-def _script_call(call_id: str, script: str, policy: Policy) -> ToolCall:
+def _script_call(call_id: str, source: str, policy: Policy) -> ToolCall:
     """A script is named for its first call, and its detail holds them all."""
-    calls, is_plain, is_whole = read_script(script)
+    script = read_script(source)
     steps = []
-    for number, each in enumerate(calls):
-        patch = patch_in(each.source) or patch_in(script) if each.tool == "apply_patch" else ""
-        step = _call(f"{call_id}:{number}", each.tool, each.literal_arguments(), patch, policy)
-        step.input, step.unordered = each.source, not is_plain
-        # One that may be put off or left out cannot be told from one that waits.
-        step.may_prompt = step.may_prompt and (is_plain or None)
-        steps.append(step)
+    for number, each in enumerate(script.calls):
+        patch = patch_in(each.source) or patch_in(source) if each.tool == "apply_patch" else ""
+        steps.append(step := _call(f"{call_id}:{number}", each.tool, each.literal_arguments(), patch, policy))
+        step.input, step.unordered, step.conditional = (
+            each.source,
+            script.is_parallel or script.branches,
+            script.branches,
+        )
     if not steps:
-        return ToolCall(call_id, "exec", action("run", None, script), script, may_prompt=False)
+        return ToolCall(call_id, "exec", action("run", None, source), source, may_prompt=False)
     first, subjects = steps[0].action, "\n".join(step.action.subject for step in steps if step.action.subject)
-    call = ToolCall(call_id, "exec", action(first.kind, first.target, subjects or script), script)
+    call = ToolCall(call_id, "exec", action(first.kind, first.target, subjects or source), source, steps=steps)
     call.changes = [change for step in steps for change in step.changes]
     call.language, call.does_more = "javascript", len(steps) > 1
-    if is_whole and all(step.action.subject or step.action.kind not in ("run", "edit") for step in steps):
-        call.steps = steps
-    else:
-        # It computes what it runs, so only the script itself says what that is.
-        call.steps = [ToolCall(f"{call_id}:script", "exec", action("run", None, script), script, call.changes)]
+    if not script.is_whole or any(step.action.kind in ("run", "edit") and not step.action.subject for step in steps):
+        # It computes what it runs, so only the script itself says what that may be.
+        whole = ToolCall(f"{call_id}:script", "exec", action("run", None, source), source, call.changes)
+        whole.conditional, whole.may_prompt = True, any(step.may_prompt for step in steps) or None
+        call.steps = [whole]
+    if script.pauses or (call.steps[0].conditional and any(step.action.kind not in ("run", "edit") for step in steps)):
+        # Time can then pass with no process, so a step that stands still need not be waiting for the user.
+        for step in call.steps:
+            step.may_prompt = None
     return call
