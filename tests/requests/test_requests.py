@@ -169,9 +169,15 @@ def test_a_dialog_that_keeps_a_subagents_end_from_its_parent_blocks(timeline, cl
     claude.finish(child)
     set_registry(claude, status="waiting", waitingFor="dialog open")
     assert timeline.see(claude, after=5).request.kind == "dialog"
-    notification = "<task-notification><status>failed</status><summary>It hit the limit</summary>"
+
+
+def test_a_subagent_that_hits_a_limit_stops_the_job_before_its_parent_hears_of_it(timeline, claude):
+    claude.reply("It is on it.")
+    summary = 'Agent "A" failed due to an API error: You hit your limit (error type rate_limit, HTTP 429)'
+    notification = f"<task-notification><status>failed</status><summary>{summary}</summary>"
     claude._append(claude.path, {"type": "queue-operation", "operation": "enqueue", "content": notification})
-    assert timeline.see(claude).request.text == "It hit the limit"
+    seen = timeline.see(claude)
+    assert (seen.status, seen.outcome, seen.detail) == ("rate_limited", "rate_limited", "You hit your limit")
 
 
 def test_the_same_command_asked_twice_is_two_requests(timeline, source):

@@ -103,9 +103,9 @@ class NoticeRule:
                 notices.append(notice_texts.of_agent(news.kind, str(news.mark), known.agent, known.origin))
         # A limit that has stopped an agent is told of as that.
         own = (known.agent for known in self._agents.get(None, {}).values())
-        stopped = {(agent.source, agent.account) for agent in own if agent.status == "rate_limited"}
+        stopped = {agent.source for agent in own if agent.status == "rate_limited"}
         for limits, window, origin, due_at in self._held_windows:
-            if now >= due_at and (limits.source, limits.account) not in stopped:
+            if now >= due_at and not (window.used_percent >= 100 and limits.source in stopped):
                 notices.append(notice_texts.of_window(limits, window, origin))
         self._held_windows = [held for held in self._held_windows if now < held[3]]
         return notices

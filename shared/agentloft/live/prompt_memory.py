@@ -50,6 +50,8 @@ def recall_calls(
         _choose(memory, found, threads, now)
     elif since and (queued := _queued_behind(memory, found, now)):
         memory.calls, memory.certain = [*memory.calls, queued.key], False
+        if found.has_process_since(memory.opened_at):
+            memory.id = uuid.uuid4().hex  # a hook has begun, so this is most likely the next prompt
     return memory
 
 

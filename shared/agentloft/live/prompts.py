@@ -45,7 +45,7 @@ def open_prompt(
     is_over = session.state.active_at < over_before
     if claim := next((each.claim for each in threads if each.claim and each.claim.state == "blocked"), None):
         is_starting = claim.since and claim.started_at and claim.since - claim.started_at < STARTING_SECONDS
-        has_work = not is_over and (session.state.in_turn or session.state.waking)
+        has_work = not is_over and (session.state.in_turn or session.state.is_woken)
         if not claim.may_be_menu or is_starting or has_work:
             return _signalled(threads, claim, last, now)
     if is_over or (session.claim and session.claim.state not in (None, "busy")):
@@ -55,7 +55,7 @@ def open_prompt(
 
 
 def _signalled(threads: Sequence[Thread], claim: Claim, last: PromptMemory | None, now: float) -> OpenPrompt:
-    reason, waking = claim.reason or "dialog", threads[0].state.waking
+    reason = claim.reason or "dialog"
     # A subagent without a signal of its own asks through its parent's.
     asking = [each for each in threads if (each.claim or threads[0].claim or claim).state == "blocked"]
     found = open_calls(asking, claim.commands)
@@ -64,11 +64,9 @@ def _signalled(threads: Sequence[Thread], claim: Claim, last: PromptMemory | Non
         reason = "question" if found.calls else reason
     if not claim.detail and reason != "dialog":
         return _about(found, asking, reason, claim.since, last, now)
-    # When a subagent fails on a plan limit, the dialog is about that.
-    text = claim.detail or (waking.failure if waking else None)
-    memory = recall_prompt(last, claim.since, now, certain=bool(text))
+    memory = recall_prompt(last, claim.since, now, certain=bool(claim.detail))
     asker = next((each for each in threads[1:] if claim.asker and each.name == claim.asker), None)
-    return OpenPrompt(memory, reason, claim.since or memory.opened_at, text=text, asker=asker)
+    return OpenPrompt(memory, reason, claim.since or memory.opened_at, text=claim.detail, asker=asker)
 
 
 def _question(threads: Sequence[Thread], last: PromptMemory | None, now: float) -> OpenPrompt | None:

@@ -89,8 +89,8 @@ class SessionState:
     # The start of its last reply.
     last_message: str | None = None
     offered_plan: str | None = None
-    # A subagent's end for which it owes a turn that has not begun.
-    waking: SubagentEnded | None = None
+    # True while it owes a turn to a subagent's end. A dialog can keep it from beginning that.
+    is_woken: bool = False
     tools: dict[str, OpenTool] = field(default_factory=dict)
     # When a call, or a step of one, last ended.
     answered_at: float = 0
@@ -182,7 +182,7 @@ class SessionState:
         self.may_have_ended = False
         if not self.in_turn:
             self.turns.append(Turn(at))
-            self.offered_plan = self.waking = None
+            self.offered_plan, self.is_woken = None, False
 
     def _call(self, event: TurnStarted | ToolCall, at: float) -> None:
         if isinstance(event, ToolCall):
@@ -233,7 +233,10 @@ class SessionState:
 
     def _end_subagent(self, event: SubagentEnded, at: float) -> None:
         if event.wakes and not self.in_turn:
-            self.waking = event
+            self.is_woken = True
+            if event.failure:
+                # Until the parent hears of it, this is how its work has ended.
+                self._end_turn(event.failure, at)
         for launch in list(self.launches.values()):
             if launch.tool_id == event.tool_id or (event.child and launch.child == event.child):
                 self._end_launch(launch, at)

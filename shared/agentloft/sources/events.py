@@ -146,7 +146,8 @@ class SubagentEnded(Struct):
     child: str | None = None
     # True if its parent takes another turn to hear of it.
     wakes: bool = False
-    failure: str | None = None
+    # If the model's server refused it.
+    failure: TurnEnded | None = None
 
 
 Event = (

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentloft.core.clock import parse_time
 from agentloft.core.files import read_json
+from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.actions import ToolTable, describe, questions_in
 from agentloft.sources.events import (
@@ -197,5 +198,7 @@ def _notifications(content: str) -> Iterator[SubagentEnded]:
     for notification in content.split("<task-notification>")[1:]:
         tags = dict(reversed(re.findall(r"<(task-id|tool-use-id|status|summary)>([^<]*)<", notification)))
         if tags.get("status") != "running":
-            failure = tags.get("summary") if tags.get("status") == "failed" else None
+            refusal = tags.get("summary", "").partition("API error: ")[2] if tags.get("status") == "failed" else ""
+            outcome: Outcome = "rate_limited" if "error type rate_limit" in refusal else "error"
+            failure = TurnEnded(outcome, refusal.partition(" (error type")[0]) if refusal else None
             yield SubagentEnded(tags.get("tool-use-id"), CHILD_PREFIX + tags.get("task-id", ""), True, failure)
