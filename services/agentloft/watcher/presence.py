@@ -12,6 +12,8 @@ from agentloft.sources.source import Source
 
 # Bounds the cost of a signal that never stops changing.
 LEAST_PAUSE = 0.05
+# One change gives several file events, and only the last look may see it. So this many looks need no pause.
+BURST = 4
 
 
 class PresenceWatcher:
@@ -23,12 +25,13 @@ class PresenceWatcher:
         self._nudged.set()
 
     def run(self) -> None:
-        processes, named_at = ProcessTable(), time.monotonic()
+        processes, named_at, allowed_at = ProcessTable(), time.monotonic(), 0.0
         while True:
             settings = self._service.settings
             if thorough := time.monotonic() - named_at > settings.scan_interval:
                 named_at = time.monotonic()
             self._nudged.clear()
             self._service.publish(PRESENCE, read_signals(self._sources, settings, processes, thorough=thorough))
-            time.sleep(LEAST_PAUSE)
-            self._nudged.wait(settings.process_scan_interval - LEAST_PAUSE)
+            allowed_at = max(allowed_at, time.monotonic() - BURST * LEAST_PAUSE) + LEAST_PAUSE
+            time.sleep(max(0, allowed_at - time.monotonic()))
+            self._nudged.wait(settings.process_scan_interval)
