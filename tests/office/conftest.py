@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.office.gateway import gateway, keys_of
-from tests.page.visit import DESKTOP, Visit
+from tests.page.visit import DESKTOP, Visit, visiting
 from tests.support.waiting import eventually
 
 # The office acts out only what happens after its first moments.
@@ -40,6 +40,7 @@ class Office(Visit):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
+    """A gateway that shows whatever agents a test makes up."""
     with gateway(tmp_path_factory.mktemp("home")) as server:
         yield server
 
@@ -47,18 +48,12 @@ def server(tmp_path_factory):
 @pytest.fixture
 def open_office(browser, server):
     """Opens the office with these agents in it. A console error fails the test."""
-    offices = []
 
     def open_with(agents, peers=(), size=DESKTOP, script="", **options):
         server.show(agents, peers)
-        context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
-        context.add_init_script(NO_BANNERS + script)
-        offices.append(office := Office(context.new_page(), server))
+        office = open_visit(lambda page: Office(page, server), size, NO_BANNERS + script, **options)
         expect(office(".office-character").first).to_be_attached()
         return office
 
-    yield open_with
-    errors = [error for office in offices for error in office.unexpected_errors()]
-    for office in offices:
-        office.page.context.close()
-    assert errors == []
+    with visiting(browser) as open_visit:
+        yield open_with

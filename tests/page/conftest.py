@@ -3,9 +3,9 @@ import contextlib
 import pytest
 
 from tests.office.conftest import NO_BANNERS
-from tests.office.gateway import gateway
+from tests.office.conftest import server as stage  # noqa: F401 - a fixture
 from tests.page.demo import start_demo
-from tests.page.visit import DESKTOP, Visit
+from tests.page.visit import Visit, visiting
 from tests.support.loft import Loft
 from tests.support.waiting import eventually
 
@@ -26,32 +26,14 @@ def running(module_loft):
 
 @pytest.fixture
 def visit(browser):
-    """Opens a view in a new browser profile. A console error that the test did not expect fails it."""
-    visits = []
-
-    def open_view(loft, view="office", size=DESKTOP, script=None, **options):
-        context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
-        if script:
-            context.add_init_script(script)
-        visits.append(Visit(context.new_page(), loft, view))
-        return visits[-1]
-
-    yield open_view
-    errors = [error for each in visits for error in each.unexpected_errors()]
-    for each in visits:
-        each.page.context.close()
-    assert errors == []
-
-
-@pytest.fixture(scope="module")
-def stage(tmp_path_factory):
-    """A gateway that shows whatever agents a test makes up."""
-    with gateway(tmp_path_factory.mktemp("home")) as server:
-        yield server
+    with visiting(browser) as open_visit:
+        yield lambda loft, view="office", *more, **options: open_visit(
+            lambda page: Visit(page, loft, view), *more, **options
+        )
 
 
 @pytest.fixture
-def show(stage, visit):
+def show(stage, visit):  # noqa: F811 - the fixture
     """Opens a view of these agents."""
 
     def open_with(agents, peers=(), view="list", script="", **options):

@@ -1,5 +1,6 @@
 """A signed-in browser tab, and the checks that every view must pass."""
 
+import contextlib
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,22 @@ class Visit:
             for node in violation["nodes"]
             if violation["impact"] in ("serious", "critical")
         ]
+
+
+@contextlib.contextmanager
+def visiting(browser):
+    """Opens each visit in a new browser profile. A console error that the test did not expect fails it."""
+    visits = []
+
+    def open_visit(visit_of, size=DESKTOP, script=None, **options):
+        context = browser.new_context(viewport=size, **{"locale": "en-US", "timezone_id": "UTC", **options})
+        if script:
+            context.add_init_script(script)
+        visits.append(visit_of(context.new_page()))
+        return visits[-1]
+
+    yield open_visit
+    errors = [error for each in visits for error in each.unexpected_errors()]
+    for each in visits:
+        each.page.context.close()
+    assert errors == []

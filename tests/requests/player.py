@@ -12,7 +12,7 @@ from tests.support.live_reader import LiveReader
 
 # Time alone changes things too, so it looks this often between the events.
 STEP = 0.25
-ORIGIN = Origin("desk", "http://127.0.0.1:8478")
+ORIGIN = Origin("desk", lambda: "http://127.0.0.1:8478")
 
 
 class Player:

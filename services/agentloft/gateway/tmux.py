@@ -4,6 +4,7 @@ import subprocess
 
 from agentloft.core.errors import InputError, UnavailableError
 from agentloft.core.model import Agent
+from agentloft.core.system.tmux import run_tmux
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 
@@ -11,11 +12,9 @@ from agentloft.core.user_messages import message
 def focus_pane(agent: Agent) -> None:
     if not agent.tmux_pane:
         raise InputError(message("tmux.none", "This agent does not run under tmux."))
-    tmux = ["tmux", *(["-S", agent.tmux_socket] if agent.tmux_socket else [])]
 
     def run(command: str) -> subprocess.CompletedProcess[bytes]:
-        arguments = [*tmux, command, "-t", str(agent.tmux_pane)]
-        return subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=False)
+        return run_tmux(agent.tmux_socket, command, "-t", str(agent.tmux_pane), patience=5)
 
     try:
         for command in "select-window", "select-pane":

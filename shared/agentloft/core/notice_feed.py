@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from agentloft.core import notice_texts
@@ -44,4 +45,4 @@ class NoticeFeed:
 
     def _origin(self) -> Origin:
         settings = self._service.settings
-        return Origin(settings.machine_name, local_url("gateway", self._service.paths, settings), self._titles)
+        return Origin(settings.machine_name, partial(local_url, "gateway", self._service.paths, settings), self._titles)

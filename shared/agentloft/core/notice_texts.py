@@ -1,6 +1,6 @@
 """What a notice says. `notices.py` decides when there is one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 from urllib.parse import quote
@@ -38,7 +38,8 @@ class Origin(NamedTuple):
     """The machine that a notice is about, and this machine's page."""
 
     machine: str
-    page: str
+    # Gives its address, which is read from a file and so only when there is a notice.
+    page: Callable[[], str]
     # The sources' titles, by name.
     titles: Mapping[str, str] = {}
     is_peer: bool = False
@@ -77,7 +78,7 @@ def of_agent(news: str, mark: str, agent: Agent, origin: Origin) -> Notice:
         project=agent.project,
         branch=agent.branch,
         machine=origin.machine,
-        url=f"{origin.page}/#/{route}{quote(agent.id, safe='')}",
+        url=f"{origin.page()}/#/{route}{quote(agent.id, safe='')}",
         key=f"{agent.id} {news} {mark}",
         name=name,
         heading=heading,
@@ -107,7 +108,7 @@ def of_window(limits: PlanLimits, window: LimitWindow, origin: Origin) -> Notice
         message=heading.text,
         id=":".join(pool_id),
         machine=origin.machine,
-        url=f"{origin.page}/#/cost",
+        url=f"{origin.page()}/#/cost",
         key=f"{pool_id} {window.minutes} {limits.read_at}",
         name=name,
         heading=heading,
@@ -125,7 +126,7 @@ def of_budget(crossed: BudgetCrossed, origin: Origin) -> Notice:
         id=budget.id,
         project=budget.project,
         machine=origin.machine,
-        url=f"{origin.page}/#/cost",
+        url=f"{origin.page()}/#/cost",
         key=f"budget {budget.id} {budget.limit} {crossed.threshold} {budget.session or budget.resets_at}",
         name=None,
         heading=heading,

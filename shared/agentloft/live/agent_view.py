@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from agentloft.core.clock import moment, moment_or_none
 from agentloft.core.model import Activity, Agent, ContextUse, StatusChange, Subagent, ToolFile, Usage
-from agentloft.core.text import both_ends, one_line
+from agentloft.core.text import one_line
 from agentloft.live.liveness import LiveSession
-from agentloft.live.requests import request_of
+from agentloft.live.requests import detail_of, request_of
 from agentloft.live.session_cost import SessionCost
 from agentloft.live.session_state import OpenTool
 from agentloft.live.status import last_ending
@@ -16,7 +16,6 @@ from agentloft.sources.events import Action
 from agentloft.sources.projects import branch_of, locate_file, project_of
 from agentloft.sources.source import Source
 
-LONGEST_DETAIL = 600
 THINKING = action("think")
 
 
@@ -54,7 +53,7 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         usage=Usage(),
         subagents=[_subagent(child, folder, asks=child.launch.tool_id == asker) for child in session.children],
         request=request,
-        detail=both_ends(request.text, LONGEST_DETAIL) if request and request.text else result.message,
+        detail=detail_of(request.text) if request and request.text else result.message,
         outcome=outcome,
         last_message=session.state.last_message,
         account=(claim.account if claim else None) or (source.account_of(session.log.path) if session.log else None),

@@ -5,9 +5,10 @@ import json
 from typing import NamedTuple
 
 from agentloft.core.model import Candidate, FileDiff, Option, Question, Request, RequestKind
-from agentloft.core.text import spelt_out
+from agentloft.core.text import both_ends, spelt_out
 from agentloft.live.prompts import OpenPrompt
 from agentloft.live.session_state import OpenTool
+from agentloft.sources.actions import LONGEST_DETAIL
 from agentloft.sources.diffs import diff_of
 
 # In characters, of one call's text and diffs together. Every list of agents carries it.
@@ -41,6 +42,12 @@ def request_of(prompt: OpenPrompt) -> Request:
             request.cut += text.cut
         request.text = "\nor: ".join(candidate.text for candidate in request.candidates)
     return request
+
+
+@functools.lru_cache(maxsize=64)
+def detail_of(text: str) -> str:
+    """Kept, because every change of any agent asks again."""
+    return both_ends(text, LONGEST_DETAIL)
 
 
 def _kind(prompt: OpenPrompt) -> RequestKind:

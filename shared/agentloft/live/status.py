@@ -92,8 +92,7 @@ def last_ending(state: SessionState, result: SessionStatus, now: float) -> tuple
 
 def _last_tool(state: SessionState) -> OpenTool | None:
     """The one that is known to run, if there is one: the others are queued behind it."""
-    latest_first = list(reversed(state.tools.values()))
-    return next((tool for tool in (*(each for each in latest_first if each.started), *latest_first)), None)
+    return max(reversed(state.tools.values()), key=lambda tool: tool.started, default=None)
 
 
 def _at_rest(turn: Turn | None, claim: Claim | None, now: float) -> SessionStatus:

@@ -78,13 +78,17 @@ class SubagentFinder:
         if launch.child:
             log = self.index.find(self.source, launch.child)
         else:
-            quiet = self.index.children_of(self.source, self.name) if self.now - launch.at > QUIET_SECONDS else []
-            later = (*logs, *(each for each in quiet if each.modified >= launch.at))
-            log = next((each for each in later if self.index.state(each).facts.tool_id == launch.tool_id), None)
+            log = self._launched_by(launch, logs)
+            if log is None and self.now - launch.at > QUIET_SECONDS:
+                quiet = self.index.children_of(self.source, self.name)
+                log = self._launched_by(launch, [each for each in quiet if each.modified >= launch.at])
             launch.has_log = log is not None
         if log and (not launch.background or self._may_be_live(launch, log, log.modified)):
             return Child(launch, log, self.index.state(log))
         return Child(launch, log, SessionState())
+
+    def _launched_by(self, launch: Launch, logs: list[Log]) -> Log | None:
+        return next((each for each in logs if self.index.state(each).facts.tool_id == launch.tool_id), None)
 
     def _may_be_live(self, launch: Launch, log: Log | None, moved_at: float) -> bool:
         """A prompt or a long command is silent for as long as it lasts, so a signal's word counts for more."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from agentloft.core.presence import Command
 from agentloft.core.system.processes import leads_session
 from agentloft.core.text import encodable
-from agentloft.sources.processes import START_TIME_SLACK, ProcessTable
+from agentloft.sources.processes import START_TIME_SLACK, Process, ProcessTable
 
 # Enough to tell two commands apart, and it keeps the presence snapshot small.
 LONGEST_COMPARED = 2000
@@ -33,10 +33,7 @@ class RunningCommands:
         commands: dict[int, list[Command]] = {agent: [] for agent in agents}
         for child in processes.children_of(commands):
             if child.arguments and child.programs.isdisjoint(self._helpers):
-                # A start time comes from another clock than the log's. So what is most likely a command, as it has
-                # a session of its own, counts from when we first saw it: that is never too early.
-                started_by = now if leads_session(child.pid) else child.started_at + START_TIME_SLACK
-                arguments, command = known.get(child.pid, (None, Command("", seen_at=started_by)))
+                arguments, command = known.get(child.pid) or (None, Command("", seen_at=_started_by(child, now)))
                 if arguments != child.arguments:
                     command = self._command(child.arguments, command.seen_at)
                 self._known[child.pid] = child.arguments, command
@@ -47,6 +44,15 @@ class RunningCommands:
         is_shell = arguments[-2:-1] in (["-c"], ["-lc"], ["-l"])
         whole = (self._unwrap(arguments[-1]) or arguments[-1]) if is_shell else None
         return Command(comparable(whole or " ".join(arguments)), whole is not None, seen_at)
+
+
+def _started_by(child: Process, now: float) -> float:
+    """A start time comes from another clock than the log's.
+
+    So what is most likely a command, as it has a session of its own, counts from when we first see it: that is never
+    too early.
+    """
+    return now if leads_session(child.pid) else child.started_at + START_TIME_SLACK
 
 
 def word_after(marker: str, script: str) -> str | None:

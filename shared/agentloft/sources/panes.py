@@ -3,6 +3,7 @@
 import subprocess
 
 from agentloft.core.presence import Terminal
+from agentloft.core.system.tmux import run_tmux
 
 PATIENCE = 1.0
 
@@ -11,10 +12,9 @@ def pane_title(terminal: Terminal) -> str | None:
     if not (terminal.tmux_pane and terminal.tmux_socket):
         return None
     # An editor that was started under tmux passes the variables on to its own terminals, so the tty must agree.
-    shape = "#{pane_tty} #{pane_title}"
-    command = ["tmux", "-u", "-S", terminal.tmux_socket, "display-message", "-p", "-t", terminal.tmux_pane, shape]
+    question = "-u", "display-message", "-p", "-t", terminal.tmux_pane, "#{pane_tty} #{pane_title}"
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE, check=False)
+        done = run_tmux(terminal.tmux_socket, *question, patience=PATIENCE)
     except (OSError, subprocess.TimeoutExpired):
         return None
     tty, _, title = done.stdout.decode(errors="replace").partition(" ")
