@@ -20,6 +20,16 @@ class Shape(Struct, rename="camel"):
     """Anything that leaves a process: its fields are camelCase on the bus and in JSON."""
 
 
+class Unlogged(Shape):
+    """The part of a usage that only an agent's own closing total reveals, such as titles and compaction."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    total_cost: float = 0.0
+
+
 class Usage(Shape):
     """`input_tokens` is uncached input, and `output_tokens` includes reasoning."""
 
@@ -30,6 +40,10 @@ class Usage(Shape):
     cache_write_tokens: int = 0
     total_cost: float = 0.0
     unpriced_tokens: int = 0
+    # True if more was spent than the logs tell.
+    output_is_floor: bool = False
+    # The figures above include it.
+    unlogged: Unlogged = field(default_factory=Unlogged)
 
 
 class Activity(Shape):

@@ -15,7 +15,6 @@ class ReportRow(Usage, kw_only=True):
     key: str
     # The part of `total_cost` that subagents spent.
     subagent_cost: float = 0.0
-    output_is_floor: bool = False
     # A session's `source:sessionId` and title.
     id: str | None = None
     label: str | None = None
@@ -27,7 +26,7 @@ class Report(Shape):
     totals: Usage
     rows: list[ReportRow]
     unpriced_models: list[str]
-    # Some responses never logged their final output count.
+    # As in `totals`.
     output_is_floor: bool = False
     # Calls known only from a fork's replay of a log that is gone: their dates are the fork's.
     uncertain_calls: int = 0

@@ -9,6 +9,8 @@ from functools import cache
 from operator import add
 from typing import Any, NamedTuple
 
+from msgspec.structs import astuple
+
 from agentloft.core.model import Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
@@ -49,13 +51,10 @@ class Sums(NamedTuple):
         return self.cost / NANOS_PER_DOLLAR
 
     def usage(self) -> Usage:
-        return Usage(*self[:5], self.dollars, self.unpriced)
+        return Usage(*self[:5], self.dollars, self.unpriced, self.floors > 0)
 
     def row(self, key: str) -> ReportRow:
-        share = self.subagent_cost / NANOS_PER_DOLLAR
-        return ReportRow(
-            *self[:5], self.dollars, self.unpriced, key=key, subagent_cost=share, output_is_floor=self.floors > 0
-        )
+        return ReportRow(*astuple(self.usage()), key=key, subagent_cost=self.subagent_cost / NANOS_PER_DOLLAR)
 
 
 def total(database: Database, scope: Scope) -> Sums:

@@ -13,13 +13,15 @@ from msgspec.structs import astuple
 from agentloft.cli.output.spending import cost_of
 from agentloft.cli.output.tables import table_lines, table_width
 from agentloft.core.cost_text import dollars
-from agentloft.core.model import Usage
 from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
 from agentloft.core.text import counted, one_line
 from agentloft.ledger.prices.book import HOW_TO_PRICE
 from agentloft.ledger.sessions import short_id
 
-CSV_FIELDS = (*Usage.__struct_encode_fields__, "subagentCost", "outputIsFloor")
+CSV_FIELDS = (
+    *("requestCount", "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"),
+    *("totalCost", "unpricedTokens", "subagentCost", "outputIsFloor"),
+)
 FORMULA_STARTS = ("=", "+", "-", "@")
 UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
 NARROWEST_NAME = 12
@@ -53,7 +55,7 @@ def print_csv(report: Report, by: Grouping) -> None:
 
 def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
     shares = sum(row.subagent_cost for row in report.rows)
-    total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares, output_is_floor=report.output_is_floor)
+    total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares)
     rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
     first, names = by.capitalize(), [*(_name(row, by) for row in rows), "Total"]
     width = shutil.get_terminal_size().columns
