@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from msgspec.structs import astuple
 
 from agentloft.core.calls import Call, short_hash
+from agentloft.ledger.call_rows import take_revisions
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.rollup import roll_up
 from agentloft.ledger.summaries import summarise_history
@@ -43,7 +44,8 @@ def fill(ledger: Ledger, calls: int, machines: int, days: int, end: float) -> No
         database.execute_many(
             "INSERT INTO priced_models VALUES (?, ?)", [(m, ledger.prices.edition(m)) for m in models]
         )
-        database.execute_many("INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?)", [row[:7] for row in threads])
+        columns = "id", "machine", "source", "agent", "session", "subagent", "project"
+        database.insert("threads", columns, [row[:7] for row in threads])
         database.execute("CREATE TEMP TABLE runs (thread BIGINT, model TEXT, start BIGINT, size INT, first BIGINT)")
         database.insert("runs", ("thread", "model", "start", "size", "first"), [(row[0], *row[7:]) for row in threads])
         # Every thread of a model makes the same calls, as far as it gets.
@@ -54,9 +56,11 @@ def fill(ledger: Ledger, calls: int, machines: int, days: int, end: float) -> No
         database.execute(
             f"""INSERT INTO calls
                 SELECT first + revision, runs.thread, cost, (first + revision - {calls // 2}) * {step}, start + at,
-                       runs.model, tier, input, output, cache_read, cache_write, 0, 0, 0, 0, 0, start + at
+                       runs.model, tier, input, output, cache_read, cache_write, 0, 0, 0, 0, 0, start + at,
+                       0, 0, 0, 0
                 FROM runs CROSS JOIN script WHERE script.model = runs.model AND revision < size"""
         )
+        take_revisions(database, calls)
         roll_up(database, "1 = 1", ())
         summarise_history(database)
         database.execute("INSERT INTO pushes VALUES ('generated', ?)", [calls])

@@ -9,10 +9,10 @@ from agentloft.core.errors import InputError, LedgerError
 from agentloft.ingest.catch_up import find_logs, unread
 from agentloft.ingest.workers import read_here
 from agentloft.ledger import database as databases
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import record_batches
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.periods import Span
-from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.schema import STEPS, migrate
 from agentloft.ledger.scope import find_scope
 from agentloft.sources.registry import load_sources
@@ -52,7 +52,9 @@ def test_only_new_and_corrected_calls_raise_the_revision(scratch):
 def test_a_batch_is_refused_once_another_process_has_moved_its_cursor(scratch):
     log, sources = scratch.spend(1), load_sources()
     with scratch.open() as ledger:
-        stale = [reading.batch for reading in read_here(sources, unread(ledger, find_logs(sources.values())[0]))]
+        stale = [
+            reading.batch for reading in read_here(sources, unread(ledger, sources, find_logs(sources.values())[0]))
+        ]
         scratch.spend(2)
         scratch.catch_up()
         assert record_batches(ledger, stale) == {str(log)}

@@ -9,7 +9,8 @@ import pytest
 
 from agentloft.core.calls import Call, Thread
 from agentloft.core.errors import AgentloftError, LedgerError
-from agentloft.ledger.push_format import Push
+from agentloft.ledger.push_format import FORMAT, Push
+from agentloft.ledger.readings import credit_for
 from agentloft.ledger.recording import record_calls
 from agentloft.ledger.shared_ledger import open_postgres
 from tests.support.loft import free_port
@@ -17,7 +18,7 @@ from tests.support.loft import free_port
 
 def accept(body):
     push = msgspec.json.decode(body, type=Push)
-    return 200, json.dumps({"revision": push.through, "recorded": push.size})
+    return 200, json.dumps({"revision": push.through, "recorded": push.size, "format": FORMAT})
 
 
 class FakeHub(BaseHTTPRequestHandler):
@@ -49,7 +50,7 @@ def test_no_text_path_or_hidden_project_leaves(ada, server):
     ada.scratch.claude("deal", prompt)
     ada.set(hidden_projects=["merger"])
     ada.work([1], session="deal").work([2], project="clients/shop").push()
-    ((path, body),) = server.heard
+    _, (path, body) = server.heard
     assert path == "/loft/api/push"
     assert sorted(thread["project"] for thread in json.loads(body)["threads"]) == ["(hidden)", "shop"]
     assert not [word for word in (b"Acme", b"erger", b"clients", b".jsonl") if word in body]
@@ -58,9 +59,8 @@ def test_no_text_path_or_hidden_project_leaves(ada, server):
 def test_an_odd_call_does_not_hold_up_the_rest(ada):
     odd = Call(1, -5, "m\0" * 300, "", 2**40, 1, 0, 1, 9, logged_cost=1e7)
     with ada.scratch.open() as ledger, ledger.database.transaction():
-        record_calls(
-            ledger.database, ledger.prices, ledger.machine, [(Thread("claude", "\0", "s", "", "p" * 999), [odd])]
-        )
+        credit = credit_for(ledger.machine, Thread("claude", "\0", "s", "", "p" * 999))
+        record_calls(ledger.database, ledger.prices, [(credit, [odd])])
     assert ada.work([2]).push().sent == 2
 
 
@@ -79,7 +79,8 @@ def test_pushes_shrink_to_fit_a_proxy(ada, server):
         (502, "<html>", "failed with HTTP 502"),
         (413, "", "Raise its proxy's limit"),
         (400, '{"error": "\\u001b[2Jno"}', "says: no$"),
-        (200, '{"revision": 0, "recorded": 0}', "keeps forgetting"),
+        (200, '{"revision": 0, "recorded": 0, "format": 2}', "keeps forgetting"),
+        (200, '{"revision": 0, "recorded": 0}', "Upgrade the hub"),
     ],
 )
 def test_a_refusal_is_explained_and_loses_nothing(ada, server, status, text, words):

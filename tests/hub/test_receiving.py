@@ -7,7 +7,7 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from agentloft.ledger.push_format import LARGEST_PUSH, MOST_CALLS, PushedCall
+from agentloft.ledger.push_format import FORMAT, LARGEST_PUSH, MOST_CALLS, PushedCall
 from tests.hub.team import HAIKU, Team
 
 ODD_NAME = "o'\"dd \\ %s ? 名"
@@ -21,12 +21,16 @@ def push(call=(), thread=(), copies=1, **more):
     return {"ledger": "l", "after": 0, "through": 1, "sender": "m", "names": {"m": ODD_NAME}, "threads": threads} | more
 
 
+def receipt(recorded):
+    return {"revision": 1, "recorded": recorded, "format": FORMAT}
+
+
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory, prices, new_database):
     """It has one call, of a dollar."""
     with Team(tmp_path_factory.mktemp("team"), prices, new_database) as team:
         hub = team.hub().start().ready()
-        assert hub.api.post("/api/push", json=push()).json() == {"revision": 1, "recorded": 1}
+        assert hub.api.post("/api/push", json=push()).json() == receipt(1)
         yield hub
 
 
@@ -58,15 +62,15 @@ def test_a_push_out_of_bounds_is_refused_whole(hub):
 
 
 def test_a_repeat_or_a_gap_records_nothing(hub):
-    assert hub.api.post("/api/push", json=push()).json() == {"revision": 1, "recorded": 0}
-    assert hub.api.post("/api/push", json=push({"key": 7}, after=5, through=6)).json() == {"revision": 1, "recorded": 0}
+    assert hub.api.post("/api/push", json=push()).json() == receipt(0)
+    assert hub.api.post("/api/push", json=push({"key": 7}, after=5, through=6)).json() == receipt(0)
     assert hub.rows("project", "totalCost", agentId=ODD_NAME, project=ODD_NAME) == {ODD_NAME: 1.0}
 
 
 def test_a_later_versions_fields_are_ignored(hub):
     body = copy.deepcopy(push(later="field"))
     body["threads"][0]["calls"][0].append("a later count")
-    assert hub.api.post("/api/push", json=body).json() == {"revision": 1, "recorded": 0}
+    assert hub.api.post("/api/push", json=body).json() == receipt(0)
 
 
 def test_every_team_route_wants_the_token(hub):

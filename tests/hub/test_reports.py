@@ -16,6 +16,7 @@ from agentloft.ledger.inbox import receive
 from agentloft.ledger.ledger import name_machine
 from agentloft.ledger.periods import Span
 from agentloft.ledger.push_format import Push, PushedCall, PushedThread
+from agentloft.ledger.readings import credit_for
 from agentloft.ledger.recording import record_calls
 from agentloft.ledger.reports import report
 from agentloft.ledger.scope import Scope
@@ -63,9 +64,9 @@ def test_every_report_equals_a_plain_ledgers(team):
             for ledger in (plain, hub) if number % 7 < 2 else (plain,):
                 with ledger.database.transaction():
                     name_machine(ledger.database, machine, machine)
-                    record_calls(ledger.database, ledger.prices, machine, [(thread, calls)])
+                    record_calls(ledger.database, ledger.prices, [(credit_for(machine, thread), calls)])
             if number % 7 >= 2:
-                pushed = PushedThread(machine, *astuple(thread), [PushedCall(*astuple(call)) for call in calls])
+                pushed = PushedThread(machine, *astuple(thread)[:5], [PushedCall(*astuple(call)) for call in calls])
                 receive(hub, Push(machine, 0, 1, machine, {machine: machine}, [pushed]), NOON)
 
         assert (is_hub(hub.database), is_hub(plain.database)) == (True, False)

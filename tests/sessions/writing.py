@@ -48,7 +48,7 @@ def finder_of(home):
 
         def caught_up():
             sources = load_sources()
-            catch_up(ledger, sources, unread(ledger, find_logs(sources.values())[0]))
+            catch_up(ledger, sources, unread(ledger, sources, find_logs(sources.values())[0]))
             return SessionFinder(sources, lambda: ledger, lambda _: None)
 
         yield caught_up

@@ -36,7 +36,7 @@ class ScratchLedger:
         sources = load_sources()
         with self.open() as ledger:
             logs, problems = find_logs(sources.values())
-            problems += catch_up(ledger, sources, order(unread(ledger, logs))).values()
+            problems += catch_up(ledger, sources, order(unread(ledger, sources, logs))).values()
             return [problem.text for problem in problems]
 
     def report(self, by="day", zone=UTC, **scope):

@@ -80,7 +80,7 @@ def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> I
 def _catch_up_briefly(ledger: Ledger) -> bool:
     """False if there is more to read than a status line can wait for."""
     sources = load_sources()
-    jobs = unread(ledger, find_logs(sources.values())[0])
+    jobs = unread(ledger, sources, find_logs(sources.values())[0])
     if is_bulk(jobs):
         _catch_up_in_background(ledger.paths)
         return False

@@ -10,9 +10,9 @@ from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
 from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.budgets import budget_statuses, claim_crossings, kept_budgets
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.periods import span_of_period
-from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
 

@@ -57,7 +57,8 @@ class CallRecorder:
             self._has_work.set()
 
     def _read(self, ledger: Ledger, logs: list[Log], is_every_log: bool) -> bool:
-        jobs = unread(ledger, logs)
+        sources = self._sessions.index.sources
+        jobs = unread(ledger, sources, logs)
         if is_bulk(jobs):
             self.backfill.start()
             # The live sessions' small appends go on being recorded here. The rest is left to the backfill.
@@ -70,5 +71,5 @@ class CallRecorder:
             self._service.report("history", None)
         for job in jobs:
             self._unreadable.pop(job.log.location, None)
-        self._unreadable |= catch_up(ledger, self._sessions.index.sources, jobs)
+        self._unreadable |= catch_up(ledger, sources, jobs)
         return bool(jobs)

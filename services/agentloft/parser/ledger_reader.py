@@ -6,9 +6,9 @@ import time
 
 from agentloft.core.service import Service
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
-from agentloft.ledger.recording import latest_revision
 from agentloft.live.session_cost import SessionCost, session_costs
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from msgspec import field
+
 from agentloft.core.model import Shape, Usage
 
 Grouping = Literal["day", "week", "month", "model", "project", "session", "source", "machine"]
@@ -22,6 +24,14 @@ class ReportRow(Usage, kw_only=True):
     parts: dict[str, float] | None = None
 
 
+class LeftOut(Shape):
+    """A session's calls that are dated in the future, or have a count that no call can have."""
+
+    session: str
+    cause: Literal["future", "count"]
+    calls: int
+
+
 class Report(Shape):
     totals: Usage
     rows: list[ReportRow]
@@ -30,6 +40,7 @@ class Report(Shape):
     output_is_floor: bool = False
     # Calls known only from a fork's replay of a log that is gone: their dates are the fork's.
     uncertain_calls: int = 0
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 class Budget(Shape):

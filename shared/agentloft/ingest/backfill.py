@@ -48,7 +48,7 @@ def main() -> None:
     paths, sources = Paths.from_environment(), load_sources()
     try:
         with open_ledger(paths, load_config(paths).settings) as ledger:
-            jobs = unread(ledger, find_logs(sources.values())[0])
+            jobs = unread(ledger, sources, find_logs(sources.values())[0])
             _say(BackfillProgress(problems=catch_up(ledger, sources, jobs, progress)))
     except AgentloftError as error:
         _say(BackfillProgress(failure=message_of(error)))

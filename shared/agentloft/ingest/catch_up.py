@@ -7,7 +7,7 @@ from agentloft.core.calls import Batch
 from agentloft.core.plan_limits import newest_limits, remember_limits
 from agentloft.core.user_messages import Message, message, message_of, sentences
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
-from agentloft.ledger.cursors import cursor_of, is_read, record_batches
+from agentloft.ledger.cursors import cursors_of, is_read, record_batches
 from agentloft.ledger.ledger import Ledger
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.source import Source, log_files_of
@@ -48,11 +48,16 @@ def first_problem(problems: Iterable[Message]) -> Message | None:
     return sentences(ordered[0], others if ordered[1:] else None)
 
 
-def unread(ledger: Ledger, logs: Iterable[Log]) -> list[Job]:
-    """The logs that hold something new, newest first."""
+def unread(ledger: Ledger, sources: Mapping[str, Source], logs: Iterable[Log]) -> list[Job]:
+    """The logs that hold something new, or that an older reader read. The newest come first."""
     by_location = {log.location: log for log in logs}
-    done = is_read(ledger.database, {location: log.stamp for location, log in by_location.items()})
-    jobs = [Job(log, cursor_of(ledger.database, at)) for at, log in by_location.items() if at not in done]
+    versions = {name: source.reader_version for name, source in sources.items()}
+    done = is_read(ledger.database, {location: log.stamp for location, log in by_location.items()}, versions)
+    jobs = []
+    for location, log in by_location.items():
+        if location not in done:
+            cursor, elsewhere = cursors_of(ledger.database, location, log.id)
+            jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < versions[log.source]))
     return sorted(jobs, key=lambda job: -job.log.modified)
 
 
@@ -81,7 +86,7 @@ def catch_up(
             refused = _record(ledger, readings, sum(job.size for job in jobs), progress, problems)
         # Another process moved these cursors meanwhile, though perhaps not as far as we would have.
         again = {job.log.path: sources[job.log.source] for job in jobs if job.log.location in refused}
-        jobs = unread(ledger, _logs_now(again))
+        jobs = unread(ledger, sources, _logs_now(again))
     return problems
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from agentloft.core.calls import Batch, Cursor
+from agentloft.core.calls import Batch, Cursor, Position
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
 from agentloft.core.system.spawning import CAN_FORK, safe_imports, widen_pipe
@@ -31,12 +31,16 @@ JOBS_PER_PARCEL = 100
 class Job(msgspec.Struct):
     log: Log
     cursor: Cursor
+    # How far the log has been read at other locations.
+    elsewhere: dict[str, Position]
+    # True if an older reader read it, so that it is read from its start.
+    is_outdated: bool
 
     @property
     def size(self) -> int:
         """About how many bytes there are to read."""
         log, position = self.log, self.cursor.position
-        appended = log.inode == position.inode and log.size > position.size
+        appended = not self.is_outdated and log.inode == position.inode and log.size > position.size
         return max(0, log.size - position.offset if appended else log.size) * log.bytes_per_unit
 
 
@@ -53,7 +57,7 @@ def read_here(sources: Mapping[str, Source], jobs: Iterable[Job]) -> Generator[R
         location = job.log.location
         try:
             with faults_named(job.log.path):
-                for batch in read_batches(sources[job.log.source], job.log, job.cursor):
+                for batch in read_batches(sources[job.log.source], job.log, job.cursor, job.elsewhere):
                     yield ReadResult(location, batch, size=job.size if batch.after.stamp else 0)
         except UnreadableLogError as error:
             # A log that was deleted meanwhile is nobody's problem.

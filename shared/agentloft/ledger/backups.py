@@ -4,13 +4,14 @@ import contextlib
 import os
 import tempfile
 import time
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from agentloft.core.errors import InputError, LedgerError
 from agentloft.ledger.database import FILE_ALONE, SqliteDatabase
 from agentloft.ledger.ledger_file import LedgerFile, kept_closed
-from agentloft.ledger.schema import migrate, refuse_newer
+from agentloft.ledger.schema import STEPS, migrate, refuse_newer, upgrade
 from agentloft.ledger.shared_ledger import open_postgres
 from agentloft.ledger.write_ahead_log import has_own_log, log_index_of, log_of
 
@@ -26,6 +27,7 @@ def back_up_postgres(url: str, target: Path) -> None:
             draft.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
             with source.snapshot(), draft.transaction():
                 for (table,) in draft.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                    draft.execute(f"DELETE FROM {table}")
                     columns = [name for (name,) in draft.execute("SELECT name FROM pragma_table_info(?)", [table])]
                     draft.insert(table, columns, source.stream(f"SELECT {', '.join(columns)} FROM {table}"))
         draft.path.replace(target)
@@ -47,6 +49,19 @@ def open_backup(path: Path) -> SqliteDatabase:
         raise InputError(f"{path} cannot be read as a ledger. Give a file that `agentloft ledger backup` wrote.")
     refuse_newer(path, version)
     return database
+
+
+@contextlib.contextmanager
+def in_todays_format(backup: SqliteDatabase) -> Iterator[SqliteDatabase]:
+    """A backup is never written to, so an older one is migrated in a temporary copy."""
+    if backup.value("PRAGMA user_version") == len(STEPS):
+        yield backup
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        backup.copy_to(path := Path(folder, backup.path.name))
+        with contextlib.closing(SqliteDatabase(path)) as copy:
+            upgrade(copy)
+            yield copy
 
 
 def restore(backup: SqliteDatabase, ledger: Path) -> Path | None:

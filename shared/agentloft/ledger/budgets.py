@@ -12,6 +12,7 @@ from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
+from agentloft.ledger.left_out import present_end
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS
@@ -107,7 +108,7 @@ def status_of(
     """Unless it is told which, a per-session budget speaks of the costliest active session, or else of the latest."""
     if kept.budget.period != "session" or session:
         return _measure(database, kept, now, zone, session)
-    sessions = _active_sessions(database, kept.scope, now) or [_latest_session(database, kept.scope)]
+    sessions = _active_sessions(database, kept.scope, now) or [_latest_session(database, kept.scope, now)]
     return max((_measure(database, kept, now, zone, each) for each in sessions), key=lambda status: status.used)
 
 
@@ -186,13 +187,16 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
 
 def _active_sessions(database: Database, scope: Scope, now: float) -> list[str]:
     start = (now - ACTIVE_SECONDS) * 1000 // BUCKET_MILLISECONDS * BUCKET_MILLISECONDS / 1000
-    return [session for (session,) in grouped(database, replace(scope, span=Span(start)), ["session"])]
+    return [
+        session for (session,) in grouped(database, replace(scope, span=Span(start, present_end(now))), ["session"])
+    ]
 
 
-def _latest_session(database: Database, scope: Scope) -> str:
+def _latest_session(database: Database, scope: Scope, now: float) -> str:
     condition, values = scope.condition()
-    latest = f"SELECT session FROM rollup JOIN threads ON threads.id = thread WHERE {condition} ORDER BY bucket DESC"
-    return str(database.value(f"{latest} LIMIT 1", values) or "")
+    latest = f"SELECT session FROM rollup JOIN threads ON threads.id = thread WHERE bucket < ? AND {condition}"
+    end = round(present_end(now) * 1000) // BUCKET_MILLISECONDS
+    return str(database.value(f"{latest} ORDER BY bucket DESC LIMIT 1", [end, *values]) or "")
 
 
 def _places_of_session(database: Database, session: str) -> list[Scope]:

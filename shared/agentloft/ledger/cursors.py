@@ -1,35 +1,43 @@
 """How far each log has been read. A cursor moves in the same transaction as the calls that it passes."""
 
-import msgspec
-from msgspec.structs import astuple
+from collections.abc import Iterator, Mapping
+from itertools import count
 
-from agentloft.core.calls import Batch, Cursor
+import msgspec
+from msgspec.structs import replace
+
+from agentloft.core.calls import Batch, Cursor, Position
+from agentloft.ledger import origins
+from agentloft.ledger.closings import keep_closings, reconcile
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.ledger import Ledger
-from agentloft.ledger.recording import record_calls
+from agentloft.ledger.readings import credit_for
+from agentloft.ledger.recording import record_calls, withdraw_calls
 
 _decode_cursor = msgspec.msgpack.Decoder(Cursor).decode
 _AT_THE_START = Cursor()
+_COLUMNS = (
+    *("location", "stamp", "cursor", "origin", "reader", "id", "parent", "source", "agent", "session", "subagent"),
+    *("project", "title", "folder", "started_at", "last_at", "broken_lines"),
+)
 
 
-def is_read(database: Database, stamps: dict[str, str]) -> set[str]:
-    """Of logs given as location and stamp, the locations that hold nothing new."""
+def is_read(database: Database, stamps: Mapping[str, str], versions: Mapping[str, int]) -> set[str]:
+    """Of logs given as location and stamp, the locations that hold nothing new for their source's reader version."""
+    select = "SELECT location, stamp, source, reader FROM logs"
     if len(stamps) > 100:
-        rows = database.execute("SELECT location, stamp FROM logs")
+        rows = database.execute(select)
     else:
         locations = [*stamps, ""]
-        rows = database.execute(
-            f"SELECT location, stamp FROM logs WHERE location IN ({placeholders(locations)})", locations
-        )
-    return {location for location, stamp in rows if stamps.get(location) == stamp}
+        rows = database.execute(f"{select} WHERE location IN ({placeholders(locations)})", locations)
+    return {at for at, stamp, source, reader in rows if stamps.get(at) == stamp and reader >= versions.get(source, 0)}
 
 
-def cursor_of(database: Database, location: str) -> Cursor:
-    stored = database.value("SELECT cursor FROM logs WHERE location = ?", [location])
-    try:
-        return _decode_cursor(stored) if stored else _AT_THE_START
-    except (ValueError, TypeError):
-        return _AT_THE_START  # it is damaged, and reading again is harmless
+def cursors_of(database: Database, location: str, log_id: str) -> tuple[Cursor, dict[str, Position]]:
+    """A log's cursor, and how far it has been read at any other location."""
+    sql = "SELECT location, cursor, reader FROM logs WHERE location = ? OR id = ?"
+    cursors = {at: _cursor(stored, reader) for at, stored, reader in database.execute(sql, [location, log_id])}
+    return cursors.pop(location, _AT_THE_START), {at: cursor.position for at, cursor in cursors.items()}
 
 
 def broken_lines(database: Database) -> dict[str, int]:
@@ -43,24 +51,70 @@ def broken_lines_by_source(database: Database) -> dict[str, int]:
 
 def record_batches(ledger: Ledger, batches: list[Batch]) -> set[str]:
     """Commit batches together. Returns the locations of those refused because another process moved their cursor."""
-    database, refused, accepted = ledger.database, set(), []
+    database, prices, machine = ledger.database, ledger.prices, ledger.machine
+    refused, accepted = set(), []
     with database.transaction():
+        new_origins = _unused_origins(database)
         for batch in batches:
-            if cursor_of(database, batch.location) == batch.before:
-                _move_cursor(database, batch)
-                accepted += batch.calls
+            cursor, origin = _stored(database, batch.location)
+            if cursor == batch.before:
+                accepted.append((batch, origin := origin or next(new_origins)))
+                _follow_file(database, batch, origin)
+                _move_cursor(database, batch, origin)
             else:
                 refused.add(batch.location)
-        record_calls(database, ledger.prices, ledger.machine, accepted)
+        groups = [
+            (credit_for(machine, thread, origin, batch.after.reader), calls)
+            for batch, origin in accepted
+            for thread, calls in batch.calls
+        ]
+        record_calls(database, prices, groups)
+        withdraw_calls(database, prices, [key for batch, _ in accepted for key in batch.withdrawn])
+        for batch, origin in accepted:
+            if batch.closings:
+                credit = credit_for(machine, batch.summary.thread, origin, batch.after.reader)
+                keep_closings(database, credit, batch.closings)
+        finished = {origin: batch.after.reader for batch, origin in accepted if batch.after.stamp}
+        origins.withdraw_outdated(database, prices, finished)
+        threads = [*(credit.thread for credit, _ in groups), *(batch.summary.thread for batch, _ in accepted)]
+        reconcile(database, prices, {thread.session for thread in threads})
     return refused
 
 
-def _move_cursor(database: Database, batch: Batch) -> None:
-    summary = batch.summary
+def _stored(database: Database, location: str) -> tuple[Cursor, int | None]:
+    """A log's cursor and origin."""
+    rows = database.execute("SELECT cursor, reader, origin FROM logs WHERE location = ?", [location])
+    return (_cursor(*rows[0][:2]), rows[0][2]) if rows else (_AT_THE_START, None)
+
+
+def _cursor(stored: bytes, reader: int) -> Cursor:
+    try:
+        return replace(_decode_cursor(stored), reader=reader)
+    except (ValueError, TypeError):
+        return _AT_THE_START  # it is damaged, and reading again is harmless
+
+
+def _unused_origins(database: Database) -> Iterator[int]:
+    yield from count((database.value("SELECT max(origin) FROM logs") or 0) + 1)
+
+
+def _follow_file(database: Database, batch: Batch, origin: int) -> None:
+    """What a log answers for when it is read again: not what it has lost, but what it held at another location."""
+    if batch.was_rewritten:
+        origins.move(database, origin, -origin)
+    for location, position in batch.continued.items():
+        cursor, other = _stored(database, location)
+        if other and cursor.position == position:
+            origins.move(database, other, origin)
+
+
+def _move_cursor(database: Database, batch: Batch, origin: int) -> None:
+    summary, thread = batch.summary, batch.summary.thread
     row = (
-        *(batch.location, batch.after.stamp, msgspec.msgpack.encode(batch.after)),
-        *(summary.id, summary.parent, *astuple(summary.thread), summary.title, summary.folder),
+        *(batch.location, batch.after.stamp, msgspec.msgpack.encode(batch.after), origin, batch.after.reader),
+        *(summary.id, summary.parent, thread.source, thread.agent, thread.session, thread.subagent, thread.project),
+        *(summary.title, summary.folder),
         *(seconds and round(seconds * 1000) for seconds in (summary.started_at, summary.last_at)),
         summary.broken_lines,
     )
-    database.execute(f"INSERT OR REPLACE INTO logs VALUES ({placeholders(row)})", row)
+    database.execute(f"INSERT OR REPLACE INTO logs ({', '.join(_COLUMNS)}) VALUES ({placeholders(row)})", row)

@@ -8,15 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.user_messages import message
 from agentloft.ledger.write_ahead_log import new_mark
 
 Parameters = Sequence[object]
+T = TypeVar("T")
 
 LOCK_PATIENCE = 15.0
+VALUES_PER_QUERY = 900
 ROWS_PER_INSERT = 50
 PAGE_BYTES = 8192
 # Options that read the file as it is on disk: SQLite takes no lock, and passes over any `-wal`.
@@ -64,6 +66,10 @@ class Database(ABC):
 
 def placeholders(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
+
+
+def chunks(values: list[T], size: int = VALUES_PER_QUERY) -> Iterator[list[T]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 class SqliteDatabase(Database):

@@ -9,7 +9,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.prices.book import PriceBook
-from agentloft.ledger.recording import reprice
+from agentloft.ledger.pricing import reprice
 from agentloft.ledger.schema import migrate
 
 

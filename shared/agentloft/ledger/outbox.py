@@ -6,9 +6,11 @@ from collections.abc import Collection
 
 from agentloft.core.calls import LARGEST_COUNT, Call
 from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import Database
 from agentloft.ledger.masks import mask_of
 from agentloft.ledger.push_format import (
+    FORMAT,
     HIGHEST_COST,
     LAST_MILLISECOND,
     LONGEST_TEXT,
@@ -16,7 +18,7 @@ from agentloft.ledger.push_format import (
     PushedCall,
     PushedThread,
 )
-from agentloft.ledger.recording import CALL_COLUMNS
+from agentloft.ledger.schema import CALL_COLUMNS
 
 
 class Outbox:
@@ -37,27 +39,38 @@ class Outbox:
         self._position = revision
 
     def next_push(self, size: int, hidden_projects: Collection[str] = ()) -> Push:
-        after = self.position()
-        rows = self.database.execute(
-            f"""SELECT revision, machine, source, agent, session, subagent, project, {CALL_COLUMNS}
-                FROM calls CROSS JOIN threads WHERE threads.id = thread AND revision > ? ORDER BY revision LIMIT ?""",
-            [after, size],
+        # Whatever changes between the two queries moves above `latest`, and is left to the next push.
+        after, latest = self.position(), latest_revision(self.database)
+        stretch = "revision > ? AND revision <= ? ORDER BY revision LIMIT ?"
+        calls = self.database.execute(
+            f"""SELECT revision, machine, source, agent, session, subagent, project, reader, {CALL_COLUMNS}
+                FROM calls CROSS JOIN threads WHERE threads.id = thread AND {stretch}""",
+            [after, latest, size],
         )
-        by_thread = defaultdict(list)
+        withdrawn = self.database.execute(
+            f"SELECT revision, machine, key FROM withdrawals WHERE {stretch}", [after, latest, size]
+        )
+        through = max(sorted(row[0] for row in (*calls, *withdrawn))[:size], default=after)
+        rows = [row for row in calls if row[0] <= through]
+        by_thread, withdrawals = defaultdict(list), defaultdict(list)
         for row in rows:
-            by_thread[row[1:7]].append(_bounded(Call(*row[7:])))
+            by_thread[row[1:8]].append(_bounded(Call(*row[8:])))
+        for revision, machine, key in withdrawn:
+            if revision <= through:
+                withdrawals[machine].append(key)
         mask = mask_of(self.database, self.sender, hidden_projects if rows else ())
         threads = [
             PushedThread(
                 *(machine, source, _short(agent), _short(session), _short(subagent)),
                 project=_short(HIDDEN_NAME if self.sender and mask.hides(project) else mask.shown(project, machine)),
                 calls=calls,
+                reader=reader,
             )
-            for (machine, source, agent, session, subagent, project), calls in by_thread.items()
+            for (machine, source, agent, session, subagent, project, reader), calls in by_thread.items()
         ]
         speaking = {self.sender, *(thread.machine for thread in threads)}
         names = {key: name for key, name in self.database.execute("SELECT id, name FROM machines") if key in speaking}
-        return Push(self.ledger_id, after, rows[-1][0] if rows else after, self.sender, names, threads)
+        return Push(self.ledger_id, after, through, self.sender, names, threads, withdrawals, FORMAT)
 
 
 class MachineOutbox(Outbox):
@@ -65,8 +78,12 @@ class MachineOutbox(Outbox):
 
     def __init__(self, database: Database, machine: str) -> None:
         self.database, self.sender = database, machine
-        if not self._kept("ledger_id"):
+        if self._kept("pusher") != machine:
             with database.transaction():
+                # A ledger that was copied from another machine must not move that one's place on the hub.
+                if self._kept("pusher") not in ("", machine):
+                    database.execute("DELETE FROM meta WHERE name IN ('ledger_id', 'pushed_through')")
+                database.execute("INSERT OR REPLACE INTO meta VALUES ('pusher', ?)", [machine])
                 database.execute("INSERT OR IGNORE INTO meta VALUES ('ledger_id', ?)", [str(uuid.uuid4())])
         self.ledger_id = self._kept("ledger_id")
 
@@ -91,6 +108,8 @@ def _bounded(call: Call) -> PushedCall:
         *(call.key, at, _short(call.model), _short(call.tier)),
         *(fresh, output, read, written, min(for_an_hour, written), searches),
         *(min(call.logged_cost, HIGHEST_COST), call.floor, call.standing, log_end),
+        unlogged=call.unlogged,
+        impossible=call.impossible,
     )
 
 

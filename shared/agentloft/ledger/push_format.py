@@ -3,17 +3,21 @@
 A push carries the calls of one ledger whose revisions are above `after`, up to `through`. The hub stores `through` in
 the transaction that records them. If it has less than `after`, it was reset or restored: it then records nothing, and
 its receipt says where to go on from.
+
+From format 2 on, a push also withdraws calls, and what a machine says of its own calls replaces what it said before.
 """
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from agentloft.core.calls import LARGEST_COUNT, REPLAYED
 from agentloft.core.clock import LATEST
 from agentloft.core.model import Shape
 from agentloft.core.settings import Name
 
+# The ledger of a hub with a lower one cannot take corrections.
+FORMAT = 2
 MOST_CALLS = 5000
 LARGEST_PUSH = 4 * 1024 * 1024
 LONGEST_TEXT = 255
@@ -26,12 +30,14 @@ Text = Annotated[str, Meta(max_length=LONGEST_TEXT, pattern=r"\A[^\x00]*\Z")]
 Count = Annotated[int, Meta(ge=0, le=LARGEST_COUNT)]
 Moment = Annotated[int, Meta(ge=0, le=LAST_MILLISECOND)]
 Revision = Annotated[int, Meta(ge=0, le=2**53)]
+Key = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+Flag = Annotated[int, Meta(ge=0, le=1)]
 
 
 class PushedCall(Struct, array_like=True, gc=False):
     """A `Call`. It has no price: the hub works that out."""
 
-    key: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+    key: Key
     at: Moment
     model: Text
     tier: Text
@@ -42,9 +48,11 @@ class PushedCall(Struct, array_like=True, gc=False):
     cache_write_1h: Count
     searches: Count
     logged_cost: Annotated[float, Meta(ge=0, le=HIGHEST_COST)]
-    floor: Annotated[int, Meta(ge=0, le=1)]
+    floor: Flag
     standing: Annotated[int, Meta(ge=0, le=REPLAYED)]
     log_end: Moment
+    unlogged: Flag = 0
+    impossible: Flag = 0
 
     def __post_init__(self) -> None:
         if self.cache_write_1h > self.cache_write:
@@ -59,6 +67,8 @@ class PushedThread(Shape):
     subagent: Text
     project: Text
     calls: list[PushedCall]
+    # The version of the reader that counted them.
+    reader: Count = 0
 
 
 class Push(Shape):
@@ -70,6 +80,9 @@ class Push(Shape):
     # By id, the sender and the machines of the threads.
     names: Annotated[dict[Id, Name], Meta(max_length=MOST_CALLS + 1)]
     threads: Annotated[list[PushedThread], Meta(max_length=MOST_CALLS)]
+    # By machine, the keys of calls that it no longer has.
+    withdrawals: Annotated[dict[Id, list[Key]], Meta(max_length=MOST_CALLS)] = field(default_factory=dict)
+    format: Count = 1
 
     def __post_init__(self) -> None:
         if self.through < self.after:
@@ -81,7 +94,11 @@ class Push(Shape):
 
     @property
     def size(self) -> int:
-        return sum(len(thread.calls) for thread in self.threads)
+        return sum(len(thread.calls) for thread in self.threads) + self.withdrawn
+
+    @property
+    def withdrawn(self) -> int:
+        return sum(map(len, self.withdrawals.values()))
 
 
 class Receipt(Shape):
@@ -89,3 +106,4 @@ class Receipt(Shape):
     revision: Revision
     # How many of these calls were new to it, or corrections.
     recorded: Count
+    format: Count = 1

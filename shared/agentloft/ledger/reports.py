@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 
-from agentloft.core.model import Usage
+from agentloft.core.calls import END_OF_TIME
+from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
-from agentloft.ledger.database import Database, placeholders
+from agentloft.ledger.database import Database, chunks, placeholders
+from agentloft.ledger.left_out import horizon, left_out, present_end
 from agentloft.ledger.periods import Span, day_of, midnight, monday_of
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
-from agentloft.ledger.recording import KEYS_PER_QUERY
-from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
+from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
 
 BURN_SECONDS = 30 * 60
-END_OF_TIME = 2**50
 
 _DATE_KEYS: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
@@ -41,6 +41,11 @@ class Sums(NamedTuple):
     unpriced: int = 0
     floors: int = 0
     uncertain: int = 0
+    unlogged_input: int = 0
+    unlogged_output: int = 0
+    unlogged_cache_read: int = 0
+    unlogged_cache_write: int = 0
+    unlogged_cost: int = 0
     subagent_cost: int = 0
 
     def plus(self, other: "Sums") -> "Sums":
@@ -51,7 +56,9 @@ class Sums(NamedTuple):
         return self.cost / NANOS_PER_DOLLAR
 
     def usage(self) -> Usage:
-        return Usage(*self[:5], self.dollars, self.unpriced, self.floors > 0)
+        tokens = self.unlogged_input, self.unlogged_output, self.unlogged_cache_read, self.unlogged_cache_write
+        unlogged = Unlogged(*tokens, self.unlogged_cost / NANOS_PER_DOLLAR)
+        return Usage(*self[:5], self.dollars, self.unpriced, self.floors > 0, unlogged)
 
     def row(self, key: str) -> ReportRow:
         return ReportRow(*astuple(self.usage()), key=key, subagent_cost=self.subagent_cost / NANOS_PER_DOLLAR)
@@ -63,7 +70,9 @@ def total(database: Database, scope: Scope) -> Sums:
 
 def burn_rate(database: Database, scope: Scope, now: float) -> float:
     """USD per hour, over the last half hour."""
-    return total(database, replace(scope, span=Span(now - BURN_SECONDS))).dollars * 3600 / BURN_SECONDS
+    return (
+        total(database, replace(scope, span=Span(now - BURN_SECONDS, present_end(now)))).dollars * 3600 / BURN_SECONDS
+    )
 
 
 def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
@@ -88,7 +97,9 @@ def report(
     if by == "session":
         _name_sessions(database, rows)
     unpriced = list(unpriced_models(database, scope)) if everything.unpriced else []
-    return Report(everything.usage(), rows, unpriced, everything.floors > 0, everything.uncertain)
+    return Report(
+        everything.usage(), rows, unpriced, everything.floors > 0, everything.uncertain, left_out(database, scope)
+    )
 
 
 def grouped(
@@ -115,7 +126,7 @@ def _masked_rows(database: Database, scope: Scope, columns: list[str], zone: tzi
 
 def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:
     start = 0 if scope.span.start is None else round(scope.span.start * 1000)
-    end = END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000)
+    end = min(END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000), horizon())
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
     # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
@@ -134,12 +145,12 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzi
         for stretch in _days_with_calls(database, first, after, zone) if is_daily else [(first, after)]:
             yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [*stretch, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
-    edges |= {after_whole} if end % BUCKET_MILLISECONDS and scope.span.end is not None else set()
+    edges |= {after_whole} if end % BUCKET_MILLISECONDS else set()
     as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
     for bucket in edges:
         calls = f"""(SELECT {bucket} AS bucket, thread, model, {as_in_rollup}
                      FROM calls WHERE thread IN (SELECT thread FROM rollup WHERE bucket = {bucket})
-                     AND at >= ? AND at < ?) AS edge"""
+                     AND at >= ? AND at < ? AND {COUNTS}) AS edge"""
         within = max(start, bucket * BUCKET_MILLISECONDS), min(end, (bucket + 1) * BUCKET_MILLISECONDS)
         yield from database.execute(select(calls, "1 = 1"), [*within, *values])
 
@@ -166,8 +177,7 @@ def _namer(database: Database, grouping: Grouping, zone: tzinfo | None) -> Calla
 def _name_sessions(database: Database, rows: list[ReportRow]) -> None:
     # A hub knows far more sessions than a report holds.
     sources: dict[str, str] = {}
-    for start in range(0, len(rows), KEYS_PER_QUERY):
-        keys = [row.key for row in rows[start : start + KEYS_PER_QUERY]]
+    for keys in chunks([row.key for row in rows]):
         sources.update(
             database.execute(f"SELECT session, source FROM threads WHERE session IN ({placeholders(keys)})", keys)
         )

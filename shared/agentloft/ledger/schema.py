@@ -5,8 +5,11 @@ The SQL runs on PostgreSQL too, once the two words in braces are filled in.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+from agentloft.core.calls import Call, Thread
 from agentloft.core.errors import LedgerError
+from agentloft.core.system.locks import take_lock
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database, SqliteDatabase
 
@@ -82,8 +85,111 @@ CREATE TABLE budget_alerts (
 )
 """
 
-STEPS = (_FIRST,)
+_UNLOGGED_SUMS = "".join(
+    f"ALTER TABLE {table} ADD COLUMN unlogged_{name} BIGINT NOT NULL DEFAULT 0;\n"
+    for table in ("rollup", "quarters", "days")
+    for name in ("input", "output", "cache_read", "cache_write", "cost")
+)
 
+_SECOND = (
+    _UNLOGGED_SUMS
+    + """
+INSERT INTO meta SELECT 'revision', CAST(coalesce(max(revision), 0) AS TEXT) FROM calls;
+
+ALTER TABLE threads ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+ALTER TABLE threads ADD COLUMN branch TEXT NOT NULL DEFAULT '';
+ALTER TABLE threads ADD COLUMN account TEXT NOT NULL DEFAULT '';
+
+-- `origin` numbers a log, and `reader` is the version that read it. A call's origin is NULL if it has `readings`.
+ALTER TABLE logs ADD COLUMN origin BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE logs ADD COLUMN reader INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN origin BIGINT DEFAULT 0;
+ALTER TABLE calls ADD COLUMN reader INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN unlogged INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN impossible INTEGER NOT NULL DEFAULT 0;
+
+-- What each origin says of a call that has several.
+CREATE TABLE readings (
+    thread BIGINT NOT NULL, origin BIGINT NOT NULL, reader INTEGER NOT NULL,
+    key BIGINT NOT NULL, at BIGINT NOT NULL, model TEXT NOT NULL, tier TEXT NOT NULL,
+    input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL, cache_write BIGINT NOT NULL,
+    cache_write_1h BIGINT NOT NULL, searches BIGINT NOT NULL, logged_cost DOUBLE PRECISION NOT NULL,
+    floor INTEGER NOT NULL, standing INTEGER NOT NULL, log_end BIGINT NOT NULL,
+    unlogged INTEGER NOT NULL, impossible INTEGER NOT NULL
+);
+CREATE INDEX readings_by_key ON readings (key);
+CREATE INDEX readings_by_thread ON readings (thread);
+CREATE INDEX readings_by_origin ON readings (origin, reader) WHERE origin <> 0;
+
+CREATE TABLE withdrawals (
+    revision {row_id} PRIMARY KEY, key BIGINT NOT NULL, machine TEXT NOT NULL, for_good INTEGER NOT NULL,
+    UNIQUE (key, machine)
+);
+CREATE TABLE forgotten (source TEXT NOT NULL, session TEXT NOT NULL, PRIMARY KEY (source, session));
+
+-- An agent's own totals. `parent` is the session that this one was forked from.
+CREATE TABLE closings (
+    session TEXT NOT NULL, source TEXT NOT NULL, began_at BIGINT NOT NULL, number BIGINT NOT NULL,
+    thread BIGINT NOT NULL, origin BIGINT NOT NULL, reader INTEGER NOT NULL, parent TEXT NOT NULL,
+    until BIGINT NOT NULL, body BYTEA NOT NULL,
+    PRIMARY KEY (session, source, began_at, number)
+);
+CREATE INDEX closings_by_counter ON closings (began_at);
+CREATE INDEX closings_by_parent ON closings (parent);
+CREATE INDEX closings_by_thread ON closings (thread);
+CREATE INDEX closings_by_origin ON closings (origin, reader) WHERE origin <> 0;
+
+-- Impossible counts go. With no edition, a model's costs and sums are worked out again.
+UPDATE calls SET impossible = 1, floor = 1,
+    input = CASE WHEN input > 50000000 THEN 0 ELSE input END,
+    output = CASE WHEN output > 50000000 THEN 0 ELSE output END,
+    cache_read = CASE WHEN cache_read > 50000000 THEN 0 ELSE cache_read END,
+    cache_write = CASE WHEN cache_write > 50000000 THEN 0 ELSE cache_write END,
+    cache_write_1h = CASE WHEN cache_write > 50000000 THEN 0 ELSE cache_write_1h END,
+    searches = CASE WHEN searches > 10000 THEN 0 ELSE searches END, logged_cost = 0
+WHERE input > 50000000 OR output > 50000000 OR cache_read > 50000000 OR cache_write > 50000000 OR searches > 10000;
+CREATE INDEX impossible_calls ON calls (impossible) WHERE impossible = 1;
+UPDATE priced_models SET edition = 0 WHERE model IN (SELECT model FROM calls WHERE impossible = 1);
+
+-- A row of version 1 belongs to its thread's logs; a subagent without a log was found in its session's. A call more
+-- than an hour outside a log's times is from before that log was rewritten, and so belongs to none.
+CREATE TABLE numbers (location TEXT PRIMARY KEY, origin BIGINT NOT NULL);
+INSERT INTO numbers SELECT location, row_number() OVER (ORDER BY location) FROM logs;
+UPDATE logs SET origin = (SELECT origin FROM numbers WHERE numbers.location = logs.location);
+DROP TABLE numbers;
+CREATE UNIQUE INDEX logs_by_origin ON logs (origin);
+CREATE TABLE owners (
+    thread BIGINT, origin BIGINT, folder TEXT, since BIGINT, until BIGINT, PRIMARY KEY (thread, origin)
+);
+INSERT INTO owners
+    SELECT threads.id, origin, logs.folder, coalesce(started_at, 0) - 3600000, coalesce(last_at, 0) + 3600000
+    FROM logs JOIN threads USING (session, source, subagent);
+INSERT INTO owners
+    SELECT threads.id, origin, logs.folder, coalesce(started_at, 0) - 3600000, coalesce(last_at, 0) + 3600000
+    FROM logs JOIN threads USING (session, source)
+    WHERE logs.subagent = '' AND threads.id NOT IN (SELECT thread FROM owners);
+UPDATE threads SET folder = coalesce((SELECT max(folder) FROM owners WHERE thread = threads.id), '')
+    WHERE id IN (SELECT thread FROM owners);
+UPDATE calls SET origin = (
+    SELECT CASE count(*) WHEN 0 THEN 0 WHEN 1 THEN max(owners.origin) END
+    FROM owners WHERE owners.thread = calls.thread AND at BETWEEN since AND until
+) WHERE thread IN (SELECT thread FROM owners);
+INSERT INTO readings
+    SELECT calls.thread, owners.origin, 0, key, at, model, tier, input, output, cache_read, cache_write, cache_write_1h,
+           searches, logged_cost, floor, standing, log_end, unlogged, impossible
+    FROM owners JOIN calls ON calls.thread = owners.thread AND at BETWEEN since AND until WHERE calls.origin IS NULL;
+DROP TABLE owners;
+CREATE INDEX calls_by_origin ON calls (origin, reader) WHERE origin <> 0
+"""
+)
+
+STEPS = (_FIRST, _SECOND)
+
+CALL_COLUMNS = ", ".join(Call.__struct_fields__)
+THREAD_COLUMNS = ", ".join(Thread.__struct_fields__)
+
+# Another process may be migrating a large ledger.
+MIGRATION_PATIENCE = 600.0
 SQLITE_WORDS = {"row_id": "INTEGER", "clustered": "WITHOUT ROWID"}
 
 
@@ -116,10 +222,21 @@ def migrate(database: SqliteDatabase, steps: Sequence[str] = STEPS) -> None:
     if version < 0 or (version == 0 and tables):
         raise database.damaged(message("ledger.foreign", "it is some other database"))
     if 0 < version < len(steps):
-        database.check()
-        database.copy_to(database.path.with_name(f"{database.path.name}.v{version}.backup"))
+        # In turn, or a second process would overwrite the backup with the migrated ledger.
+        with (
+            take_lock(database.path.with_name(f".{database.path.name}.migration"), MIGRATION_PATIENCE) or nullcontext()
+        ):
+            if database.value("PRAGMA user_version") == version:
+                database.check()
+                database.copy_to(database.path.with_name(f"{database.path.name}.v{version}.backup"))
+                upgrade(database, steps)
+    upgrade(database, steps)
+
+
+def upgrade(database: SqliteDatabase, steps: Sequence[str] = STEPS) -> None:
+    """In one transaction, so that a kill leaves the old version whole."""
     database.use_wal()
-    if version < len(steps):
+    if database.value("PRAGMA user_version") < len(steps):
         with database.transaction():
             # Another process may have got here first.
             apply_steps(database, steps[database.value("PRAGMA user_version") :], SQLITE_WORDS)

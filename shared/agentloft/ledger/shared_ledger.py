@@ -8,7 +8,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.prices.book import PriceBook
-from agentloft.ledger.recording import reprice
+from agentloft.ledger.pricing import reprice
 
 if TYPE_CHECKING:
     from agentloft.ledger.postgres import PostgresDatabase

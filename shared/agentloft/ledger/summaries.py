@@ -9,7 +9,11 @@ from collections.abc import Collection, Iterator
 from agentloft.ledger.database import Database, Parameters
 
 BUCKETS_PER_DAY = 96
-SUMMED = "requests", "input", "output", "cache_read", "cache_write", "cost", "unpriced", "floors", "uncertain"
+SUMMED = (
+    *("requests", "input", "output", "cache_read", "cache_write", "cost", "unpriced", "floors", "uncertain"),
+    *("unlogged_input", "unlogged_output", "unlogged_cache_read", "unlogged_cache_write", "unlogged_cost"),
+)
+EMPTY = "input + output + cache_read + cache_write + cost + unpriced + floors = 0"
 SUBAGENT_COST = "CASE WHEN subagent <> '' THEN cost ELSE 0 END"
 
 # Each table's width in buckets, and what else it keeps apart.
@@ -41,7 +45,7 @@ def summarise(database: Database, rows: str, parameters: Parameters, sign: int =
             parameters,
         )
         if sign < 0:
-            emptied = f"requests = 0 AND cost = 0 AND bucket IN (SELECT {bucket} FROM {rows} AS taken)"
+            emptied = f"{EMPTY} AND bucket IN (SELECT {bucket} FROM {rows} AS taken)"
             database.execute(f"DELETE FROM {table} WHERE {emptied}", parameters)
 
 

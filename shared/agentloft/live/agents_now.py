@@ -31,7 +31,7 @@ def agents_now(paths: Paths, settings: Settings) -> list[Agent]:
     if sessions:
         # Who is waiting matters even when the ledger cannot say what it cost.
         with contextlib.suppress(LedgerError), open_ledger(paths, settings) as ledger:
-            catch_up(ledger, sources, unread(ledger, logs))
+            catch_up(ledger, sources, unread(ledger, sources, logs))
             costs = session_costs(ledger, {session.id: session.state.facts.model for session in sessions}, now)
     names = SessionNames(paths)
     return [

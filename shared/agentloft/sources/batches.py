@@ -1,6 +1,6 @@
 """Reading what is new in a log, in stretches that the ledger can commit one by one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 
 import msgspec
@@ -13,22 +13,39 @@ from agentloft.sources.source import Source
 LINES_PER_BATCH = 20_000
 
 
-def read_batches(source: Source, log: Log, cursor: Cursor) -> Iterator[Batch]:
+def read_batches(source: Source, log: Log, cursor: Cursor, elsewhere: Mapping[str, Position]) -> Iterator[Batch]:
+    """`elsewhere` says how far this log has been read at other locations, from which it may have been moved."""
     with source.open(log) as store:
-        resuming = cursor.position.offset > 0 and store.continues(log, cursor.position)
-        offset = cursor.position.offset if resuming else 0
+        version, position = source.reader_version, cursor.position
+        resuming = position.offset > 0 and cursor.reader >= version and store.continues(log, position)
+        offset = position.offset if resuming else 0
         try:
             reader = source.usage_reader(log, cursor.memory if resuming else b"")
         except ValueError:  # its memory is damaged, and reading again is harmless
             offset, reader = 0, source.usage_reader(log, b"")
+        folder = source.folder_of(log)
+        reader.account = folder.name if folder else ""
+
+        def holds(read: Position) -> bool:
+            return store.mark(read.offset) == read.mark
+
+        was_rewritten = not offset and position.offset > 0 and not holds(position)
+        continued = {} if offset else {location: read for location, read in elsewhere.items() if holds(read)}
 
         def batch(stamp: str, position: Position) -> Batch:
-            nonlocal cursor
-            before, cursor = cursor, Cursor(stamp, position, msgspec.msgpack.encode(reader.memory))
-            folder = source.folder_of(log) if reader.limits else None
+            nonlocal cursor, was_rewritten, continued
+            before, cursor = cursor, Cursor(stamp, position, msgspec.msgpack.encode(reader.memory), version)
             account = folder.limits_account if folder else None
             limits = [msgspec.structs.replace(each, account=account) for each in reader.limits.values()]
-            return Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), limits)
+            stretch = Batch(log.location, before, cursor, reader.summary(), reader.take_calls(), limits)
+            stretch.closings, stretch.withdrawn, reader.closings, reader.withdrawn = (
+                reader.closings,
+                reader.withdrawn,
+                [],
+                [],
+            )
+            stretch.was_rewritten, stretch.continued, was_rewritten, continued = was_rewritten, continued, False, {}
+            return stretch
 
         lines = store.forward(offset)
         offset = reader.read_many(islice(lines, LINES_PER_BATCH)) or offset

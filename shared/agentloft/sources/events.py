@@ -28,6 +28,8 @@ class Facts(Struct):
     tool_id: str | None = None
     # True if its parent may have no record of launching it.
     unannounced: bool | None = None
+    # The address of its repository.
+    remote: str | None = None
 
 
 class Prompt(Struct):

@@ -40,6 +40,10 @@ class Source(ABC):
     # Its name where there is room for one word.
     badge: ClassVar[str]
 
+    # Raise it with any change to what its logs yield. Those that still exist are then read again, and what each yields
+    # replaces what it did. Keep a call's key where you can: under a new key it counts twice if a vanished log had it.
+    reader_version: ClassVar[int] = 1
+
     # Its default folder inside the home folder, and the variable that names another.
     home_folder: ClassVar[str]
     folder_variable: ClassVar[str | None] = None

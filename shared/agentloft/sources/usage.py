@@ -1,5 +1,6 @@
 """A quick pass through a log, which reads only its calls and the little that a list of sessions shows."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,22 +8,33 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from agentloft.core.calls import Call, LogSummary, Thread
+from agentloft.core.calls import Call, Closing, LogSummary, Thread, short_hash
 from agentloft.core.clock import parse_time
 from agentloft.core.spending import PlanLimits
 from agentloft.core.text import one_line
 from agentloft.sources.events import EventReader, Facts, Prompt
 from agentloft.sources.projects import project_of
+from agentloft.sources.torn_lines import split_torn
 
 LONGEST_TITLE = 80
 LONGEST_NAME = 200
 # A log that has shown no prompt by now is not read in full any longer.
 OPENING_LINES = 100
 UNKNOWN = "unknown"
+LONGEST_TIER = 40
+STANDARD_SPEEDS = "standard", "default", "auto"
+# A remote's address may hold a token, which the ledger must not.
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+
+
+def speed_tier(logged: str | None) -> str:
+    """One that we do not know is kept, so that it is not priced as the standard one."""
+    speed = one_line(logged or "", LONGEST_TIER).lower()
+    return "" if speed in STANDARD_SPEEDS else speed
 
 
 class Memory(msgspec.Struct):
-    """What a reader must remember between two stretches of a log. It is stored with the cursor: only add fields."""
+    """What a reader must remember between two stretches of a log. It is stored with the cursor."""
 
     opening_lines: int = OPENING_LINES
     parent: str | None = None
@@ -33,6 +45,8 @@ class Memory(msgspec.Struct):
     started_at: float | None = None
     last_at: float | None = None
     broken_lines: int = 0
+    branch: str = ""
+    remote: str | None = None
 
 
 M = TypeVar("M", bound=Memory)
@@ -46,8 +60,13 @@ class UsageReader(ABC, Generic[M]):
         self.memory = msgspec.msgpack.decode(memory, type=self.memory_type) if memory else self.memory_type()
         # The last that were reported, by pool.
         self.limits: dict[str | None, PlanLimits] = {}
+        # The name of the agent's folder that holds the log.
+        self.account = ""
+        # These two are since the last stretch, like the calls.
+        self.closings: list[Closing] = []
+        self.withdrawn: list[int] = []
         self._events = events
-        self._calls: dict[tuple[str | None, str | None], dict[int, Call]] = defaultdict(dict)
+        self._calls: dict[tuple[str | None, str | None, str], dict[int, Call]] = defaultdict(dict)
         if not memory:
             self.memory.parent, self.memory.root = self.log.parent, self.log.root
             self._learn(events.facts_beside())
@@ -74,12 +93,18 @@ class UsageReader(ABC, Generic[M]):
 
     def add(self, call: Call, session: str | None = None, subagent: str | None = None) -> None:
         """A session or subagent is named only where the call is not this log's own."""
-        calls = self._calls[session, subagent]
+        calls = self._calls[session, subagent, self.memory.branch]
         if known := calls.get(call.key):
             at = min(known.at, call.at)
             call = call if call.reading() > known.reading() else known
             call.at = at
         calls[call.key] = call
+
+    def withdraw(self, key: int) -> None:
+        """Take back what turned out to be no call."""
+        for calls in self._calls.values():
+            calls.pop(key, None)
+        self.withdrawn.append(key)
 
     def note_time(self, timestamp: object) -> int:
         """A record's time in milliseconds. One that has none takes that of the record before it."""
@@ -93,7 +118,15 @@ class UsageReader(ABC, Generic[M]):
             self.limits[limits.limit_id] = limits
 
     def note_broken(self, line: bytes) -> None:
-        self.memory.broken_lines += not line.isspace()
+        """A writer that died leaves a torn record, and the next goes on in the same line."""
+        torn, records = split_torn(line)
+        self.memory.broken_lines += bool(torn.strip())
+        for record in records:
+            self.count(record + b"\n")
+
+    def note_unlogged(self, name: str, at: int, model: str) -> None:
+        """A request was made that has no usage in the log, so the session costs more than its calls."""
+        self.add(Call(short_hash(name), at, model, "", 0, 0, 0, 0, floor=1, unlogged=1))
 
     def take_calls(self) -> list[tuple[Thread, list[Call]]]:
         log_end = round((self.memory.last_at or 0) * 1000)
@@ -110,19 +143,23 @@ class UsageReader(ABC, Generic[M]):
         return LogSummary(
             id=self.log.id,
             parent=f"{self.log.source}:{memory.parent}" if memory.parent else None,
-            thread=self._thread(None, None),
+            thread=self._thread(None, None, memory.branch),
             title=memory.title,
             folder=memory.folder,
             started_at=memory.started_at,
             last_at=memory.last_at,
             broken_lines=memory.broken_lines,
+            remote=memory.remote,
         )
 
-    def _thread(self, session: str | None, subagent: str | None) -> Thread:
+    def _thread(self, session: str | None, subagent: str | None, branch: str) -> Thread:
         memory = self.memory
         session = session or memory.root or memory.parent or self.log.name
         subagent = subagent or (self.log.name if memory.parent else "")
-        return Thread(self.log.source, self.log.agent, session[:LONGEST_NAME], subagent[:LONGEST_NAME], memory.project)
+        return Thread(
+            *(self.log.source, self.log.agent, session[:LONGEST_NAME], subagent[:LONGEST_NAME]),
+            *(memory.project, memory.folder or "", one_line(branch, LONGEST_NAME), self.account),
+        )
 
     def _read_opening(self, line: bytes) -> None:
         memory = self.memory
@@ -142,5 +179,8 @@ class UsageReader(ABC, Generic[M]):
         if facts:
             memory.parent = memory.parent or facts.parent
             memory.title = memory.title or facts.title
+            memory.branch = memory.branch or facts.branch or ""
+            if facts.remote and not memory.remote:
+                memory.remote = _CREDENTIALS.sub("", facts.remote)
             if facts.folder and not memory.folder:
                 memory.folder, memory.project = facts.folder, project_of(facts.folder)

@@ -30,7 +30,7 @@ def fresh_ledger() -> Iterator[Ledger]:
     remember_running_folders(sources, config.settings)
     with open_ledger(paths, config.settings) as ledger:
         logs, problems = find_logs(sources.values())
-        jobs = unread(ledger, logs)
+        jobs = unread(ledger, sources, logs)
         broken_before = broken_lines(ledger.database) if jobs else {}
         with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
             problems += distinct(catch_up(ledger, sources, jobs, progress).values())

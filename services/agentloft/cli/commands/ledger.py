@@ -1,6 +1,7 @@
 """`agentloft ledger`: looking after the ledger."""
 
 import contextlib
+import sys
 import time
 from pathlib import Path
 from typing import Annotated, cast
@@ -8,17 +9,23 @@ from typing import Annotated, cast
 import typer
 
 from agentloft.cli.clients.ledger import fresh_ledger
+from agentloft.cli.output.spending import cost_of
 from agentloft.core.config import load_config
-from agentloft.core.errors import InputError
+from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.system.paths import Paths
-from agentloft.core.text import counted, printable
+from agentloft.core.text import counted, one_line, printable
 from agentloft.ledger.automatic_backups import end_lost_ledger_notice
 from agentloft.ledger.backups import back_up_postgres, open_backup, restore
 from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.forgetting import forget_session, session_named
+from agentloft.ledger.reports import total
+from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
+from agentloft.sources.registry import load_sources
 
 command = typer.Typer(
-    no_args_is_help=True, help="Back up and restore the ledger, which remembers calls after their logs are gone."
+    no_args_is_help=True,
+    help="Back up, restore or correct the ledger, which remembers calls after their logs are gone.",
 )
 
 
@@ -58,3 +65,32 @@ def restore_(source: Annotated[Path, typer.Argument(metavar="PATH", help="A back
     print("Newer calls are read again from the logs that still exist.")
     if kept:
         print(printable(f"The file that it replaced is kept as {kept}."))
+
+
+@command.command()
+def forget(
+    name: Annotated[str, typer.Argument(metavar="SESSION", help="As `agentloft usage --by session` shows it.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Take a session and its subagents out of every total for good, here and on the team's hub."""
+    paths = Paths.from_environment()
+    settings = load_config(paths).settings
+    with contextlib.ExitStack() as stack:
+        ledgers = [stack.enter_context(fresh_ledger())]
+        if settings.database_url:
+            ledgers.append(stack.enter_context(open_shared_ledger(paths, settings, settings.database_url)))
+        found = [(each, scope) for each in ledgers if (scope := session_named(each.database, load_sources(), name))]
+        if not found:
+            raise NotFoundError(
+                f"The ledger has no session {one_line(name, 100)!r}. `agentloft usage --by session` lists them."
+            )
+        ledger, scope = found[-1]
+        row = total(ledger.database, scope).row(scope.session)
+        what = printable(f"session {scope.session} ({counted(row.request_count, 'call')}, {cost_of(row)})")
+        if sys.stdin.isatty() and not yes:
+            typer.confirm(f"Forget {what} for good?", abort=True)
+        for ledger, scope in found:
+            forget_session(ledger.database, ledger.prices, scope.source, scope.session)
+    print(f"Forgot {what}. Its logs are left as they are, and no call in them will be counted again.")
+    if settings.upstream_url:
+        print("The hub is told with the next push.")

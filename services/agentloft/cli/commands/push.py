@@ -17,12 +17,12 @@ from agentloft.core.text import counted
 from agentloft.cost_api.shapes import Budgets
 from agentloft.cost_api.team.push_client import own_outbox, push_all
 from agentloft.cost_api.team.upstream import Upstream
-from agentloft.ledger.backups import open_backup
+from agentloft.ledger.backups import in_todays_format, open_backup
 from agentloft.ledger.budgets import kept_budgets
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import Database
 from agentloft.ledger.masks import Mask, mask_of
 from agentloft.ledger.outbox import Outbox
-from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.summaries import is_hub
 
 
@@ -39,7 +39,7 @@ def command(
             with fresh_ledger() as ledger, own_outbox(ledger) as outbox:
                 _push(outbox, hub, paths)
             return
-        with contextlib.closing(open_backup(backup)) as database:
+        with contextlib.closing(open_backup(backup)) as saved, in_todays_format(saved) as database:
             _push(Outbox(database), hub, paths)
             # One machine's budget for everything would become the whole team's.
             if is_hub(database):
@@ -58,7 +58,9 @@ def _push(outbox: Outbox, hub: Upstream, paths: Paths) -> None:
     if count.sent:
         known = f" It already had {count.sent - count.recorded:,} of them." if count.recorded < count.sent else ""
         print(f"Pushed {counted(count.sent, 'call')} to {hub.url}.{known}")
-    else:
+    if count.withdrawn:
+        print(f"Withdrew {counted(count.withdrawn, 'call')} from {hub.url}.")
+    if not (count.sent or count.withdrawn):
         print(f"The hub at {hub.url} is up to date.")
 
 

@@ -11,8 +11,9 @@ from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.errors import InputError
 from agentloft.core.spending import Grouping, Report
+from agentloft.core.text import counted, one_line
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.periods import parse_zone, span_of_dates
-from agentloft.ledger.recording import latest_revision
 from agentloft.ledger.reports import report, unpriced_models
 from agentloft.ledger.scope import check_names, find_scope
 from agentloft.sources.registry import load_sources
@@ -52,6 +53,7 @@ def command(
         answer = report(database, scope, by, zone)
         for doubt in () if answer.rows else check_names(database, scope):
             warn(doubt)
+        _name_left_out(answer)
         if as_json:
             print_json(answer)
             return
@@ -73,6 +75,7 @@ def _report_team(by: Grouping, asked: dict[str, str], as_json: bool, as_csv: boo
 
     with open_hub() as hub:
         answer = hub.get("/api/stats/report", Report, by=by, **asked)
+        _name_left_out(answer)
         if as_json:
             print_json(answer)
         elif as_csv:
@@ -82,3 +85,12 @@ def _report_team(by: Grouping, asked: dict[str, str], as_json: bool, as_csv: boo
             print_report(answer, by, {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens})
         else:
             print(f"No calls match on the hub at {hub.url}.")
+
+
+def _name_left_out(answer: Report) -> None:
+    for each in answer.left_out:
+        calls = f"{counted(each.calls, 'call')} of session {one_line(each.session)}"
+        if each.cause == "future":
+            warn(f"Left out {calls}, dated in the future. Check the clock of the machine that ran it.")
+        else:
+            warn(f"Left out an impossible count of tokens or searches in {calls}.")

@@ -10,9 +10,10 @@ from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 from agentloft.cost_api.team.upstream import TooLargeError, Upstream
+from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox
-from agentloft.ledger.push_format import MOST_CALLS, Receipt
+from agentloft.ledger.push_format import FORMAT, MOST_CALLS, Receipt
 
 MOST_FRESH_STARTS = 5
 TURN_PATIENCE = 600.0
@@ -21,6 +22,7 @@ TURN_PATIENCE = 600.0
 @dataclass
 class PushCount:
     sent: int = 0
+    withdrawn: int = 0
     # New to the hub, or corrections.
     recorded: int = 0
     # How often the hub turned out to have lost calls that it had confirmed.
@@ -42,8 +44,8 @@ def own_outbox(ledger: Ledger) -> Iterator[Outbox]:
 def push_all(
     outbox: Outbox, hub: Upstream, paths: Paths, on_progress: Callable[[int], object] | None = None
 ) -> PushCount:
-    """Speaks at least once, which is how a hub's reset shows. Safe to interrupt at any moment."""
-    count, size = PushCount(), MOST_CALLS
+    """Safe to interrupt at any moment. An empty push goes first, and shows if the hub was reset or is too old."""
+    count, size = PushCount(), 0
     while True:
         # A long history takes a while, and a project may be hidden meanwhile.
         push = outbox.next_push(size, settings_for_sending(paths).hidden_projects)
@@ -54,14 +56,25 @@ def push_all(
                 raise
             size = push.size // 2
             continue
+        if receipt.format < FORMAT:
+            raise UnavailableError(
+                message(
+                    "hub.older",
+                    "The hub at {url} runs an older agentloft, which cannot take corrections. Upgrade the hub. Nothing "
+                    "is lost: this machine keeps its calls until then.",
+                    url=hub.url,
+                )
+            )
         outbox.move_to(min(receipt.revision, push.through))
         if receipt.revision >= push.through:
-            count.sent += push.size
+            count.sent += push.size - push.withdrawn
+            count.withdrawn += push.withdrawn
             count.recorded += receipt.recorded
             if on_progress:
                 on_progress(push.through)
-            if push.size < size:
+            if push.size < size or push.through >= latest_revision(outbox.database):
                 return count
+            size = size or MOST_CALLS
         elif count.fresh_starts < MOST_FRESH_STARTS:
             count.fresh_starts += 1
         else:

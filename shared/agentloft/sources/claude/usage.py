@@ -1,20 +1,18 @@
 """Claude Code's calls: one per response, however many rows, files and forks repeat it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec import Struct, field
 
-from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, short_hash
+from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, Closing, short_hash
 from agentloft.core.text import one_line
+from agentloft.sources.claude.closings import Runs
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
+from agentloft.sources.claude.responses import Responses
 from agentloft.sources.claude.side_files import replayed_ids
-from agentloft.sources.records import Count, Decoder, child, count, parse_record, text
-from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader
-
-# Real ids are longer. A relay that makes up its own may give every response the same.
-SHORTEST_UNIQUE_ID = 16
-MOST_INTERLEAVED = 16
+from agentloft.sources.records import Count, Decoder, child, children, count, parse_record, text
+from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader, speed_tier
 
 
 class CacheWrites(Struct, gc=False):
@@ -34,6 +32,7 @@ class Tokens(Struct, gc=False):
     cache_creation: CacheWrites | None = None
     server_tool_use: ServerTools | None = None
     speed: str | None = None
+    inference_geo: str | None = None
     iterations: "list[Tokens] | None" = None
     # These two are an iteration's.
     type: str | None = None
@@ -54,6 +53,8 @@ class Progress(Struct, gc=False, rename="camel"):
 
 class Row(Struct, gc=False, rename="camel"):
     type: str | None = None
+    subtype: str | None = None
+    git_branch: str | None = None
     message: Message | str | None = None
     timestamp: Any = None
     uuid: str | None = None
@@ -67,8 +68,10 @@ class Row(Struct, gc=False, rename="camel"):
 
 
 class ClaudeMemory(Memory):
-    # Each subagent's latest response that has no unique id, and the session's: what marks a row as its, and its time.
-    unnamed: dict[str, tuple[str, int]] = field(default_factory=dict)
+    responses: Responses = field(default_factory=Responses)
+    runs: Runs = field(default_factory=Runs)
+    # True while responses have no request id, so that only the rows between them may tell them apart.
+    is_gateway: bool = False
     model: str = UNKNOWN
     named_by_user: bool = False
 
@@ -82,10 +85,10 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
     _held: tuple[Row, Message, Tokens, str | None] | None = None
 
     def count(self, line: bytes) -> None:
-        # Tool results are most of the bytes, and all that they can hold is a search fee, which shows at either end.
-        if line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n"):
-            if line.find(b'"searchCount"', -1500) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
-                self._count_searches(line)
+        # Tool results are most of the bytes. A search fee shows at either end, and a call after a torn row at the last.
+        is_user = line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n")
+        if is_user and line.find(b'okens"', -1500) < 0:
+            self._read_user_row(line, line.find(b'"searchCount"', -1500) >= 0 or b"Web search results" in line[:600])
             return
         row = decode_row(line)
         if row is None:
@@ -97,8 +100,13 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         elif row.custom_title or (row.ai_title and not self.memory.named_by_user):
             self.memory.title = one_line(row.custom_title or row.ai_title or "", LONGEST_TITLE)
             self.memory.named_by_user = bool(row.custom_title)
-        elif row.type == "user" and b'"searchCount"' in line:
-            self._count_searches(line)
+        elif row.type == "user":
+            self._read_user_row(line, b'"searchCount"' in line)
+        elif row.subtype == "compact_boundary":
+            self._count_compaction(row)
+        elif row.type == "cost-state":
+            self.settle()
+            self._keep(self.memory.runs.close(parse_record(line) or {}, self.note_time(None)))
 
     @cached_property
     def _replayed(self) -> set[str]:
@@ -116,22 +124,31 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             return
         if held := self._held:
             first, earlier, so_far, owner = held
-            same = row.request_id and row.request_id == first.request_id and message.id == earlier.id
-            if same and agent == owner and (usage.output_tokens or 0) >= (so_far.output_tokens or 0):
+            same = row.request_id == first.request_id and message.id == earlier.id and agent == owner
+            growth = (usage.output_tokens or 0) - (so_far.output_tokens or 0)
+            if same and (growth == 0 or (growth > 0 and not earlier.stop_reason)):
                 message.stop_reason = message.stop_reason or earlier.stop_reason
                 usage.iterations = usage.iterations or so_far.iterations
                 row = first
             else:
                 self._count_response(*held)
         self._held = row, message, usage, agent
+        self.memory.is_gateway = not row.request_id
+        if self.memory.is_gateway:
+            self.settle()
 
     def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
-        self.memory.model = model = message.model or UNKNOWN
+        memory = self.memory
+        memory.model = model = message.model or UNKNOWN
+        memory.branch = row.git_branch or memory.branch
         if agent and message.id in self._replayed:
             return
         call = _call(usage, model, self.note_time(row.timestamp))
-        call.key = self._key(row, message, call, agent or "")
         call.floor = 0 if message.stop_reason else 1
+        name = message.id or row.request_id or row.uuid or ""
+        if guess := memory.responses.identify(call, name, row.request_id, agent or ""):
+            self.withdraw(guess)
+        self._keep(memory.runs.note_call(call.at, row.request_session_id))
         self._credit(call, row, agent)
         if usage.iterations:
             # Ordinary iterations are already in the top-level numbers.
@@ -146,22 +163,25 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             call.standing = COPIED if origin else MIRRORED if agent else OWN
             self.add(call, origin, agent and CHILD_PREFIX + agent)
 
-    def _key(self, row: Row, message: Message, call: Call, agent: str) -> int:
-        """Not the request id, which gateways leave out and side files change."""
-        name = message.id or row.request_id or row.uuid or ""
-        response = f"claude {name} {call.input} {call.cache_read} {call.cache_write}"
-        if row.request_id or len(name) >= SHORTEST_UNIQUE_ID:
-            return short_hash(response)
-        return short_hash(f"{response} {self._first_seen(response, call.at, agent)}")
+    def _read_user_row(self, line: bytes, may_have_searches: bool) -> None:
+        if self.memory.is_gateway and (record := parse_record(line)):
+            is_result = any(
+                block.get("type") == "tool_result" for block in children(child(record, "message"), "content")
+            )
+            is_prompt = not (is_result or record.get("isMeta"))
+            self.memory.responses.note_user_row(is_sidechain=bool(record.get("isSidechain")), is_prompt=is_prompt)
+        if may_have_searches:
+            self._count_searches(line)
 
-    def _first_seen(self, response: str, at: int, agent: str) -> int:
-        """An agent's rows are of one response while they match, even with another agent's rows between them."""
-        unnamed = self.memory.unnamed
-        latest, since = unnamed.pop(agent, ("", 0))
-        unnamed[agent] = response, since if latest == response else at
-        if len(unnamed) > MOST_INTERLEAVED:
-            del unnamed[next(iter(unnamed))]
-        return unnamed[agent][1]
+    def _count_compaction(self, row: Row) -> None:
+        self.settle()
+        at = self.note_time(row.timestamp)
+        self._keep(self.memory.runs.note_compaction(at))
+        self.note_unlogged(f"claude compaction {row.uuid} {at}", at, self.memory.model)
+
+    def _keep(self, closing: Closing | None) -> None:
+        if closing:
+            self.closings.append(closing)
 
     def _count_searches(self, line: bytes) -> None:
         self.settle()
@@ -174,6 +194,11 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             self.add(call)
 
 
+@lru_cache(maxsize=64)
+def _tier(speed: str | None, region: str | None) -> str:
+    return speed_tier(speed) + ("+us" if (region or "").lower() == "us" else "")
+
+
 def _call(tokens: Tokens, model: str, at: int) -> Call:
     written, for_an_hour = tokens.cache_creation_input_tokens or 0, 0
     if split := tokens.cache_creation:
@@ -183,7 +208,7 @@ def _call(tokens: Tokens, model: str, at: int) -> Call:
         0,
         at,
         model,
-        "fast" if tokens.speed == "fast" else "",
+        _tier(tokens.speed, tokens.inference_geo),
         tokens.input_tokens or 0,
         tokens.output_tokens or 0,
         tokens.cache_read_input_tokens or 0,

@@ -162,4 +162,5 @@ def _header_facts(header: Record) -> Facts:
         title=one_line(base_name(text(header, "agent_path")), LONGEST_TITLE) or None if parent else None,
         parent=parent,
         unannounced=parent is not None,
+        remote=text(child(header, "git"), "repository_url") or None,
     )

@@ -52,6 +52,8 @@ export const WORDS = {
   "hub.forgetful": "汇总服务器 {url} 反复丢失已收到的数据。如果那里有多个进程，请为它们设置相同的 database_url。",
   "hub.malformed": "汇总服务器的地址或某个筛选条件过长或格式有误，请修正。",
   "hub.memberToken": "成员令牌只能推送和读取。预算需在汇总服务器上修改，或使用它的 api-token。",
+  "hub.older":
+    "汇总服务器 {url} 运行的是较旧的 agentloft，无法接收更正。请先升级汇总服务器。不会丢失任何数据：在此之前，本机会保留自己的调用。",
   "hub.none":
     "本机尚未设置汇总服务器。请运行 `agentloft config set upstream_url http://HUB:18880` 和 `agentloft config set upstream_token TOKEN`。",
   "hub.notAHub": "{url} 的响应不像汇总服务器（HTTP {status}）。请检查 upstream_url。",

@@ -52,6 +52,8 @@ export const WORDS = {
   "hub.forgetful": "彙總伺服器 {url} 反覆遺失已收到的資料。如果那裡有多個處理程序，請為它們設定相同的 database_url。",
   "hub.malformed": "彙總伺服器的位址或某個篩選條件過長或格式有誤，請修正。",
   "hub.memberToken": "成員權杖只能推送和讀取。預算需在彙總伺服器上修改，或使用它的 api-token。",
+  "hub.older":
+    "彙總伺服器 {url} 執行的是較舊的 agentloft，無法接收更正。請先升級彙總伺服器。不會遺失任何資料：在此之前，本機會保留自己的呼叫。",
   "hub.none":
     "本機尚未設定彙總伺服器。請執行 `agentloft config set upstream_url http://HUB:18880` 和 `agentloft config set upstream_token TOKEN`。",
   "hub.notAHub": "{url} 的回應不像彙總伺服器（HTTP {status}）。請檢查 upstream_url。",

@@ -1,0 +1,144 @@
+"""The rows behind a call: in `calls` as it counts, in `readings` if it has several, and in `withdrawals` once it went.
+
+Every change that a hub must hear of takes the next revision. All of this runs inside the caller's transaction.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from msgspec.structs import astuple
+
+from agentloft.core.calls import Call, Thread
+from agentloft.ledger.database import Database, chunks, placeholders
+from agentloft.ledger.prices.book import PriceBook
+from agentloft.ledger.pricing import prepare_models
+from agentloft.ledger.readings import Credit, Reading, counted
+from agentloft.ledger.rollup import roll_up
+from agentloft.ledger.schema import CALL_COLUMNS, THREAD_COLUMNS
+
+KEYS_IN_CACHE = 250_000
+_COLUMNS = "thread", "origin", "reader", *Call.__struct_fields__
+_CALL_WIDTH = len(Call.__struct_fields__)
+
+
+class Known(NamedTuple):
+    counted: Reading
+    readings: list[Reading]
+
+
+def latest_revision(database: Database) -> int:
+    """Rises with every call that is new, corrected or withdrawn."""
+    return int(database.value("SELECT value FROM meta WHERE name = 'revision'") or 0)
+
+
+def take_revisions(database: Database, count: int) -> int:
+    """Returns the first. No number is ever given twice."""
+    latest = latest_revision(database)
+    database.execute("UPDATE meta SET value = ? WHERE name = 'revision'", [str(latest + count)])
+    return latest + 1
+
+
+def known_calls(database: Database, keys: Iterable[int]) -> dict[int, Known]:
+    known, disputed = {}, []
+    for reading, is_disputed in _select(database, "calls", sorted(keys)):
+        known[reading[1].key] = Known(reading, [] if is_disputed else [reading])
+        disputed += [reading[1].key] if is_disputed else []
+    for reading, _ in _select(database, "readings", disputed):
+        known[reading[1].key].readings.append(reading)
+    return known
+
+
+def store(
+    database: Database, prices: PriceBook, known: Mapping[int, Known], readings: Mapping[int, list[Reading]]
+) -> int:
+    """Give these calls these readings. Returns how many calls are new, corrected or withdrawn."""
+    new: dict[int, Reading] = {}
+    changed, corrected, withdrawn = [], [], []
+    for key, present in readings.items():
+        if (before := known.get(key)) is None:
+            new[key] = present[0] if len(present) == 1 else counted(present, present[0][0].machine)
+        elif present != before.readings:
+            changed.append(key)
+            machine = before.counted[0].machine
+            after = counted(present, machine) if present else None
+            if after is None or after[0].machine != machine:
+                withdrawn.append((key, machine))
+            if after is None or _as_pushed(after) != _as_pushed(before.counted):
+                corrected.append(key)
+                new |= {key: after} if after else {}
+
+    def origin(key: int) -> int | None:
+        return readings[key][0][0].origin if len(readings[key]) == 1 else None
+
+    disputed = [each for key in {*new, *changed} if len(readings[key]) > 1 for each in readings[key]]
+    _delete(database, corrected, [key for key in changed if len(known[key].readings) > 1])
+    add_threads(database, {credit for credit, _ in (*new.values(), *disputed)})
+    database.insert("readings", _COLUMNS, [(by.thread_id, by.origin, by.reader, *astuple(it)) for by, it in disputed])
+    if kept := {*changed}.difference(corrected):
+        database.execute_many("UPDATE calls SET origin = ? WHERE key = ?", [(origin(key), key) for key in kept])
+    note_withdrawals(database, withdrawn)
+    if new:
+        prepare_models(database, prices, {call.model for _, call in new.values()})
+        first, cost = take_revisions(database, len(new)), prices.cost
+        # In the order of keys, each page of their index is visited once. That pays when it outgrows the cache.
+        ordered = enumerate(sorted(new.items()) if first > KEYS_IN_CACHE else new.items(), first)
+        rows = (
+            (revision, cost(call), credit.thread_id, origin(key), credit.reader, *astuple(call))
+            for revision, (key, (credit, call)) in ordered
+        )
+        database.insert("calls", ("revision", "cost", *_COLUMNS), rows)
+        roll_up(database, "revision >= ?", [first])
+    _drop_unused_threads(database, {credit.thread_id for key in changed for credit, _ in known[key].readings})
+    return len({*new, *corrected})
+
+
+def add_threads(database: Database, credits: Iterable[Credit]) -> None:
+    rows = {credit.thread_id: (credit.thread_id, credit.machine, *astuple(credit.thread)) for credit in credits}
+    values = placeholders(("id", "machine", *Thread.__struct_fields__))
+    sql = f"INSERT INTO threads (id, machine, {THREAD_COLUMNS}) VALUES ({values}) ON CONFLICT (id) DO NOTHING"
+    database.execute_many(sql, rows.values())
+
+
+def note_withdrawals(database: Database, withdrawn: Collection[tuple[int, str]]) -> None:
+    """Takes keys, each with the machine that no longer has that call."""
+    if withdrawn:
+        numbered = enumerate(withdrawn, take_revisions(database, len(withdrawn)))
+        database.execute_many(
+            "INSERT INTO withdrawals VALUES (?, ?, ?, 0) ON CONFLICT (key, machine) DO NOTHING",
+            [(revision, *each) for revision, each in numbered],
+        )
+
+
+def _as_pushed(reading: Reading) -> tuple[object, ...]:
+    credit, call = reading
+    return credit.thread_id, credit.reader, call
+
+
+def _select(database: Database, table: str, keys: list[int]) -> Iterable[tuple[Reading, bool]]:
+    """With each reading, whether it only stands for several."""
+    credits: dict[tuple[Any, ...], Credit] = {}
+    for chunk in chunks(keys):
+        for row in database.execute(
+            f"""SELECT {CALL_COLUMNS}, thread, origin, reader, machine, {THREAD_COLUMNS}
+                FROM {table} JOIN threads ON threads.id = thread WHERE key IN ({placeholders(chunk)})""",
+            chunk,
+        ):
+            thread_id, origin, reader, machine, *thread = row[_CALL_WIDTH:]
+            if (credit := credits.get(name := (thread_id, origin, reader))) is None:
+                credit = credits[name] = Credit(thread_id, machine, Thread(*thread), origin or 0, reader)
+            yield (credit, Call(*row[:_CALL_WIDTH])), origin is None
+
+
+def _delete(database: Database, calls: list[int], readings: list[int]) -> None:
+    for keys in chunks(calls):
+        roll_up(database, f"key IN ({placeholders(keys)})", keys, sign=-1)
+        database.execute(f"DELETE FROM calls WHERE key IN ({placeholders(keys)})", keys)
+    for keys in chunks(readings):
+        database.execute(f"DELETE FROM readings WHERE key IN ({placeholders(keys)})", keys)
+
+
+def _drop_unused_threads(database: Database, thread_ids: Collection[int]) -> None:
+    users = (f"EXISTS (SELECT 1 FROM {table} WHERE thread = threads.id)" for table in ("calls", "readings", "closings"))
+    is_used = " OR ".join(users)
+    for ids in chunks(list(thread_ids)):
+        database.execute(f"DELETE FROM threads WHERE id IN ({placeholders(ids)}) AND NOT ({is_used})", ids)

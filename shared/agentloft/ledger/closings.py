@@ -1,0 +1,145 @@
+"""An agent's own closing totals, and the calls that only they reveal. `unlogged.py` does the arithmetic.
+
+The difference is worked out here, and not by a reader, because a total covers the logs of subagents and of a fork's
+parent. Those are read in any order, and may be gone. So it is worked out again whenever any of them yields something.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from agentloft.core.calls import Call, Closing, Thread, short_hash
+from agentloft.ledger.call_rows import add_threads
+from agentloft.ledger.database import Database, chunks, placeholders
+from agentloft.ledger.origins import keys_of
+from agentloft.ledger.prices.book import PriceBook
+from agentloft.ledger.readings import Credit
+from agentloft.ledger.recording import record_calls, withdraw_calls
+from agentloft.ledger.schema import CALL_COLUMNS
+from agentloft.ledger.unlogged import Logged, Run, SessionClosing, runs_of
+
+# The calls that are worked out for a session have an origin of their own, above any log's.
+FIRST_ORIGIN = 2**61
+
+# A source and one of its sessions.
+Name = tuple[str, str]
+
+_decode = msgspec.msgpack.Decoder(Closing).decode
+
+
+def keep_closings(database: Database, credit: Credit, closings: list[Closing]) -> None:
+    add_threads(database, [credit])
+    thread = credit.thread
+    database.execute_many(
+        # A copy of the log that ends sooner does not know where the next run began.
+        """INSERT INTO closings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, source, began_at, number)
+           DO UPDATE SET thread = excluded.thread, origin = excluded.origin, reader = excluded.reader,
+                         parent = excluded.parent, until = excluded.until, body = excluded.body
+           WHERE (excluded.reader, -excluded.until) >= (closings.reader, -closings.until)""",
+        [
+            (
+                *(thread.session, thread.source, each.began_at, _number(each), credit.thread_id, credit.origin),
+                *(
+                    credit.reader,
+                    each.ancestors[-1] if each.ancestors else "",
+                    each.until,
+                    msgspec.msgpack.encode(each),
+                ),
+            )
+            for each in closings
+        ],
+    )
+
+
+def reconcile(database: Database, prices: PriceBook, sessions: Collection[str]) -> None:
+    """Bring the unlogged calls of these sessions, and of all that share a counter with them, up to date."""
+    touched = _look_up(database, "session", "session", sessions) | _look_up(database, "session", "parent", sessions)
+    affected = _look_up(database, "session", "began_at", _look_up(database, "began_at", "session", touched))
+    credits, families = _families(database, _look_up(database, "began_at", "session", affected))
+    groups, outdated = [], set()
+    for (source, session), credit in credits.items():
+        if session in affected:
+            logs = _SessionCalls(database, source)
+            runs = runs_of(session, families[source, session], logs.logged)
+            calls = [
+                call for run in runs for call in (*_differences(credit.thread, run), *logs.explained(session, run))
+            ]
+            groups.append((credit, calls))
+            outdated |= keys_of(database, credit.origin) - {call.key for call in calls}
+    if groups:
+        record_calls(database, prices, groups, is_final=True)
+        withdraw_calls(database, prices, outdated, lambda credit: credit.origin >= FIRST_ORIGIN)
+
+
+def _number(closing: Closing) -> int:
+    """Rises from each total of a session to the next."""
+    return sum(map(sum, closing.totals.values()))
+
+
+def _look_up(database: Database, column: str, by: str, values: Collection[Any]) -> set[Any]:
+    return {
+        value
+        for some in chunks(list(values))
+        for (value,) in database.execute(f"SELECT {column} FROM closings WHERE {by} IN ({placeholders(some)})", some)
+    }
+
+
+def _families(database: Database, counters: set[int]) -> tuple[dict[Name, Credit], dict[Name, list[SessionClosing]]]:
+    """For each session that has one of these counters: the credit for its unlogged calls, and its counters' totals."""
+    credits: dict[Name, Credit] = {}
+    by_counter: dict[tuple[str, int], list[SessionClosing]] = defaultdict(list)
+    thread_columns = ", ".join(f"threads.{name}" for name in Thread.__struct_fields__)
+    for some in chunks(sorted(counters)):
+        for began_at, body, thread_id, reader, machine, *columns in database.execute(
+            f"""SELECT began_at, body, thread, reader, machine, {thread_columns}
+                FROM closings JOIN threads ON threads.id = thread
+                WHERE began_at IN ({placeholders(some)}) ORDER BY began_at, number""",
+            some,
+        ):
+            thread = Thread(*columns)
+            origin = FIRST_ORIGIN + short_hash(f"{thread.source} {thread.session}") % FIRST_ORIGIN
+            credits[thread.source, thread.session] = Credit(thread_id, machine, thread, origin, reader)
+            by_counter[thread.source, began_at].append(SessionClosing(thread.session, _decode(body)))
+    families: dict[Name, list[SessionClosing]] = defaultdict(list)
+    for (source, _), kin in by_counter.items():
+        for session in {each.session for each in kin}:
+            families[source, session] += kin
+    return credits, families
+
+
+def _differences(thread: Thread, run: Run) -> Iterator[Call]:
+    closing = run.closing
+    for model, (tier, (fresh, output, read, written, for_an_hour)) in run.unlogged.items():
+        key = short_hash(f"{thread.source} closing {thread.session} {closing.began_at} {_number(closing)} {model}")
+        yield Call(key, closing.at, model, tier, fresh, output, read, written, for_an_hour, unlogged=1)
+
+
+class _SessionCalls:
+    """The calls that a session's logs hold, also where another session is credited with them."""
+
+    def __init__(self, database: Database, source: str) -> None:
+        self._database, self._source = database, source
+
+    def logged(self, session: str, since: int, until: int) -> dict[str, Logged]:
+        sums = "sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)"
+        columns = f"model, CASE WHEN min(tier) = max(tier) THEN min(tier) ELSE '' END, {sums}"
+        rows = self._select(columns, "unlogged = 0 GROUP BY model", session, since, until)
+        return {model: Logged(tier, tuple(counts)) for model, tier, *counts in rows}
+
+    def explained(self, session: str, run: Run) -> Iterator[Call]:
+        """The marks of compactions that this total covers. They no longer make the session's cost a floor."""
+        marks = "unlogged = 1 AND input + output + cache_read + cache_write + impossible = 0"
+        for row in self._select(CALL_COLUMNS, marks, session, run.since, run.closing.until) if run.adds_up else ():
+            yield replace(Call(*row), floor=0)
+
+    def _select(self, columns: str, condition: str, session: str, since: int, until: int) -> list[Any]:
+        threads = "SELECT id FROM threads WHERE session = ?1 AND source = ?2"
+        return self._database.execute(
+            f"""SELECT {columns} FROM calls
+                WHERE (thread IN ({threads}) OR key IN (SELECT key FROM readings WHERE thread IN ({threads})))
+                AND at >= ?3 AND at < ?4 AND {condition}""",
+            [session, self._source, since, until],
+        )

@@ -1,0 +1,32 @@
+"""Withdrawing a session for good: whatever its logs, its forks or a backup say later, it stays out."""
+
+from collections.abc import Collection
+
+from agentloft.core.errors import InputError
+from agentloft.ledger.database import Database
+from agentloft.ledger.prices.book import PriceBook
+from agentloft.ledger.recording import withdraw_calls
+from agentloft.ledger.scope import Scope, find_scope, listing
+
+
+def session_named(database: Database, sources: Collection[str], name: str) -> Scope | None:
+    """By its whole or short id, with or without its source. One that is forgotten already is found too."""
+    session, source = find_scope(database, sources, session=name.strip()).session, name.strip().partition(":")[0]
+    tables = (f"SELECT source FROM {table} WHERE session = ?" for table in ("threads", "logs", "forgotten"))
+    found = [each for (each,) in database.execute(" UNION ".join(tables), [session] * 3)]
+    found = [each for each in found if each == source or source not in sources]
+    if len(found) > 1:
+        names = sorted(f"{each}:{session}" for each in found)
+        raise InputError(f"Several sessions are called {session}. Give one of: {listing(names)}.")
+    return Scope(source=found[0], session=session) if found else None
+
+
+def forget_session(database: Database, prices: PriceBook, source: str, session: str) -> None:
+    with database.transaction():
+        database.execute("INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO NOTHING", [source, session])
+        rows = database.execute(
+            "SELECT key FROM calls WHERE thread IN (SELECT id FROM threads WHERE source = ? AND session = ?)",
+            [source, session],
+        )
+        withdraw_calls(database, prices, [key for (key,) in rows])
+        database.execute_many("UPDATE withdrawals SET for_good = 1 WHERE key = ?", rows)

@@ -1,0 +1,139 @@
+"""What a session's closing totals hold beyond its logged calls. No I/O happens here.
+
+An agent keeps a running counter, and writes it down when a *run* of a session ends. The counter goes on from the last
+total in the log: in a resumed session its own, in a fork its parent's. A run that was killed is in no total, so only
+the calls since a run began are taken off. Where the figures do not add up, nothing is added.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import add, sub
+from typing import NamedTuple
+
+from agentloft.core.calls import Closing
+from agentloft.ledger.prices.names import spelling_of
+
+# Between the clock that dates a record and the one that times a run.
+SLACK_MILLISECONDS = 5000
+
+# Input, output, cache reads, cache writes, and the part of those that is for an hour.
+Counts = tuple[int, ...]
+NOTHING: Counts = (0,) * 5
+
+
+class Logged(NamedTuple):
+    # Empty if the calls differ in it.
+    tier: str
+    counts: Counts
+
+
+class SessionClosing(NamedTuple):
+    session: str
+    closing: Closing
+
+
+class Run(NamedTuple):
+    closing: Closing
+    since: int
+    # By model.
+    unlogged: dict[str, Logged]
+    adds_up: bool
+
+
+# A session's calls from one time up to another, by model.
+LoggedCalls = Callable[[str, int, int], Mapping[str, Logged]]
+
+
+def runs_of(session: str, family: list[SessionClosing], logged: LoggedCalls) -> Iterator[Run]:
+    """`family` has the session's totals and all others of the same counters, each counter's in rising order."""
+    previous: Closing | None = None
+    for closing in sorted((each.closing for each in family if each.session == session), key=lambda each: each.until):
+        kin = [each for each in family if each.closing.began_at == closing.began_at]
+        if previous and previous.began_at == closing.began_at and _goes_on(previous, closing):
+            began = closing.at - (closing.duration - previous.duration) if _is_timed(kin[0].closing) else 0
+            since = max(previous.until, began - SLACK_MILLISECONDS)
+            yield _run(closing, previous, since, [logged(session, since, closing.until)])
+        else:
+            yield _first_run(session, closing, previous.until if previous else 0, kin, logged)
+        previous = closing
+
+
+def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionClosing], logged: LoggedCalls) -> Run:
+    """The counter began with this run, unless the session is a fork."""
+    older = [each for each in kin if each.session != session and each.closing.duration < closing.duration]
+    parents = [each.closing for each in older if each.session in (closing.ancestors or [each.session])]
+
+    def from_base(base: Closing | None, since: int) -> Run:
+        own = logged(session, since, closing.until)
+        inherited = [logged(each, since, closing.copied_at + 1) for each in closing.ancestors]
+        # What the parent did after its last total is in this one only if the fork was made in the same process.
+        run = _run(closing, base, since, [own, *inherited])
+        return run if run.adds_up else _run(closing, base, since, [own])
+
+    for base in sorted(parents, key=lambda each: -each.duration):
+        if base.at < closing.first_call_at and (run := from_base(base, max(earliest, base.at + 1))).adds_up:
+            return run
+    if older and closing.began_at <= closing.copied_at:
+        # It inherited a total that we never saw, and another session has been credited with that.
+        return Run(closing, earliest, {}, adds_up=False)
+    return from_base(None, max(earliest, closing.began_at - SLACK_MILLISECONDS if _is_timed(closing) else 0))
+
+
+def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mapping[str, Logged]]) -> Run:
+    # A total may spell a model as it was asked for, and a response as it answered.
+    spellings = {_plain(model): model.removesuffix("[1m]") for names in (closing.totals, *logged) for model in names}
+    tiers = {_plain(model): each.tier for calls in logged for model, each in calls.items()}
+    billed = _by_plain_name(closing.totals.items())
+    spent = _by_plain_name((model, each.counts) for calls in logged for model, each in calls.items())
+    before = _by_plain_name(base.totals.items() if base else ())
+    left = {name: _minus(counts, before.get(name), spent.get(name)) for name, counts in billed.items()}
+    if renamed := [name for name, counts in spent.items() if any(counts) and name not in billed]:
+        # A proxy answered with other models, so only the sums can be compared.
+        left = {max(renamed, key=lambda name: sum(spent[name])): _minus(_sum(left.values()), *map(spent.get, renamed))}
+    unlogged = {
+        spellings[name]: Logged(tiers.get(name, ""), _at_least_zero(counts))
+        for name, counts in left.items()
+        # Output without input is no request. It is the agent's guess at a stream that was cut.
+        if min(_inputs(counts)) >= 0 and any(_inputs(counts))
+    }
+    adds_up = before.keys() <= billed.keys() and all(min(_inputs(counts)) >= 0 for counts in left.values())
+    return Run(closing, since, unlogged, adds_up)
+
+
+def _goes_on(earlier: Closing, later: Closing) -> bool:
+    return min(_inputs(_minus(_sum(later.totals.values()), *earlier.totals.values()))) >= 0
+
+
+def _is_timed(closing: Closing) -> bool:
+    """Whether a counter's start and duration fit the times of the log."""
+    return closing.began_at <= closing.at <= closing.began_at + closing.duration + SLACK_MILLISECONDS
+
+
+def _plain(model: str) -> str:
+    return spelling_of(model).names[-1]
+
+
+def _by_plain_name(rows: Iterable[tuple[str, Counts]]) -> dict[str, Counts]:
+    sums: dict[str, Counts] = {}
+    for model, counts in rows:
+        sums[_plain(model)] = _sum([sums.get(_plain(model), NOTHING), counts])
+    return sums
+
+
+def _sum(rows: Iterable[Counts]) -> Counts:
+    total = NOTHING
+    for counts in rows:
+        total = tuple(map(add, total, counts))
+    return total
+
+
+def _minus(counts: Counts, *others: Counts | None) -> Counts:
+    return tuple(map(sub, counts, _sum(filter(None, others))))
+
+
+def _inputs(counts: Counts) -> Counts:
+    return counts[0], counts[2], counts[3]
+
+
+def _at_least_zero(counts: Counts) -> Counts:
+    fresh, output, read, written, for_an_hour = (max(0, count) for count in counts)
+    return fresh, output, read, written, min(for_an_hour, written)

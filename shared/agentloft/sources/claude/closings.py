@@ -1,0 +1,62 @@
+"""Claude Code's `cost-state` rows: its own running totals, which it writes at exit and at /clear."""
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from agentloft.core.calls import END_OF_TIME, Closing
+from agentloft.sources.records import Record, child
+from agentloft.sources.usage import LONGEST_NAME
+
+COUNTS = (
+    *("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
+    "cacheCreationEphemeral1hInputTokens",
+)
+MOST_MODELS = MOST_ANCESTORS = 50
+
+
+class Runs(Struct):
+    """What a row leaves out: which of the log's calls it covers."""
+
+    # The latest total, until a call follows it.
+    latest: Closing | None = None
+    first_call_at: int = END_OF_TIME
+    ancestors: list[str] = field(default_factory=list)
+    copied_at: int = 0
+
+    def close(self, record: Record, at: int) -> Closing | None:
+        models = child(record, "modelUsage")
+        totals = {
+            model[:LONGEST_NAME]: tuple(_number(child(models, model), name) for name in COUNTS)
+            for model in list(models)[:MOST_MODELS]
+        }
+        if not totals:
+            return None
+        self.latest = Closing(
+            *(_number(record, "startTime") or self.first_call_at, _number(record, "totalDuration"), totals, at),
+            first_call_at=self.first_call_at,
+            ancestors=self.ancestors,
+            copied_at=self.copied_at,
+        )
+        return self.latest
+
+    def note_call(self, at: int, copied_from: str | None) -> Closing | None:
+        """Returns the total before it, if this is the first call of a new run."""
+        if copied_from:
+            self.ancestors = [*(each for each in self.ancestors if each != copied_from), copied_from][-MOST_ANCESTORS:]
+            self.copied_at = max(self.copied_at, at)
+        elif self.first_call_at == END_OF_TIME:
+            self.first_call_at = at
+        return self.note_compaction(at)
+
+    def note_compaction(self, at: int) -> Closing | None:
+        """A run can begin with one too."""
+        if self.latest is None or at <= self.latest.at:
+            return None
+        ended, self.latest = replace(self.latest, until=at), None
+        return ended
+
+
+def _number(record: Record, name: str) -> int:
+    """A running total, or a time, can outgrow any one call's counts."""
+    value = record.get(name)
+    return int(value) if isinstance(value, int | float) and 0 <= value < END_OF_TIME else 0

@@ -1,0 +1,95 @@
+"""Which rows of a Claude Code log are of one response. No I/O happens here.
+
+A response has a row for each block, and tool results can lie between them. The vendor's message id tells them apart,
+but a relay may give every response the same id, and a proxy may open each with its own guess of the input.
+"""
+
+from msgspec import Struct, field
+
+from agentloft.core.calls import Call, short_hash
+
+# Real ids are longer. A relay that makes up its own may give every response the same.
+SHORTEST_UNIQUE_ID = 16
+MOST_INTERLEAVED = 16
+# The blocks of one response are closer than this, if a tool or a final count lies between them.
+LONGEST_PAUSE_MILLISECONDS = 30_000
+# What has come since a response's latest row.
+NOTHING, RESULT, PROMPT = range(3)
+
+
+class Response(Struct, array_like=True, gc=False):
+    name: str
+    request: str | None
+    # Its input and cache counts.
+    inputs: str
+    output: int
+    is_finished: bool
+    first_at: int
+    last_at: int
+    key: int = 0
+    followed_by: int = NOTHING
+
+    def is_opening_of(self, row: "Response") -> bool:
+        is_guess = self.output <= 1 or (self.request is not None and self.request == row.request)
+        return is_guess and not self.is_finished and self.followed_by != PROMPT and self.request in (None, row.request)
+
+
+class Responses(Struct):
+    # By subagent, with the session's own under the empty name.
+    latest: dict[str, Response] = field(default_factory=dict)
+    # An id that looked unique, until it came again.
+    reused_id: str | None = None
+
+    def identify(self, call: Call, name: str, request: str | None, agent: str) -> int | None:
+        """Give a row's call its key. Returns the key of a guess that it replaces."""
+        inputs = f"{call.input} {call.cache_read} {call.cache_write}"
+        row = Response(name, request, inputs, call.output, not call.floor, call.at, call.at)
+        earlier, guess = self.latest.pop(agent, None), None
+        if earlier is not None and earlier.name == name:
+            if earlier.inputs == inputs and self._goes_on(earlier, row):
+                row.first_at, row.key, row.is_finished = (
+                    earlier.first_at,
+                    earlier.key,
+                    row.is_finished or earlier.is_finished,
+                )
+                row.output = max(row.output, earlier.output)
+            elif earlier.inputs != inputs and earlier.is_opening_of(row):
+                call.at, row.first_at, guess = earlier.first_at, earlier.first_at, earlier.key
+            elif row.last_at > earlier.last_at:
+                self.reused_id = name
+        call.key = row.key = row.key or self._key(row)
+        self.latest[agent] = row
+        if len(self.latest) > MOST_INTERLEAVED:
+            del self.latest[next(iter(self.latest))]
+        return guess
+
+    def note_user_row(self, *, is_sidechain: bool, is_prompt: bool) -> None:
+        for agent, response in self.latest.items():
+            if bool(agent) == is_sidechain:
+                response.followed_by = max(response.followed_by, PROMPT if is_prompt else RESULT)
+
+    def _goes_on(self, earlier: Response, row: Response) -> bool:
+        """For two rows with the same id and the same input."""
+        if row.request and earlier.request and row.request != earlier.request:
+            return row.last_at <= earlier.last_at and row.output == earlier.output
+        is_late = row.last_at - earlier.last_at > LONGEST_PAUSE_MILLISECONDS
+        ended_otherwise = earlier.is_finished and row.output != earlier.output
+        if row.request:
+            return not (ended_otherwise and is_late)
+        if self._is_unique(row.name):
+            has_fallen = earlier.followed_by == RESULT and row.output < earlier.output
+            is_after = row.last_at > earlier.last_at and (is_late or has_fallen or earlier.followed_by == PROMPT)
+            return not (ended_otherwise and is_after)
+        return not (ended_otherwise or earlier.followed_by == PROMPT or (earlier.followed_by == RESULT and is_late))
+
+    def _is_unique(self, name: str) -> bool:
+        return len(name) >= SHORTEST_UNIQUE_ID and name != self.reused_id
+
+    def _key(self, row: Response) -> int:
+        """A unique id goes without the request's, which gateways leave out and side files change."""
+        response = f"claude {row.name} {row.inputs}"
+        if self._is_unique(row.name):
+            return short_hash(response)
+        if row.request and row.name != self.reused_id:
+            return short_hash(f"{response} {row.request}")
+        return short_hash(f"{response} {row.first_at}")
