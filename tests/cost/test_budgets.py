@@ -91,7 +91,8 @@ def test_the_tightest_budget_that_applies_answers(scratch, ask, asker, limit):
 
 
 def test_set_list_and_remove(scratch, loft):
-    scratch.spend(300, time.time())
+    for _ in range(2):
+        scratch.spend(150, time.time())
     assert "$300.00 used (25%), $900.00 left" in loft.cli("budget", "set", "$1,200", "--per", "month").stdout
     assert "Known ones: shop" in loft.cli("budget", "set", "5", "--project", "shpo").stderr
     loft.cli("budget", "set", "250", "--per", "month")

@@ -48,6 +48,7 @@ def test_groupings_and_filters(history, loft, flags, rows):
 def test_an_empty_home_is_explained(scratch, loft):
     fields = "requestCount inputTokens outputTokens cacheReadTokens cacheWriteTokens totalCost unpricedTokens"
     report = loft.usage()
+    assert (report["totals"].pop("outputIsFloor"), {*report["totals"].pop("unlogged").values()}) == (False, {0})
     assert (report["totals"], report["rows"], report["unpricedModels"]) == (dict.fromkeys(fields.split(), 0), [], [])
     assert str(scratch.home / ".claude" / "projects") in loft.cli("usage").stdout
 
@@ -58,7 +59,7 @@ def test_the_table_fits_80_columns_and_says_what_it_lacks(scratch, loft, by):
         scratch.copy_in(DATA / "cases" / name)
     title = {"type": "custom-title", "customTitle": "\x1b[31m[bold]" + "购物车" * 40}
     scratch.claude(
-        "big", title, *(response(n, cache_read_input_tokens=2 * 10**9, output_tokens=10**9) for n in range(99))
+        "big", title, *(response(n, cache_read_input_tokens=2 * 10**7, output_tokens=10**7) for n in range(101, 10_001))
     )
     scratch.claude("new", response(100, NOON + DAY, "next-model", output_tokens=1234))
     shown = loft.cli("usage", "--by", by).stdout

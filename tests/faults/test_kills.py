@@ -1,4 +1,4 @@
-"""Services are killed while logs are mistreated. SOAK_KILLS and SOAK_SEED choose the run."""
+"""Services are killed while logs are mistreated, and a better reader comes midway. SOAK_KILLS and SOAK_SEED choose the run."""
 
 import contextlib
 import functools
@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from agentloft.ingest import backfill
 from agentloft.ingest.catch_up import BULK_BYTES
 from tests.faults.checks import counts, pids, spent_by, wait_for_problem, wait_until_well
+from tests.support import old_readers
 from tests.support.loft import AGENTLOFT, ALWAYS_RUNNING
 from tests.support.waiting import eventually
 
@@ -92,10 +93,18 @@ def test_totals_end_exact_and_the_page_ends_right(loft, imitate, page):
         agent.appear().prompt(f"Work on {agent.folder}")
         agent.reply("Done.")
     copiers = [LogCopier(agent, chance) for agent in agents if agent.source != "openclaw"]
-    supervisor = psutil.Process(loft.up().pid)
+    with old_readers.installed(loft):
+        process = loft.up()
+    supervisor = psutil.Process(process.pid)
     page.goto(f"{loft.sign_in_url}#/list")
 
-    for service in itertools.islice(victims(chance), KILLS):
+    for number, service in enumerate(itertools.islice(victims(chance), KILLS)):
+        if number == KILLS // 2:
+            eventually(lambda: old_readers.INVENTED in loft.api.get("/api/stats/report?by=model").text)
+            process.terminate()
+            process.wait()
+            process = loft.up()
+            supervisor = psutil.Process(process.pid)
         for _ in range(chance.randint(1, 4)):
             work(chance.choice(agents), chance)
             chance.choice(copiers).mistreat()

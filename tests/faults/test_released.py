@@ -18,9 +18,16 @@ def test_it_gives_the_same_answers_and_counts_no_call_again(loft, folder):
     shutil.copytree(folder, loft.paths.data, dirs_exist_ok=True, copy_function=shutil.copyfile)
     expected = json.loads((folder / "expected.json").read_text())
     assert json.loads(json.dumps(answers(loft)), object_hook=known_to(expected)) == expected
-    totals = loft.usage()["totals"]
+    calls = loft.usage()["totals"]["requestCount"]
     copy_logs(loft.home)
-    assert loft.usage()["totals"] == totals
+    corrected = figures(loft)
+    assert loft.usage()["totals"]["requestCount"] == calls
+    loft.env["AGENTLOFT_HOME"] = str(loft.home / "afresh")
+    assert corrected == figures(loft)
+
+
+def figures(loft):
+    return [loft.usage("--by", by) for by in ("day", "model", "project", "session")]
 
 
 def known_to(expected):

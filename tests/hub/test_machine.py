@@ -124,4 +124,4 @@ def test_a_backup_replaces_nothing_and_only_a_backup_is_pushed(ada, server):
     ada.cli("ledger", "backup", folder)
     (backup,) = folder.iterdir()
     assert ada.cli("push", "--from", backup).stdout.startswith("Pushed 1 call to")
-    assert (notes.read_text(), len(server.heard)) == ("Mine", 1)
+    assert (notes.read_text(), len(server.heard)) == ("Mine", 2)

@@ -15,7 +15,7 @@ from agentloft.transcripts.export import export
 from tests.sessions.writing import finder_of
 from tests.sources.replays import REPLAYS
 from tests.support.live_reader import LiveReader, seen
-from tests.support.scratch_ledger import DATA, tokens_of
+from tests.support.scratch_ledger import DATA, logged_tokens_of
 
 # A folder's name begins with its source's.
 RECORDINGS = [
@@ -35,7 +35,8 @@ def test_every_source_has_recordings_and_every_recording_a_source():
 def test_its_tokens(scratch, source, folder):
     expected = scratch.copy_in(folder)
     report = scratch.report("model")
-    assert {row.key: (row.request_count, *tokens_of(row).values()) for row in report.rows} == {
+    logged = {row.key: (row.request_count, *logged_tokens_of(row).values()) for row in report.rows if row.request_count}
+    assert logged == {
         model: (
             *map(each.get, ("requests", "input", "output", "cache_read")),
             each["cache_write_5m"] + each["cache_write_1h"],

@@ -100,3 +100,7 @@ def tokens_of(usage):
         "cache_read": usage.cache_read_tokens,
         "cache_write": usage.cache_write_tokens,
     }
+
+
+def logged_tokens_of(usage):
+    return {kind: count - tokens_of(usage.unlogged)[kind] for kind, count in tokens_of(usage).items()}

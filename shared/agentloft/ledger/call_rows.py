@@ -57,7 +57,7 @@ def store(
     for key, present in readings.items():
         if (before := known.get(key)) is None:
             new[key] = present[0] if len(present) == 1 else counted(present, present[0][0].machine)
-        elif present != before.readings:
+        elif not _are_alike(present, before.readings):
             changed.append(key)
             machine = before.counted[0].machine
             after = counted(present, machine) if present else None
@@ -107,6 +107,10 @@ def note_withdrawals(database: Database, withdrawn: Collection[tuple[int, str]])
             "INSERT INTO withdrawals VALUES (?, ?, ?, 0) ON CONFLICT (key, machine) DO NOTHING",
             [(revision, *each) for revision, each in numbered],
         )
+
+
+def _are_alike(one: list[Reading], other: list[Reading]) -> bool:
+    return len(one) == len(other) and all(each in other for each in one)
 
 
 def _as_pushed(reading: Reading) -> tuple[object, ...]:

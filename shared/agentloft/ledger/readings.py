@@ -55,10 +55,13 @@ def with_reading(readings: list[Reading], new: Reading, *, is_final: bool = Fals
     if newest == credit.reader and not is_final:
         owner, call = counted([*earlier, new], machine)
         credit = owner._replace(origin=credit.origin)
-    elif machine != credit.machine:
+    else:
+        # Its log has grown since, which must not weaken its title.
+        call = replace(call, log_end=min(call.log_end, earlier[0][1].log_end))
         # A ledger that was copied to another machine does not take its history along.
-        credit = credit_for(machine, credit.thread, credit.origin, credit.reader)
-    return [(credit, call) if each is earlier[0] else each for each in readings if each not in earlier[1:]]
+        if machine != credit.machine:
+            credit = credit_for(machine, credit.thread, credit.origin, credit.reader)
+    return [*(each for each in readings if not _is_same_origin(each[0], credit)), (credit, call)]
 
 
 def counted(readings: list[Reading], machine: str) -> Reading:

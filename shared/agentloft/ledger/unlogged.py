@@ -60,7 +60,7 @@ def runs_of(session: str, family: list[SessionClosing], logged: LoggedCalls) -> 
 def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionClosing], logged: LoggedCalls) -> Run:
     """The counter began with this run, unless the session is a fork."""
     older = [each for each in kin if each.session != session and each.closing.duration < closing.duration]
-    parents = [each.closing for each in older if each.session in (closing.ancestors or [each.session])]
+    parents = [each.closing for each in older if _was_before_fork(each, closing)]
 
     def from_base(base: Closing | None, since: int) -> Run:
         own = logged(session, since, closing.until)
@@ -70,7 +70,7 @@ def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionC
         return run if run.adds_up else _run(closing, base, since, [own])
 
     for base in sorted(parents, key=lambda each: -each.duration):
-        if base.at < closing.first_call_at and (run := from_base(base, max(earliest, base.at + 1))).adds_up:
+        if (run := from_base(base, max(earliest, base.at + 1))).adds_up:
             return run
     if older and closing.began_at <= closing.copied_at:
         # It inherited a total that we never saw, and another session has been credited with that.
@@ -97,6 +97,13 @@ def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mappin
     }
     adds_up = before.keys() <= billed.keys() and all(min(_inputs(counts)) >= 0 for counts in left.values())
     return Run(closing, since, unlogged, adds_up)
+
+
+def _was_before_fork(other: SessionClosing, fork: Closing) -> bool:
+    if fork.ancestors:
+        return other.session in fork.ancestors and other.closing.at < fork.first_call_at
+    # An older fork names no parent, and has its copies as calls of its own.
+    return other.closing.first_call_at == fork.first_call_at and other.closing.at <= fork.at
 
 
 def _goes_on(earlier: Closing, later: Closing) -> bool:

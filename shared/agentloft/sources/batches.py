@@ -27,7 +27,7 @@ def read_batches(source: Source, log: Log, cursor: Cursor, elsewhere: Mapping[st
         reader.account = folder.name if folder else ""
 
         def holds(read: Position) -> bool:
-            return store.mark(read.offset) == read.mark
+            return read.offset > 0 and store.mark(read.offset) == read.mark
 
         was_rewritten = not offset and position.offset > 0 and not holds(position)
         continued = {} if offset else {location: read for location, read in elsewhere.items() if holds(read)}

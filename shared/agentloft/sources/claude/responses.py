@@ -80,7 +80,8 @@ class Responses(Struct):
             has_fallen = earlier.followed_by == RESULT and row.output < earlier.output
             is_after = row.last_at > earlier.last_at and (is_late or has_fallen or earlier.followed_by == PROMPT)
             return not (ended_otherwise and is_after)
-        return not (ended_otherwise or earlier.followed_by == PROMPT or (earlier.followed_by == RESULT and is_late))
+        signs = ended_otherwise, earlier.followed_by == RESULT, is_late
+        return earlier.followed_by != PROMPT and sum(signs) < 2
 
     def _is_unique(self, name: str) -> bool:
         return len(name) >= SHORTEST_UNIQUE_ID and name != self.reused_id

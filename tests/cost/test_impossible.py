@@ -1,0 +1,54 @@
+"""What cannot be true stays out of the figures, and is named."""
+
+import json
+import time
+
+import pytest
+
+from agentloft.core.clock import parse_time
+from tests.support.scratch_ledger import NOON, response
+
+FAR_AHEAD = parse_time("2099-01-01T00:00:00Z")
+
+
+def budgets(loft):
+    return {each["period"]: each for each in json.loads(loft.cli("budget", "list", "--json").stdout)["budgets"]}
+
+
+@pytest.mark.parametrize("ahead", [7200, FAR_AHEAD - NOON])
+def test_a_call_from_the_future_neither_burns_nor_pins_a_budget(scratch, loft, ahead):
+    scratch.spend(9.3, time.time() + ahead, session="wrong-clock")
+    scratch.spend(1, time.time() - 7200, session="true")
+    for period in "day", "session":
+        loft.cli("budget", "set", "10", "--per", period)
+    statuses = budgets(loft)
+    assert [each["burnRate"] for each in statuses.values()] == [0, 0]
+    assert (statuses["session"]["session"], statuses["session"]["used"]) == ("true", 1)
+
+
+def test_a_call_from_the_far_future_is_left_out_and_named(scratch, loft):
+    scratch.spend(9.3, FAR_AHEAD)
+    scratch.spend(1)
+    answer = loft.cli("usage", "--json")
+    report = json.loads(answer.stdout)
+    assert (report["totals"]["totalCost"], [row["key"] for row in report["rows"]]) == (1, ["2026-06-10"])
+    assert report["leftOut"] == [{"session": "one", "cause": "future", "calls": 1}]
+    assert "1 call of session one, dated in the future" in answer.stderr
+    assert loft.usage("--until", "today")["leftOut"] == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"output_tokens": 2**31 - 1},
+        {"cache_read_input_tokens": 999_999_999},
+        {"cache_creation": {"ephemeral_1h_input_tokens": 2**31 - 1}},
+        {"server_tool_use": {"web_search_requests": 2**31 - 1}},
+    ],
+)
+def test_an_impossible_count_is_left_out_marked_and_named(scratch, loft, damage):
+    scratch.claude("one", response(1, input_tokens=1000, **damage))
+    answer = loft.cli("usage", "--json")
+    totals = json.loads(answer.stdout)["totals"]
+    assert (totals["totalCost"], totals["outputIsFloor"]) == (0.003, True)
+    assert "impossible count of tokens or searches in 1 call of session one" in answer.stderr
