@@ -115,9 +115,15 @@ def test_forks_of_a_log_that_was_never_seen_count_its_total_once(scratch):
     assert unlogged(scratch) == {"one": 0, "fork": 20, "other": 0}
 
 
+def test_a_fork_that_copied_no_call_is_known_by_its_counter(scratch):
+    scratch.claude("one", turn(1, 1), compaction(5), closing({SONNET: 150}, seconds=10))
+    scratch.claude("fork", compaction(5), turn(2, 300), closing({SONNET: 250}, seconds=20))
+    assert (unlogged(scratch), scratch.report().output_is_floor) == ({"one": 50, "fork": 0}, False)
+
+
 def test_a_fork_of_a_running_session_has_a_counter_of_its_own(scratch):
-    scratch.claude("one", turn(1, 1), turn(2, 299))
-    scratch.claude("fork", copied(turn(1, 1)), turn(3, 300), closing({SONNET: 400}, began=290))
+    scratch.claude("one", turn(1, 289.5), turn(2, 299))
+    scratch.claude("fork", copied(turn(1, 289.5)), turn(3, 300), closing({SONNET: 400}, began=290))
     assert unlogged(scratch) == {"one": 0, "fork": 300}
 
 

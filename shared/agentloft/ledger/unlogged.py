@@ -1,7 +1,7 @@
 """What a session's closing totals hold beyond its logged calls. No I/O happens here.
 
-An agent keeps a running counter, and writes it down when a *run* of a session ends. The counter goes on from the last
-total in the log: in a resumed session its own, in a fork its parent's. A run that was killed is in no total, so only
+An agent keeps a running counter, and writes it down when a *run* of a session ends. A resumed session goes on from
+its last total, and a fork from its parent's or from zero. A run that was killed is in no total, so only
 the calls since a run began are taken off. Where the figures do not add up, nothing is added.
 """
 
@@ -13,7 +13,7 @@ from agentloft.core.calls import Closing
 from agentloft.ledger.prices.names import spelling_of
 
 # Between the clock that dates a record and the one that times a run.
-SLACK_MILLISECONDS = 5000
+SLACK_MILLISECONDS = 1000
 
 # Input, output, cache reads, cache writes, and the part of those that is for an hour.
 Counts = tuple[int, ...]
@@ -58,24 +58,22 @@ def runs_of(session: str, family: list[SessionClosing], logged: LoggedCalls) -> 
 
 
 def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionClosing], logged: LoggedCalls) -> Run:
-    """The counter began with this run, unless the session is a fork."""
+    """The counter began with this run, unless the session is a fork that inherited it."""
     older = [each for each in kin if each.session != session and each.closing.duration < closing.duration]
-    parents = [each.closing for each in older if _was_before_fork(each, closing)]
-
-    def from_base(base: Closing | None, since: int) -> Run:
-        own = logged(session, since, closing.until)
-        inherited = [logged(each, since, closing.copied_at + 1) for each in closing.ancestors]
-        # What the parent did after its last total is in this one only if the fork was made in the same process.
-        run = _run(closing, base, since, [own, *inherited])
-        return run if run.adds_up else _run(closing, base, since, [own])
-
-    for base in sorted(parents, key=lambda each: -each.duration):
-        if (run := from_base(base, max(earliest, base.at + 1))).adds_up:
+    for _, base in sorted(
+        (each for each in older if _was_before_fork(each, closing)), key=lambda each: -each[1].duration
+    ):
+        since = max(earliest, base.at + 1)
+        if (run := _run(closing, base, since, [logged(session, since, closing.until)])).adds_up:
             return run
-    if older and closing.began_at <= closing.copied_at:
-        # It inherited a total that we never saw, and another session has been credited with that.
-        return Run(closing, earliest, {}, adds_up=False)
-    return from_base(None, max(earliest, closing.began_at - SLACK_MILLISECONDS if _is_timed(closing) else 0))
+    since = max(earliest, closing.began_at if _is_timed(closing) else 0)
+    calls = [logged(session, since, closing.until)]
+    if closing.began_at <= closing.copied_at:
+        # It inherited a total that we never saw. Of several such forks, the first is credited with that.
+        if older:
+            return Run(closing, since, {}, adds_up=False)
+        calls += [logged(each, closing.began_at, closing.copied_at + 1) for each in closing.ancestors]
+    return _run(closing, None, since, calls)
 
 
 def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mapping[str, Logged]]) -> Run:
@@ -102,8 +100,8 @@ def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mappin
 def _was_before_fork(other: SessionClosing, fork: Closing) -> bool:
     if fork.ancestors:
         return other.session in fork.ancestors and other.closing.at < fork.first_call_at
-    # An older fork names no parent, and has its copies as calls of its own.
-    return other.closing.first_call_at == fork.first_call_at and other.closing.at <= fork.at
+    # A fork names no parent if it copied no call, or is of an older version.
+    return other.closing.at <= fork.at
 
 
 def _goes_on(earlier: Closing, later: Closing) -> bool:
