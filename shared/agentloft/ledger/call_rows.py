@@ -12,7 +12,7 @@ from agentloft.core.calls import Call, Thread
 from agentloft.ledger.database import Database, chunks, placeholders
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import prepare_models
-from agentloft.ledger.readings import Credit, Reading, counted
+from agentloft.ledger.readings import SEVERAL, Credit, Reading, counted
 from agentloft.ledger.rollup import roll_up
 from agentloft.ledger.schema import CALL_COLUMNS, THREAD_COLUMNS
 
@@ -39,11 +39,11 @@ def take_revisions(database: Database, count: int) -> int:
 
 
 def known_calls(database: Database, keys: Iterable[int]) -> dict[int, Known]:
-    known, disputed = {}, []
-    for reading, is_disputed in _select(database, "calls", sorted(keys)):
-        known[reading[1].key] = Known(reading, [] if is_disputed else [reading])
-        disputed += [reading[1].key] if is_disputed else []
-    for reading, _ in _select(database, "readings", disputed):
+    known = {
+        call.key: Known((credit, call), [] if credit.origin == SEVERAL else [(credit, call)])
+        for credit, call in _select(database, "calls", sorted(keys))
+    }
+    for reading in _select(database, "readings", [key for key, each in known.items() if not each.readings]):
         known[reading[1].key].readings.append(reading)
     return known
 
@@ -52,51 +52,35 @@ def store(
     database: Database, prices: PriceBook, known: Mapping[int, Known], readings: Mapping[int, list[Reading]]
 ) -> int:
     """Give these calls these readings. Returns how many calls are new, corrected or withdrawn."""
-    new: dict[int, Reading] = {}
-    changed, corrected, withdrawn = [], [], []
-    for key, present in readings.items():
-        if (before := known.get(key)) is None:
-            new[key] = present[0] if len(present) == 1 else counted(present, present[0][0].machine)
-        elif not _are_alike(present, before.readings):
-            changed.append(key)
-            machine = before.counted[0].machine
-            after = counted(present, machine) if present else None
-            if after is None or after[0].machine != machine:
-                withdrawn.append((key, machine))
-            if after is None or _as_pushed(after) != _as_pushed(before.counted):
-                corrected.append(key)
-                new |= {key: after} if after else {}
-
-    def origin(key: int) -> int | None:
-        return readings[key][0][0].origin if len(readings[key]) == 1 else None
-
-    disputed = [each for key in {*new, *changed} if len(readings[key]) > 1 for each in readings[key]]
+    new = {key: each[0] if len(each) == 1 else counted(each) for key, each in readings.items() if key not in known}
+    changed = [key for key, before in known.items() if not _are_alike(readings[key], before.readings)]
+    corrected, kept, withdrawn = [], [], []
+    for key in changed:
+        before = known[key].counted
+        after = counted(readings[key], before[0].machine) if readings[key] else None
+        if after is None or after[0].machine != before[0].machine:
+            withdrawn.append((key, before[0].machine))
+        if after and _as_pushed(after) == _as_pushed(before):
+            kept.append((after[0].origin, key))
+        else:
+            corrected.append(key)
+            new |= {key: after} if after else {}
     _delete(database, corrected, [key for key in changed if len(known[key].readings) > 1])
-    add_threads(database, {credit for credit, _ in (*new.values(), *disputed)})
-    database.insert("readings", _COLUMNS, [(by.thread_id, by.origin, by.reader, *astuple(it)) for by, it in disputed])
-    if kept := {*changed}.difference(corrected):
-        database.execute_many("UPDATE calls SET origin = ? WHERE key = ?", [(origin(key), key) for key in kept])
+    database.execute_many("UPDATE calls SET origin = ? WHERE key = ?", kept)
+    several = {key for key, (credit, _) in new.items() if credit.origin == SEVERAL}
+    several.update(key for origin, key in kept if origin == SEVERAL)
+    _insert_readings(database, [each for key in several for each in readings[key]])
     note_withdrawals(database, withdrawn)
-    if new:
-        prepare_models(database, prices, {call.model for _, call in new.values()})
-        first, cost = take_revisions(database, len(new)), prices.cost
-        # In the order of keys, each page of their index is visited once. That pays when it outgrows the cache.
-        ordered = enumerate(sorted(new.items()) if first > KEYS_IN_CACHE else new.items(), first)
-        rows = (
-            (revision, cost(call), credit.thread_id, origin(key), credit.reader, *astuple(call))
-            for revision, (key, (credit, call)) in ordered
-        )
-        database.insert("calls", ("revision", "cost", *_COLUMNS), rows)
-        roll_up(database, "revision >= ?", [first])
+    _insert_calls(database, prices, new)
     _drop_unused_threads(database, {credit.thread_id for key in changed for credit, _ in known[key].readings})
-    return len({*new, *corrected})
+    return len(new) + sum(key not in new for key in corrected)
 
 
 def add_threads(database: Database, credits: Iterable[Credit]) -> None:
-    rows = {credit.thread_id: (credit.thread_id, credit.machine, *astuple(credit.thread)) for credit in credits}
+    distinct = {credit.thread_id: credit for credit in credits}
     values = placeholders(("id", "machine", *Thread.__struct_fields__))
     sql = f"INSERT INTO threads (id, machine, {THREAD_COLUMNS}) VALUES ({values}) ON CONFLICT (id) DO NOTHING"
-    database.execute_many(sql, rows.values())
+    database.execute_many(sql, [(key, each.machine, *astuple(each.thread)) for key, each in distinct.items()])
 
 
 def note_withdrawals(database: Database, withdrawn: Collection[tuple[int, str]]) -> None:
@@ -110,7 +94,7 @@ def note_withdrawals(database: Database, withdrawn: Collection[tuple[int, str]])
 
 
 def _are_alike(one: list[Reading], other: list[Reading]) -> bool:
-    return len(one) == len(other) and all(each in other for each in one)
+    return one == other or (len(one) == len(other) > 1 and all(each in other for each in one))
 
 
 def _as_pushed(reading: Reading) -> tuple[object, ...]:
@@ -118,8 +102,7 @@ def _as_pushed(reading: Reading) -> tuple[object, ...]:
     return credit.thread_id, credit.reader, call
 
 
-def _select(database: Database, table: str, keys: list[int]) -> Iterable[tuple[Reading, bool]]:
-    """With each reading, whether it only stands for several."""
+def _select(database: Database, table: str, keys: list[int]) -> Iterable[Reading]:
     credits: dict[tuple[Any, ...], Credit] = {}
     for chunk in chunks(keys):
         for row in database.execute(
@@ -129,8 +112,30 @@ def _select(database: Database, table: str, keys: list[int]) -> Iterable[tuple[R
         ):
             thread_id, origin, reader, machine, *thread = row[_CALL_WIDTH:]
             if (credit := credits.get(name := (thread_id, origin, reader))) is None:
-                credit = credits[name] = Credit(thread_id, machine, Thread(*thread), origin or 0, reader)
-            yield (credit, Call(*row[:_CALL_WIDTH])), origin is None
+                credit = credits[name] = Credit(thread_id, machine, Thread(*thread), origin, reader)
+            yield credit, Call(*row[:_CALL_WIDTH])
+
+
+def _insert_readings(database: Database, readings: list[Reading]) -> None:
+    add_threads(database, [credit for credit, _ in readings])
+    rows = ((credit.thread_id, credit.origin, credit.reader, *astuple(call)) for credit, call in readings)
+    database.insert("readings", _COLUMNS, rows)
+
+
+def _insert_calls(database: Database, prices: PriceBook, calls: dict[int, Reading]) -> None:
+    if not calls:
+        return
+    add_threads(database, [credit for credit, _ in calls.values()])
+    prepare_models(database, prices, {call.model for _, call in calls.values()})
+    first, cost = take_revisions(database, len(calls)), prices.cost
+    # In the order of keys, each page of their index is visited once. That pays when it outgrows the cache.
+    ordered = map(calls.__getitem__, sorted(calls)) if first > KEYS_IN_CACHE else calls.values()
+    rows = (
+        (revision, cost(call), credit.thread_id, credit.origin, credit.reader, *astuple(call))
+        for revision, (credit, call) in enumerate(ordered, first)
+    )
+    database.insert("calls", ("revision", "cost", *_COLUMNS), rows)
+    roll_up(database, "revision >= ?", [first])
 
 
 def _delete(database: Database, calls: list[int], readings: list[int]) -> None:

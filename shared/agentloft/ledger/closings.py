@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from agentloft.core.calls import Call, Closing, Thread, short_hash
 from agentloft.ledger.call_rows import add_threads
 from agentloft.ledger.database import Database, chunks, placeholders
-from agentloft.ledger.origins import keys_of
+from agentloft.ledger.origins import withdraw_others
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.readings import Credit
-from agentloft.ledger.recording import record_calls, withdraw_calls
+from agentloft.ledger.recording import record_calls
 from agentloft.ledger.schema import CALL_COLUMNS
 from agentloft.ledger.unlogged import Logged, Run, SessionClosing, runs_of
 
@@ -59,7 +59,7 @@ def reconcile(database: Database, prices: PriceBook, sessions: Collection[str]) 
     touched = _look_up(database, "session", "session", sessions) | _look_up(database, "session", "parent", sessions)
     affected = _look_up(database, "session", "began_at", _look_up(database, "began_at", "session", touched))
     credits, families = _families(database, _look_up(database, "began_at", "session", affected))
-    groups, outdated = [], set()
+    groups = []
     for (source, session), credit in credits.items():
         if session in affected:
             logs = _SessionCalls(database, source)
@@ -68,10 +68,9 @@ def reconcile(database: Database, prices: PriceBook, sessions: Collection[str]) 
                 call for run in runs for call in (*_differences(credit.thread, run), *logs.explained(session, run))
             ]
             groups.append((credit, calls))
-            outdated |= keys_of(database, credit.origin) - {call.key for call in calls}
+            withdraw_others(database, prices, credit.origin, {call.key for call in calls})
     if groups:
         record_calls(database, prices, groups, is_final=True)
-        withdraw_calls(database, prices, outdated, lambda credit: credit.origin >= FIRST_ORIGIN)
 
 
 def _number(closing: Closing) -> int:

@@ -10,9 +10,11 @@ from agentloft.ledger.recording import withdraw_calls
 _ITS_OWN = "origin = ? AND origin <> 0"
 
 
-def keys_of(database: Database, origin: int) -> set[int]:
+def withdraw_others(database: Database, prices: PriceBook, origin: int, kept: set[int]) -> None:
+    """Take back all of an origin's readings but those with these keys."""
     sql = f"SELECT key FROM calls WHERE {_ITS_OWN} UNION ALL SELECT key FROM readings WHERE {_ITS_OWN}"
-    return {key for (key,) in database.execute(sql, [origin, origin])}
+    keys = {key for (key,) in database.execute(sql, [origin, origin])} - kept
+    withdraw_calls(database, prices, keys, lambda credit: credit.origin == origin)
 
 
 def move(database: Database, old: int, new: int) -> None:

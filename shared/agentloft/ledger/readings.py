@@ -19,6 +19,8 @@ from agentloft.core.calls import Call, Thread, short_hash
 # The origin of what a machine pushed, and of an old row whose log is unknown. A log's origin is a number above this,
 # and what it held before it was rewritten has the negative of that number.
 NO_LOG = 0
+# Stands for the origins of a call that has more than one reading.
+SEVERAL = -(2**62)
 
 
 class Credit(NamedTuple):
@@ -64,10 +66,11 @@ def with_reading(readings: list[Reading], new: Reading, *, is_final: bool = Fals
     return [*(each for each in readings if not _is_same_origin(each[0], credit)), (credit, call)]
 
 
-def counted(readings: list[Reading], machine: str) -> Reading:
-    """The same log on two machines counts for `machine`, the first to report it."""
+def counted(readings: list[Reading], machine: str | None = None) -> Reading:
+    """The same log on two machines counts for the first to report it: `machine`, if the call is known."""
     if len(readings) == 1:
         return readings[0]
+    machine = machine or readings[0][0].machine
     owner = min([each for each in readings if each[0].machine == machine] or readings, key=_title)
     newest = max(credit.reader for credit, call in readings if call.standing <= owner[1].standing)
     trusted = [each for each in readings if each[0].reader >= newest]
@@ -75,7 +78,7 @@ def counted(readings: list[Reading], machine: str) -> Reading:
     calls = [call for _, call in trusted]
     larger = max([owned, *calls] if credit.reader >= newest else calls, key=Call.reading)
     call = replace(larger, at=min(call.at for call in calls), standing=owned.standing, log_end=owned.log_end)
-    return credit._replace(reader=newest), call
+    return credit._replace(origin=SEVERAL, reader=newest), call
 
 
 def _is_same_origin(one: Credit, other: Credit) -> bool:

@@ -100,10 +100,10 @@ ALTER TABLE threads ADD COLUMN folder TEXT NOT NULL DEFAULT '';
 ALTER TABLE threads ADD COLUMN branch TEXT NOT NULL DEFAULT '';
 ALTER TABLE threads ADD COLUMN account TEXT NOT NULL DEFAULT '';
 
--- `origin` numbers a log, and `reader` is the version that read it. A call's origin is NULL if it has `readings`.
+-- `origin` numbers a log, and `reader` is the version that read it. A call's is -2**62 if it has `readings`.
 ALTER TABLE logs ADD COLUMN origin BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE logs ADD COLUMN reader INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE calls ADD COLUMN origin BIGINT DEFAULT 0;
+ALTER TABLE calls ADD COLUMN origin BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE calls ADD COLUMN reader INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE calls ADD COLUMN unlogged INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE calls ADD COLUMN impossible INTEGER NOT NULL DEFAULT 0;
@@ -171,13 +171,13 @@ INSERT INTO owners
 UPDATE threads SET folder = coalesce((SELECT max(folder) FROM owners WHERE thread = threads.id), '')
     WHERE id IN (SELECT thread FROM owners);
 UPDATE calls SET origin = (
-    SELECT CASE count(*) WHEN 0 THEN 0 WHEN 1 THEN max(owners.origin) END
+    SELECT CASE count(*) WHEN 0 THEN 0 WHEN 1 THEN max(owners.origin) ELSE -4611686018427387904 END
     FROM owners WHERE owners.thread = calls.thread AND at BETWEEN since AND until
 ) WHERE thread IN (SELECT thread FROM owners);
 INSERT INTO readings
     SELECT calls.thread, owners.origin, 0, key, at, model, tier, input, output, cache_read, cache_write, cache_write_1h,
            searches, logged_cost, floor, standing, log_end, unlogged, impossible
-    FROM owners JOIN calls ON calls.thread = owners.thread AND at BETWEEN since AND until WHERE calls.origin IS NULL;
+    FROM owners JOIN calls ON calls.thread = owners.thread AND at BETWEEN since AND until WHERE calls.origin < 0;
 DROP TABLE owners;
 CREATE INDEX calls_by_origin ON calls (origin, reader) WHERE origin <> 0
 """

@@ -60,9 +60,7 @@ def runs_of(session: str, family: list[SessionClosing], logged: LoggedCalls) -> 
 def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionClosing], logged: LoggedCalls) -> Run:
     """The counter began with this run, unless the session is a fork that inherited it."""
     older = [each for each in kin if each.session != session and each.closing.duration < closing.duration]
-    for _, base in sorted(
-        (each for each in older if _was_before_fork(each, closing)), key=lambda each: -each[1].duration
-    ):
+    for base in _possible_bases(closing, older):
         since = max(earliest, base.at + 1)
         if (run := _run(closing, base, since, [logged(session, since, closing.until)])).adds_up:
             return run
@@ -97,11 +95,13 @@ def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mappin
     return Run(closing, since, unlogged, adds_up)
 
 
-def _was_before_fork(other: SessionClosing, fork: Closing) -> bool:
-    if fork.ancestors:
-        return other.session in fork.ancestors and other.closing.at < fork.first_call_at
-    # A fork names no parent if it copied no call, or is of an older version.
-    return other.closing.at <= fork.at
+def _possible_bases(fork: Closing, older: list[SessionClosing]) -> list[Closing]:
+    """The totals that it may have inherited, the likeliest first."""
+    newest_first = sorted(older, key=lambda each: -each.closing.duration)
+    if not fork.ancestors:  # it copied no call, or is of an older version
+        return [closing for _, closing in newest_first if closing.at <= fork.at]
+    before = [each for each in newest_first if each.closing.at < fork.first_call_at]
+    return [closing for ancestor in reversed(fork.ancestors) for session, closing in before if session == ancestor]
 
 
 def _goes_on(earlier: Closing, later: Closing) -> bool:

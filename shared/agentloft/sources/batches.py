@@ -23,7 +23,8 @@ def read_batches(source: Source, log: Log, cursor: Cursor, elsewhere: Mapping[st
             reader = source.usage_reader(log, cursor.memory if resuming else b"")
         except ValueError:  # its memory is damaged, and reading again is harmless
             offset, reader = 0, source.usage_reader(log, b"")
-        folder = source.folder_of(log)
+        listing = source.finder.recent_listing()
+        folder = source.folder_of(log) if listing.has_several else listing.holder(log.path)
         reader.account = folder.name if folder else ""
 
         def holds(read: Position) -> bool:

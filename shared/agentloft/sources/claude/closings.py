@@ -39,17 +39,13 @@ class Runs(Struct):
         )
         return self.latest
 
-    def note_call(self, at: int, copied_from: str | None) -> Closing | None:
+    def note_call(self, at: int, copied_from: str | None = None, *, is_compaction: bool = False) -> Closing | None:
         """Returns the total before it, if this is the first call of a new run."""
         if copied_from:
             self.ancestors = [*(each for each in self.ancestors if each != copied_from), copied_from][-MOST_ANCESTORS:]
             self.copied_at = max(self.copied_at, at)
-        elif self.first_call_at == END_OF_TIME:
+        elif self.first_call_at == END_OF_TIME and not is_compaction:  # a fork's copy of one names no origin
             self.first_call_at = at
-        return self.note_compaction(at)
-
-    def note_compaction(self, at: int) -> Closing | None:
-        """A run can begin with one too."""
         if self.latest is None or at <= self.latest.at:
             return None
         ended, self.latest = replace(self.latest, until=at), None

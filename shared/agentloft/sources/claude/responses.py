@@ -20,8 +20,8 @@ NOTHING, RESULT, PROMPT = range(3)
 class Response(Struct, array_like=True, gc=False):
     name: str
     request: str | None
-    # Its input and cache counts.
-    inputs: str
+    # Its id with its input and cache counts.
+    label: str
     output: int
     is_finished: bool
     first_at: int
@@ -42,31 +42,38 @@ class Responses(Struct):
 
     def identify(self, call: Call, name: str, request: str | None, agent: str) -> int | None:
         """Give a row's call its key. Returns the key of a guess that it replaces."""
-        inputs = f"{call.input} {call.cache_read} {call.cache_write}"
-        row = Response(name, request, inputs, call.output, not call.floor, call.at, call.at)
+        label = f"claude {name} {call.input} {call.cache_read} {call.cache_write}"
+        row = Response(name, request, label, call.output, not call.floor, call.at, call.at)
         earlier, guess = self.latest.pop(agent, None), None
-        if earlier is not None and earlier.name == name:
-            if earlier.inputs == inputs and self._goes_on(earlier, row):
-                row.first_at, row.key, row.is_finished = (
-                    earlier.first_at,
-                    earlier.key,
-                    row.is_finished or earlier.is_finished,
-                )
-                row.output = max(row.output, earlier.output)
-            elif earlier.inputs != inputs and earlier.is_opening_of(row):
-                call.at, row.first_at, guess = earlier.first_at, earlier.first_at, earlier.key
-            elif row.last_at > earlier.last_at:
-                self.reused_id = name
-        call.key = row.key = row.key or self._key(row)
         self.latest[agent] = row
-        if len(self.latest) > MOST_INTERLEAVED:
-            del self.latest[next(iter(self.latest))]
+        if earlier is None:
+            if len(self.latest) > MOST_INTERLEAVED:
+                del self.latest[next(iter(self.latest))]
+        elif earlier.name == name:
+            guess = self._follow(earlier, row)
+            call.at = row.first_at
+        # A unique id goes without the request's, which gateways leave out and side files change.
+        if not self._is_unique(name):
+            label += f" {request if request and name != self.reused_id else row.first_at}"
+        call.key = row.key = row.key or short_hash(label)
         return guess
 
     def note_user_row(self, *, is_sidechain: bool, is_prompt: bool) -> None:
         for agent, response in self.latest.items():
             if bool(agent) == is_sidechain:
                 response.followed_by = max(response.followed_by, PROMPT if is_prompt else RESULT)
+
+    def _follow(self, earlier: Response, row: Response) -> int | None:
+        """A row with the id of the one before it is more of that response, replaces its guess, or begins another."""
+        if earlier.label == row.label and self._goes_on(earlier, row):
+            row.first_at, row.key, row.output = earlier.first_at, earlier.key, max(row.output, earlier.output)
+            row.is_finished |= earlier.is_finished
+        elif earlier.label != row.label and earlier.is_opening_of(row):
+            row.first_at = earlier.first_at
+            return earlier.key
+        elif row.last_at > earlier.last_at:
+            self.reused_id = row.name
+        return None
 
     def _goes_on(self, earlier: Response, row: Response) -> bool:
         """For two rows with the same id and the same input."""
@@ -85,12 +92,3 @@ class Responses(Struct):
 
     def _is_unique(self, name: str) -> bool:
         return len(name) >= SHORTEST_UNIQUE_ID and name != self.reused_id
-
-    def _key(self, row: Response) -> int:
-        """A unique id goes without the request's, which gateways leave out and side files change."""
-        response = f"claude {row.name} {row.inputs}"
-        if self._is_unique(row.name):
-            return short_hash(response)
-        if row.request and row.name != self.reused_id:
-            return short_hash(f"{response} {row.request}")
-        return short_hash(f"{response} {row.first_at}")

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, Closing, short_hash
+from agentloft.core.calls import COPIED, MIRRORED, OWN, Call, short_hash
 from agentloft.core.text import one_line
 from agentloft.sources.claude.closings import Runs
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
 from agentloft.sources.claude.responses import Responses
 from agentloft.sources.claude.side_files import replayed_ids
-from agentloft.sources.records import Count, Decoder, child, children, count, parse_record, text
+from agentloft.sources.records import Count, Decoder, child, count, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader, speed_tier
 
 
@@ -61,6 +61,7 @@ class Row(Struct, gc=False, rename="camel"):
     request_id: str | None = None
     request_session_id: str | None = None
     is_sidechain: bool | None = None
+    is_meta: bool | None = None
     agent_id: str | None = None
     data: Progress | None = None
     ai_title: str | None = None
@@ -87,8 +88,9 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
     def count(self, line: bytes) -> None:
         # Tool results are most of the bytes. A search fee shows at either end, and a call after a torn row at the last.
         is_user = line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n")
-        if is_user and line.find(b'okens"', -1500) < 0:
-            self._read_user_row(line, line.find(b'"searchCount"', -1500) >= 0 or b"Web search results" in line[:600])
+        if is_user and line.find(b'put_tokens"', -1000) < 0 and not self.memory.is_gateway:
+            if line.find(b'"searchCount"', -1500) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
+                self._count_searches(line)
             return
         row = decode_row(line)
         if row is None:
@@ -101,12 +103,11 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             self.memory.title = one_line(row.custom_title or row.ai_title or "", LONGEST_TITLE)
             self.memory.named_by_user = bool(row.custom_title)
         elif row.type == "user":
-            self._read_user_row(line, b'"searchCount"' in line)
+            self._read_user_row(row, line)
         elif row.subtype == "compact_boundary":
             self._count_compaction(row)
         elif row.type == "cost-state":
-            self.settle()
-            self._keep(self.memory.runs.close(parse_record(line) or {}, self.note_time(None)))
+            self._count_total(line)
 
     @cached_property
     def _replayed(self) -> set[str]:
@@ -133,14 +134,13 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             else:
                 self._count_response(*held)
         self._held = row, message, usage, agent
-        self.memory.is_gateway = not row.request_id
-        if self.memory.is_gateway:
+        if not row.request_id:
             self.settle()
 
     def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
         memory = self.memory
         memory.model = model = message.model or UNKNOWN
-        memory.branch = row.git_branch or memory.branch
+        memory.branch, memory.is_gateway = row.git_branch or memory.branch, not row.request_id
         if agent and message.id in self._replayed:
             return
         call = _call(usage, model, self.note_time(row.timestamp))
@@ -148,7 +148,8 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         name = message.id or row.request_id or row.uuid or ""
         if guess := memory.responses.identify(call, name, row.request_id, agent or ""):
             self.withdraw(guess)
-        self._keep(memory.runs.note_call(call.at, row.request_session_id))
+        if closing := memory.runs.note_call(call.at, row.request_session_id):
+            self.closings.append(closing)
         self._credit(call, row, agent)
         if usage.iterations:
             # Ordinary iterations are already in the top-level numbers.
@@ -163,24 +164,23 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             call.standing = COPIED if origin else MIRRORED if agent else OWN
             self.add(call, origin, agent and CHILD_PREFIX + agent)
 
-    def _read_user_row(self, line: bytes, may_have_searches: bool) -> None:
-        if self.memory.is_gateway and (record := parse_record(line)):
-            is_result = any(
-                block.get("type") == "tool_result" for block in children(child(record, "message"), "content")
-            )
-            is_prompt = not (is_result or record.get("isMeta"))
-            self.memory.responses.note_user_row(is_sidechain=bool(record.get("isSidechain")), is_prompt=is_prompt)
-        if may_have_searches:
+    def _read_user_row(self, row: Row, line: bytes) -> None:
+        if self.memory.is_gateway:
+            is_prompt = not (b'"tool_result"' in line or row.is_meta)
+            self.memory.responses.note_user_row(is_sidechain=bool(row.is_sidechain), is_prompt=is_prompt)
+        if b'"searchCount"' in line:
             self._count_searches(line)
 
     def _count_compaction(self, row: Row) -> None:
         self.settle()
         at = self.note_time(row.timestamp)
-        self._keep(self.memory.runs.note_compaction(at))
+        if closing := self.memory.runs.note_call(at, is_compaction=True):
+            self.closings.append(closing)
         self.note_unlogged(f"claude compaction {row.uuid} {at}", at, self.memory.model)
 
-    def _keep(self, closing: Closing | None) -> None:
-        if closing:
+    def _count_total(self, line: bytes) -> None:
+        self.settle()
+        if closing := self.memory.runs.close(parse_record(line) or {}, self.note_time(None)):
             self.closings.append(closing)
 
     def _count_searches(self, line: bytes) -> None:
