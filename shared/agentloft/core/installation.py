@@ -1,11 +1,15 @@
 """This installation's version, machine id and tokens. All but the version are made on first use."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+
 from agentloft.core.errors import SettingError
-from agentloft.core.files import read_or_create
+from agentloft.core.files import read_json, read_or_create, write_atomically
+from agentloft.core.machine_signs import Signs, read_signs, recognise
 from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 
@@ -24,14 +28,22 @@ def is_demo() -> bool:
 
 
 def machine_id(paths: Paths) -> str:
-    """Stays with the data, so that renaming the machine splits nothing."""
-
-    def new_id() -> str:
-        import uuid
-
-        return str(uuid.uuid4())
-
-    return _kept(paths.data / "machine-id", new_id)
+    """Stays with the data, so that renaming the machine splits nothing. Another machine with this data gets its own."""
+    id_file, record = paths.data / "machine-id", paths.data / "machines.json"
+    stored = _kept(id_file, _new_id)
+    signs, machines = read_signs(paths), read_json(record, dict[str, Signs]) or {}
+    if stored not in machines:  # it is new, from a version that kept no signs, or put there by the user
+        own, machines = stored, {}
+    else:
+        own = recognise(signs, machines.items()) or _new_id(f"{stored} {signs}")
+    remembered = signs.after(machines.get(own, signs))
+    if remembered != machines.get(own):
+        with contextlib.suppress(OSError):  # the same signs lead to the same id next time
+            write_atomically(record, msgspec.json.encode(machines | {own: remembered}))
+            # A folder that is shared keeps the id of its first machine.
+            if own not in machines and own != stored and signs.inode != machines[stored].inode:
+                write_atomically(id_file, f"{own}\n".encode())
+    return own
 
 
 def ui_token(paths: Paths) -> str:
@@ -52,6 +64,13 @@ def member_token(paths: Paths) -> str:
 def local_key(paths: Paths) -> str:
     """Sent beside the cost API's token, it shows that a request is from this installation. It is never handed out."""
     return _kept(paths.runtime / "local-key", _new_token)
+
+
+def _new_id(seed: str = "") -> str:
+    """With a seed, processes that notice a copy at the same moment agree on its id."""
+    import uuid
+
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, seed) if seed else uuid.uuid4())
 
 
 def _new_token() -> str:
