@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
+from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.shared_ledger import open_shared_ledger
 
@@ -20,7 +21,8 @@ class LedgerHandle:
         self._ledger: Ledger | None = None
 
     def ledger(self) -> Ledger:
-        """With the prices and the machine's name as they now are. Safe in any thread."""
+        """With the prices, the machine's name and its time zone as they now are. Safe in any thread."""
+        follow_time_zone()
         with self._turn:
             if self._ledger and not self._ledger.database.is_replaced():
                 self._ledger.apply(self._settings())

@@ -42,14 +42,12 @@ class SpendPublisher:
         database, limits = ledger.database, known_limits(ledger.paths)
         is_settled = time.monotonic() >= self._settled_at
         editions = database.execute("SELECT model, edition FROM priced_models")
+        spans = [span_of_period(period, now, None) for period in ("today", "week", "month")]
         # With nothing new, only the clock moves the figures, and a minute is fine enough for that.
-        facts = latest_revision(database), editions, kept_budgets(database), limits, is_settled, now // 60
+        facts = latest_revision(database), editions, kept_budgets(database), limits, is_settled, spans, now // 60
         if facts == self._announced:
             return
-        today, week, month = (
-            total(database, Scope(span=span_of_period(period, now, None))).usage()
-            for period in ("today", "week", "month")
-        )
+        today, week, month = (total(database, Scope(span=span)).usage() for span in spans)
         self._service.publish(SPEND, Spend(today, week, month, budget_statuses(database, now), limits))
         for threshold, status in claim_crossings(database, now) if is_settled else ():
             self._service.publish(BUDGET_CROSSED, BudgetCrossed(threshold, status))

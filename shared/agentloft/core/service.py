@@ -25,6 +25,7 @@ from agentloft.core.service_table import LOCK_PATIENCE
 from agentloft.core.settings import Settings
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
+from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.core.topics import HEALTH, Health, Topic
 from agentloft.core.user_messages import Message, message_of, sentences
 
@@ -51,6 +52,8 @@ class Service:
         self._lock = take_lock(paths.runtime / f"{name}.lock", LOCK_PATIENCE)
         if self._lock is None:
             raise UnavailableError(f"Another {name} is already running for {paths.data}. Stop it first.")
+        # Before any thread starts. A service that is forked again has the zone that its supervisor began with.
+        follow_time_zone()
         self._config_stamp = file_stamp(paths.config)
         config = load_config(paths)
         self.settings: Settings = config.settings
@@ -199,6 +202,7 @@ class Service:
         self.reload_settings(force=True)
         self.every(SNAPSHOT_INTERVAL, self._repeat_snapshots)
         self.every(CONFIG_INTERVAL, self.reload_settings)
+        self.every(CONFIG_INTERVAL, follow_time_zone)
         while not self._stopping:
             self._turn()
         for handler in reversed(self._stop_handlers):

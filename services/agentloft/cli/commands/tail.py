@@ -15,6 +15,7 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.model import Follow
 from agentloft.core.system.paths import Paths
+from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.core.text import one_line
 from agentloft.core.topics import FOLLOW
 from agentloft.ingest.catch_up import find_logs
@@ -46,6 +47,7 @@ def command(
     reader: Reader | None = None
     with contextlib.suppress(KeyboardInterrupt):
         for log in logs if follow else itertools.islice(logs, 1):
+            follow_time_zone()
             if log and (reader is None or reader.log.id != log.id):
                 reader = Reader(index, log, entries)
             elif reader and not reader.read_on():
