@@ -83,7 +83,12 @@ def test_tokens_report_and_estimate(served):
     assert row["parts"] == {"blog": 6, "shop": 1}
     planned = {"model": "claude-sonnet-4-6", "inputTokens": 1000, "outputTokens": 1000}
     assert served.api.post("/api/stats/estimate", json=planned).json()["estimatedCost"] == 0.018
-    assert served.api.get("/api/stats/budget").json() == {"hasLimit": False, "used": 7}
+    assert served.api.get("/api/stats/budget").json() == {
+        "hasLimit": False,
+        "used": 7,
+        "unpricedTokens": 200_000,
+        "outputIsFloor": False,
+    }
 
 
 @pytest.mark.parametrize(

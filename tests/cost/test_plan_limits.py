@@ -6,8 +6,11 @@ import time
 
 import pytest
 
-from agentloft.core.plan_limits import known_limits
+from agentloft.core.clock import parse_time
+from agentloft.core.plan_limits import future_limits, known_limits
 from tests.support.scratch_ledger import NOON, rollout, token_count
+
+FUTURE = parse_time("2099-01-01T00:00:00Z")
 
 
 @pytest.fixture(autouse=True)
@@ -64,3 +67,23 @@ def test_the_status_line_tells_accounts_apart_and_takes_over_the_released_file(s
     status_line(7)
     assert known(scratch) == [(".claude", None, 98), (".claude-work", None, 5), ("acme/.claude", None, 7)]
     assert "claude .claude-work 5h 5%" in " ".join(loft.cli("budget").stdout.split())
+
+
+def test_a_reading_from_the_future_hides_nothing_and_is_named(scratch, loft):
+    report(scratch, ".codex", "one", 40)
+    report(scratch, ".codex", "two", 99, FUTURE)
+    report(scratch, ".codex", "three", 99, FUTURE, limit_id="spark")
+    assert known(scratch) == [(None, None, 40)]
+    report(scratch, ".codex", "one", 41, NOON + 1)
+    assert known(scratch) == [(None, None, 41)]
+    words = "plan limits of codex is left out: its date, 2099-01-01 00:00 UTC, is in the future."
+    assert words in loft.cli("budget").stderr
+    assert words in " ".join(loft.cli("doctor", check=False).stdout.split())
+
+
+def test_one_that_an_older_version_stored_gives_way(scratch):
+    windows = [{"minutes": 300, "usedPercent": 99, "resetsAt": None}]
+    scratch.append("loft/limits/codex.json", {"source": "codex", "readAt": "2099-01-01T00:00:00Z", "windows": windows})
+    assert (known(scratch), len(future_limits(scratch.paths))) == ([], 1)
+    report(scratch, ".codex", "one", 40)
+    assert (known(scratch), len(future_limits(scratch.paths))) == ([(None, None, 40)], 1)

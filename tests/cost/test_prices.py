@@ -116,7 +116,7 @@ def test_an_update_prices_the_history_and_a_failed_one_changes_nothing(scratch, 
     scratch.spend(5, model="claude-next")
     assert scratch.report().unpriced_models == ["claude-next"]
 
-    assert "went from $5.00 to $15.00" in loft.cli("prices", "update", "--url", f"{mirror}/new.json").stdout
+    assert "went from ≥$5.00 to $15.00" in loft.cli("prices", "update", "--url", f"{mirror}/new.json").stdout
     for name in "empty.json", "missing.json":
         failed = loft.cli("prices", "update", "--url", f"{mirror}/{name}", check=False)
         assert (failed.returncode, "The old ones stay in use" in failed.stderr) == (1, True)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agentloft.cli.output.spending import cost_of, window_name
+from agentloft.cli.output.spending import cost_of, percent_used, window_name
 from agentloft.core.config import load_config
 from agentloft.core.cost_text import dollars
 from agentloft.core.errors import AgentloftError
@@ -71,10 +71,10 @@ def _parts(source: str, given: StatusLineInput, now: float) -> Iterator[str]:
 def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> Iterator[str]:
     database = ledger.database
     if given.session:
-        yield f"Session {cost_of(total(database, Scope(session=given.session)).row(''))}"
-    yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).row(''))}"
+        yield f"Session {cost_of(total(database, Scope(session=given.session)).usage())}"
+    yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).usage())}"
     if budget := tightest_budget(database, Scope(ledger.machine, source, "", given.project, given.session), now):
-        yield f"Budget {int(budget.percentage_used)}% of {dollars(budget.limit)}/{budget.period}"
+        yield f"Budget {percent_used(budget)} of {dollars(budget.limit)}/{budget.period}"
 
 
 def _catch_up_briefly(ledger: Ledger) -> bool:

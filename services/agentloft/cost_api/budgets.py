@@ -29,7 +29,8 @@ def tightest_budget(request: Request, asked: Asked) -> JsonResponse:
     candidates = budgets.tightest_budget(database, scope, asked.now), tightest_of_team(request, asked.ledger)
     if status := min(filter(None, candidates), key=lambda each: each.remaining, default=None):
         return JsonResponse(TightestBudget(**asdict(masked(status, asked.scope.mask))))
-    return JsonResponse(NoLimit(reports.total(database, asked.during("today")).dollars))
+    today = reports.total(database, asked.during("today")).usage()
+    return JsonResponse(NoLimit(today.total_cost, today.unpriced_tokens, today.output_is_floor))
 
 
 @router.get("/budgets", **described(Budgets))

@@ -43,12 +43,16 @@ class _LedgerCollector(Collector):
             ("unpriced_tokens", "unpriced", "Tokens that the cost leaves out, for want of a price."),
         ):
             yield _gauge(name, words, SPENDER, {keys: getattr(sums, field) for keys, sums in spent})
+        bounds = {keys: bool(sums.unpriced or sums.floors) for keys, sums in spent}
+        yield _gauge("cost_is_lower_bound", "1 if more was spent than the cost says.", SPENDER, bounds)
 
         statuses = budget_statuses(self.database, time.time())
         budgets = {(each.period, each.agent_id or "", self._project_of(each)): each for each in statuses}
         for field, words in ("limit", "A budget's limit."), ("used", "What has been spent of a budget."):
             values = {keys: getattr(status, field) for keys, status in budgets.items()}
             yield _gauge(f"budget_{field}_dollars", words, BUDGET, values)
+        bounds = {keys: status.is_lower_bound for keys, status in budgets.items()}
+        yield _gauge("budget_used_is_lower_bound", "1 if more of a budget was spent than is counted.", BUDGET, bounds)
 
         pushes = {(name,): at for name, at in last_pushes(self.database).items()}
         yield _gauge("last_push_timestamp_seconds", "When a machine was last heard from.", ("machine",), pushes)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from agentloft.core.model import Shape
+from agentloft.core.model import Shape, Unlogged
 from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
 from agentloft.core.user_messages import Message, message
 
@@ -37,9 +37,13 @@ class Tokens(Shape):
     output_is_floor: bool
 
 
-class ModelCost(Shape):
+class ModelCost(Shape, omit_defaults=True):
+    """An exact cost has just AgentGazer's two fields."""
+
     model: str
     cost: float
+    unpriced_tokens: int = 0
+    output_is_floor: bool = False
 
 
 class Comparison(Shape):
@@ -47,6 +51,8 @@ class Comparison(Shape):
     total_cost: float
     request_count: int
     cost_change_pct: float | None = field(name="cost_change_pct")
+    unpriced_tokens: int
+    output_is_floor: bool
 
 
 class Cost(Shape):
@@ -57,6 +63,7 @@ class Cost(Shape):
     unpriced_tokens: int
     unpriced_models: list[str]
     output_is_floor: bool
+    unlogged: Unlogged
     currency: str = "USD"
     breakdown: list[ModelCost] | UnsetType = UNSET
     comparison: Comparison | UnsetType = UNSET
@@ -64,6 +71,8 @@ class Cost(Shape):
 
 class NoLimit(Shape):
     used: float
+    unpriced_tokens: int
+    output_is_floor: bool
     has_limit: bool = False
 
 

@@ -21,6 +21,7 @@ from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelC
 from agentloft.ledger import reports
 from agentloft.ledger.periods import period_before, span_of_dates
 from agentloft.ledger.prices.book import HOW_TO_PRICE, NANOS_PER_DOLLAR
+from agentloft.ledger.prices.gaps import missing_rates
 from agentloft.ledger.prices.rates import STANDARD
 from agentloft.ledger.reports import Sums
 
@@ -43,7 +44,11 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
     """Dollars spent, beside the period before. A model without a price is in `unpricedModels`, not in `breakdown`."""
     by_model = sorted(reports.grouped(asked.ledger.database, asked.during(period), ["model"]).items())
     sums = reduce(Sums.plus, (each for _, each in by_model), Sums())
-    priced = [ModelCost(model, each.dollars) for (model,), each in by_model if each.cost or not each.unpriced]
+    priced = [
+        ModelCost(model, each.dollars, each.unpriced, each.floors > 0)
+        for (model,), each in by_model
+        if each.cost or not each.unpriced
+    ]
     answer = Cost(
         period=period,
         total_cost=sums.dollars,
@@ -52,6 +57,7 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
         unpriced_tokens=sums.unpriced,
         unpriced_models=[model for (model,), each in by_model if each.unpriced],
         output_is_floor=sums.floors > 0,
+        unlogged=sums.usage().unlogged,
         breakdown=sorted(priced, key=lambda each: -each.cost) if breakdown else UNSET,
         comparison=_comparison(asked, period, sums),
     )
@@ -72,6 +78,7 @@ def report(
     scope = asked.during(period)
     span = scope.span.within(span_of_dates(since, until, asked.now, asked.zone))
     answer = reports.report(asked.ledger.database, replace(scope, span=span), by, asked.zone, split)
+    answer.missing_rates = missing_rates(asked.ledger.database, asked.ledger.prices, answer.unpriced_models)
     # A title may be the start of a prompt.
     for row in () if access.is_local else answer.rows:
         row.label = None
@@ -105,4 +112,4 @@ def _comparison(asked: Question, period: str, sums: Sums) -> Comparison | UnsetT
     name, span = before
     then = reports.total(asked.ledger.database, replace(asked.scope, span=span))
     change = round((sums.cost - then.cost) / then.cost * 100, 1) if then.cost else None
-    return Comparison(name, then.dollars, then.requests, change)
+    return Comparison(name, then.dollars, then.requests, change, then.unpriced, then.floors > 0)

@@ -27,33 +27,38 @@ def tokens(reply: Reply, subject: str) -> Answer:
 
 def cost(reply: Reply, subject: str) -> Answer:
     requests = f"{reply['requestCount']:,} request{'s' * (reply['requestCount'] != 1)}"
-    lines = [f"Cost of {subject} {_period(reply['period'])}: {_dollars(reply['totalCost'])} for {requests}."]
+    lines = [f"Cost of {subject} {_period(reply['period'])}: {_spent(reply, 'totalCost')} for {requests}."]
     if (before := reply.get("comparison")) and before["cost_change_pct"] is not None:
         when = "Yesterday" if before["period"] == "yesterday" else "The period before"
-        lines[0] += f" {when}: {_dollars(before['totalCost'])} (change: {before['cost_change_pct']:+}%)."
-    lines += [f"{each['model']}: {_dollars(each['cost'])}" for each in reply.get("breakdown", ())]
+        # Between lower bounds, not even the direction of a change is known.
+        is_known = not (_is_lower_bound(reply) or _is_lower_bound(before))
+        change = f" (change: {before['cost_change_pct']:+}%)" if is_known else ""
+        lines[0] += f" {when}: {_spent(before, 'totalCost')}{change}."
+    lines += [f"{each['model']}: {_spent(each, 'cost')}" for each in reply.get("breakdown", ())]
     return Answer("\n".join(lines), reply, " ".join(_doubts(reply)))
 
 
 def budget(reply: Reply) -> Answer:
-    used = _dollars(reply["used"])
+    doubts = _doubts(reply)
     if not reply["hasLimit"]:
-        return Answer(f"No budget applies. Spent today: {used}.", reply)
+        return Answer(f"No budget applies. Spent today: {_spent(reply, 'used')}.", reply, " ".join(doubts))
     name = f"{BUDGET_NAMES[reply['period']]} budget" if reply.get("period") in BUDGET_NAMES else "Budget"
     if covered := ", ".join(filter(None, (reply.get("agentId"), reply.get("project")))):
         name += f" of {covered}"
     # Rounded down, so that 80% and 100% are shown only once they are reached.
     percent = int(reply["percentageUsed"])
-    text = f"{name}: {used} of {_dollars(reply['limit'])} used ({percent}%), {_dollars(reply['remaining'])} left."
+    at_least, at_most = ("≥", "at most ") if _is_lower_bound(reply) else ("", "")
+    text = f"{name}: {_dollars(reply['used'], at_least)} of {_dollars(reply['limit'])} used ({at_least}{percent}%),"
+    text += f" {at_most}{_dollars(reply['remaining'])} left."
     if runs_out := reply.get("runsOutAt"):
-        text += f" At {_dollars(reply['burnRate'])} an hour it runs out in {_time_until(runs_out)}."
+        text += f" At {_dollars(reply['burnRate'], at_least)} an hour it runs out in {_time_until(runs_out)}."
     if resets := reply.get("resetsAt"):
         text += f" It resets in {_time_until(resets)}."
     if reply["remaining"] <= 0:
-        return Answer(text, reply, "The budget is used up. Tell the user before you spend more.")
-    if percent >= WARN_FROM_PERCENT:
-        return Answer(text, reply, f"{percent}% of the budget is used. Tell the user before costly work.")
-    return Answer(text, reply)
+        doubts.insert(0, "The budget is used up. Tell the user before you spend more.")
+    elif percent >= WARN_FROM_PERCENT:
+        doubts.insert(0, f"{at_least}{percent}% of the budget is used. Tell the user before costly work.")
+    return Answer(text, reply, " ".join(doubts))
 
 
 def estimate(reply: Reply, input_tokens: int, output_tokens: int) -> Answer:
@@ -73,17 +78,28 @@ def identity(facts: Reply, problem: str) -> Answer:
 
 def _doubts(reply: Reply) -> list[str]:
     doubts = []
-    if models := reply.get("unpricedModels"):
-        doubts.append(f"This leaves out {reply['unpricedTokens']:,} tokens with no price: {', '.join(models)}.")
+    if unpriced := reply.get("unpricedTokens"):
+        models = ", ".join(reply.get("unpricedModels", ()))
+        doubts.append(f"This leaves out {unpriced:,} tokens with no price{models and ': '}{models}.")
     if reply.get("outputIsFloor"):
-        doubts.append("Some output was never logged, so this is a lower bound.")
+        doubts.append("More was spent than the logs tell, so this is a lower bound.")
     return doubts
 
 
-def _dollars(amount: float) -> str:
-    if 0 < amount < 0.00005:
+def _is_lower_bound(reply: Reply) -> bool:
+    return bool(reply.get("unpricedTokens") or reply.get("outputIsFloor"))
+
+
+def _spent(reply: Reply, field: str) -> str:
+    if reply.get("unpricedTokens") and not reply[field]:
+        return "unpriced"
+    return _dollars(reply[field], "≥" * _is_lower_bound(reply))
+
+
+def _dollars(amount: float, mark: str = "") -> str:
+    if 0 < amount < 0.00005 and not mark:
         return "<$0.0001"
-    return f"${amount:,.2f}" if amount >= 1 or round(amount, 2) == amount else f"${amount:.4f}"
+    return f"{mark}${amount:,.2f}" if amount >= 1 or round(amount, 2) == amount else f"{mark}${amount:.4f}"
 
 
 def _period(period: str) -> str:

@@ -9,4 +9,8 @@ def cost_text(cost: float, unpriced_tokens: int = 0, is_floor: bool = False) -> 
     """An unknown cost never reads as $0, nor a part as the whole."""
     if unpriced_tokens and not cost:
         return "unpriced"
-    return f"≥${cost:,.2f}" if is_floor or unpriced_tokens else dollars(cost)
+    return at_least(cost, is_floor or unpriced_tokens > 0)
+
+
+def at_least(cost: float, is_lower_bound: bool) -> str:
+    return f"≥${cost:,.2f}" if is_lower_bound else dollars(cost)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from agentloft.core.cost_text import dollars
+from agentloft.core.cost_text import cost_text, dollars
 from agentloft.core.model import Agent, Shape
 from agentloft.core.spending import LimitWindow, PlanLimits
 from agentloft.core.text import one_line
@@ -119,10 +119,11 @@ def of_budget(crossed: BudgetCrossed, origin: Origin) -> Notice:
     budget = crossed.budget
     scope = "".join(f" for {name}" for name in (budget.agent_id, budget.project) if name)
     heading = message("notice.budget", "{percent}% of a budget", percent=crossed.threshold)
+    used = cost_text(budget.used, budget.unpriced_tokens, budget.output_is_floor)
     return Notice(
         kind="budget",
         title=one_line(f"agentloft: {heading} ({origin.machine})"),
-        message=one_line(f"Used {dollars(budget.used)} of the {dollars(budget.limit)} per {budget.period}{scope}"),
+        message=one_line(f"Used {used} of the {dollars(budget.limit)} per {budget.period}{scope}"),
         id=budget.id,
         project=budget.project,
         machine=origin.machine,
@@ -130,7 +131,7 @@ def of_budget(crossed: BudgetCrossed, origin: Origin) -> Notice:
         key=f"budget {budget.id} {budget.limit} {crossed.threshold} {budget.session or budget.resets_at}",
         name=None,
         heading=heading,
-        detail=one_line(" ".join(filter(None, (f"{dollars(budget.used)} / {dollars(budget.limit)}", budget.agent_id)))),
+        detail=one_line(" ".join(filter(None, (f"{used} / {dollars(budget.limit)}", budget.agent_id)))),
     )
 
 

@@ -1,9 +1,12 @@
 """The newest plan limits that each vendor reported: one small file for each source, account and pool.
 
 The default folder's are stored with no account, so they keep their file when a second account appears.
+A reading from the future would stay the newest for good, so it is kept apart, only to be named.
 """
 
+import contextlib
 import hashlib
+import time
 from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
@@ -17,26 +20,50 @@ from agentloft.core.system.paths import Paths
 
 # An account or pool that has said nothing for this long, while another has, is no longer in use.
 SILENCE = timedelta(days=7)
+# Two machines that share a folder have clocks that differ a little.
+CLOCK_SLACK_SECONDS = 300
+FUTURE_FOLDER = "future"
 
 
 def remember_limits(paths: Paths, limits: PlanLimits) -> None:
     path = _file(paths, limits)
     known = read_json(path, PlanLimits)
-    if known is None or known.read_at <= limits.read_at:
+    for each in limits, known:
+        if each and is_future(each):
+            write_json(path.parent / FUTURE_FOLDER / path.name, each)
+    if not is_future(limits) and (known is None or is_future(known) or known.read_at <= limits.read_at):
         write_json(path, limits)
 
 
 def known_limits(paths: Paths) -> list[PlanLimits]:
     """By source. The default folder's come first, and each account's main pool before its others."""
-    stored = filter(None, (read_json(path, PlanLimits) for path in (paths.data / "limits").glob("*.json")))
-    readings = sorted(stored, key=_key)
+    readings = [each for each in _read((paths.data / "limits").glob("*.json")) if not is_future(each)]
     in_use = [each for each in readings if not any(_outlived(each, other) for other in readings)]
     return [_with_account(paths, each) for each in in_use]
 
 
+def future_limits(paths: Paths) -> list[PlanLimits]:
+    """The readings that are left out for their date, for a week after they came."""
+    recent = []
+    for path in (paths.data / "limits").rglob("*.json"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.stat().st_mtime < SILENCE.total_seconds():
+                recent.append(path)
+    return [_with_account(paths, each) for each in newest_limits(filter(is_future, _read(recent)))]
+
+
 def newest_limits(readings: Iterable[PlanLimits]) -> list[PlanLimits]:
-    """One for each source, account and pool."""
-    return list({_key(each): each for each in sorted(readings, key=lambda each: each.read_at)}.values())
+    """For each source, account and pool, the newest true one and any one from the future."""
+    by_age = sorted(readings, key=lambda each: each.read_at)
+    return list({(_key(each), is_future(each)): each for each in by_age}.values())
+
+
+def is_future(limits: PlanLimits) -> bool:
+    return limits.read_at.timestamp() > time.time() + CLOCK_SLACK_SECONDS
+
+
+def _read(files: Iterable[Path]) -> list[PlanLimits]:
+    return sorted(filter(None, (read_json(path, PlanLimits) for path in files)), key=_key)
 
 
 def _key(limits: PlanLimits) -> tuple[str, str, str]:

@@ -21,6 +21,8 @@ Url = Annotated[str, Meta(pattern=r"\A(https?://[^\s/]+\S*)?\Z")]
 DatabaseUrl = Annotated[str, Meta(pattern=r"\A(postgres(ql)?://\S*)?\Z")]
 FolderPath = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]*\Z")]
 Rate = Annotated[float, Meta(ge=0, le=100_000)]
+Multiple = Annotated[float, Meta(gt=0, le=100)]
+Tier = Annotated[str, Meta(min_length=1)]
 
 PORT = message("expects.port", "a port from 1 to 65535")
 SECONDS = message("expects.seconds", "a number of seconds from 0.05 to 86400")
@@ -45,15 +47,27 @@ def about(description: str, expects: Message, *traits: str) -> Meta:
 
 
 class PriceOverride(Struct, forbid_unknown_fields=True, frozen=True):
-    """USD per million tokens. A cache rate that is left out follows from `input`."""
+    """USD per million tokens. A cache rate that is left out follows from `input`.
 
-    input: Rate
-    output: Rate
+    Without `input` and `output`, it adds to the list's rates.
+    """
+
+    input: Rate | None = None
+    output: Rate | None = None
     cache_read: Rate | None = None
     cache_write: Rate | None = None
     cache_write_1h: Rate | None = None
-    fast_multiplier: Annotated[float, Meta(gt=0, le=100)] | None = None
+    fast_multiplier: Multiple | None = None
     context_window: Annotated[int, Meta(gt=0, le=2**31)] | None = None
+    tier_multipliers: dict[Tier, Multiple] = {}
+    per_thousand_searches: Rate | None = None
+
+    def __post_init__(self) -> None:
+        rates = self.input, self.output, self.cache_read, self.cache_write, self.cache_write_1h
+        additions = self.fast_multiplier, self.context_window, self.tier_multipliers or None, self.per_thousand_searches
+        only_adds = {*rates} == {None} and any(each is not None for each in additions)
+        if not only_adds and (self.input is None or self.output is None):
+            raise ValueError(f"Object missing required field `{'input' if self.input is None else 'output'}`")
 
 
 def _host_name() -> str:

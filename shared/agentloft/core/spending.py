@@ -32,6 +32,14 @@ class LeftOut(Shape):
     calls: int
 
 
+class MissingRate(Shape):
+    """What a model that has rates lacks, so that some of its calls are unpriced."""
+
+    model: str
+    # None for the fee of its web searches.
+    tier: str | None
+
+
 class Report(Shape):
     totals: Usage
     rows: list[ReportRow]
@@ -41,6 +49,7 @@ class Report(Shape):
     # Calls known only from a fork's replay of a log that is gone: their dates are the fork's.
     uncertain_calls: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
+    missing_rates: list[MissingRate] = field(default_factory=list)
 
 
 class Budget(Shape):
@@ -64,6 +73,13 @@ class BudgetStatus(Budget, kw_only=True):
     resets_at: datetime | None
     # For a per-session budget, the session that these figures are of.
     session: str | None = None
+    # As in `Usage`. With either, more is used and less remains than the figures say.
+    unpriced_tokens: int = 0
+    output_is_floor: bool = False
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return self.output_is_floor or self.unpriced_tokens > 0
 
 
 class LimitWindow(Shape):

@@ -97,6 +97,8 @@ class Session(Shape):
     cost: float = 0.0
     unpriced_tokens: int = 0
     subagent_count: int = 0
+    # As in `Usage`.
+    output_is_floor: bool = False
 
 
 class SessionList(Shape):
@@ -163,6 +165,8 @@ class TurnCost(Shape):
     cost: float = 0.0
     requests: int = 0
     unpriced: bool = False
+    # As in `Usage`.
+    output_is_floor: bool = False
 
 
 class Hit(Shape):

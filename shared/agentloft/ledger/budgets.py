@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agentloft.core.calls import short_hash
 from agentloft.core.clock import LATEST, moment_or_none
 from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.model import Usage
 from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
@@ -163,9 +164,10 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
     budget, per_session = kept.budget, kept.budget.period == "session"
     span = Span() if per_session else span_of_period(PERIOD_NAMES[budget.period], now, zone)
     scope = replace(kept.scope, session=session if per_session else "", span=span)
-    used = rate = 0.0
+    spent, rate = Usage(), 0.0
     if session or not per_session:
-        used, rate = total(database, scope).dollars, burn_rate(database, scope, now)
+        spent, rate = total(database, scope).usage(), burn_rate(database, scope, now)
+    used = spent.total_cost
     remaining = round(max(0.0, budget.limit - used), 9)
     # To the minute, so that an unchanged outlook stays an unchanged snapshot.
     runs_out = (now + remaining / rate * 3600 + 59) // 60 * 60 if rate and remaining else None
@@ -182,6 +184,8 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
         runs_out_at=moment_or_none(runs_out if runs_out and runs_out < (span.end or LATEST) else None),
         resets_at=moment_or_none(span.end),
         session=scope.session or None,
+        unpriced_tokens=spent.unpriced_tokens,
+        output_is_floor=spent.output_is_floor,
     )
 
 

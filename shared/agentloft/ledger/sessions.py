@@ -10,6 +10,7 @@ from agentloft.core.clock import moment_or_none
 from agentloft.core.transcripts import Session, TurnCost
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
+from agentloft.ledger.rollup import SUMS
 
 # A place in a list that is sorted newest first: a time in milliseconds, and an id.
 Place = tuple[int, str]
@@ -79,8 +80,10 @@ def sessions_by_id(database: Database, ids: Sequence[str]) -> list[Session]:
     for session in sessions.values():
         session.subagent_count = counts[session.id]
         threads, values = _threads_of(database, session.id)
-        cost, unpriced = database.execute(f"SELECT sum(cost), sum(unpriced) FROM rollup WHERE {threads}", values)[0]
+        sums = f"SELECT sum(cost), sum(unpriced), sum(floors) FROM rollup WHERE {threads}"
+        cost, unpriced, floors = database.execute(sums, values)[0]
         session.cost, session.unpriced_tokens = (cost or 0) / NANOS_PER_DOLLAR, unpriced or 0
+        session.output_is_floor = bool(floors)
     return [sessions[each] for each in ids if each in sessions]
 
 
@@ -90,12 +93,14 @@ def turn_costs(database: Database, session_id: str, starts: Sequence[int]) -> li
     order = sorted(range(len(starts)), key=starts.__getitem__)
     times = sorted(starts)
     threads, values = _threads_of(database, session_id)
-    calls = database.execute(f"SELECT at, cost FROM calls WHERE {threads} AND at >= ?", [*values, *times[:1]])
-    for at, cost in calls:
+    columns = ", ".join(SUMS[name] for name in ("cost", "requests", "unpriced", "floors"))
+    calls = database.execute(f"SELECT at, {columns} FROM calls WHERE {threads} AND at >= ?", [*values, *times[:1]])
+    for at, cost, requests, unpriced, floors in calls:
         turn = turns[order[bisect_right(times, at) - 1]]
-        turn.cost += (cost or 0) / NANOS_PER_DOLLAR
-        turn.requests += 1
-        turn.unpriced |= cost is None
+        turn.cost += cost / NANOS_PER_DOLLAR
+        turn.requests += requests
+        turn.unpriced |= unpriced > 0
+        turn.output_is_floor |= floors > 0
     return turns
 
 

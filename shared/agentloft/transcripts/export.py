@@ -41,7 +41,7 @@ def _heading(session: Session) -> Iterator[str]:
         "Session": session.id,
         "Folder": session.folder,
         "Started": session.started_at and session.started_at.astimezone().isoformat(timespec="seconds"),
-        "Cost": cost_text(session.cost, session.unpriced_tokens),
+        "Cost": cost_text(session.cost, session.unpriced_tokens, session.output_is_floor),
     }
     yield "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value)
 

@@ -13,12 +13,13 @@ import typer
 
 from agentloft.cli.clients.parser import live_view
 from agentloft.cli.output.requests import Line, request_lines
+from agentloft.cli.output.spending import cost_of
 from agentloft.cli.output.tables import table_lines
 from agentloft.cli.output.terminal import print_json
 from agentloft.core.config import load_config
-from agentloft.core.cost_text import cost_text
 from agentloft.core.model import Agent
 from agentloft.core.system.paths import Paths
+from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.core.text import joined_lines, printable
 from agentloft.core.topics import AGENTS
 from agentloft.ledger.sessions import short_id
@@ -91,6 +92,7 @@ def _overview(console: "Console", agents: list[Agent]) -> "Text":
 
     if not agents:
         return Text("No agent is running.")
+    follow_time_zone()  # --watch may stay for days
     ordered = sorted(agents, key=_urgency)
     rows = [row for agent in ordered for row in _rows(agent)]
     width = console.width if console.is_terminal else None
@@ -151,8 +153,7 @@ def _terminal(agent: Agent) -> str:
 
 
 def _cost(agent: Agent) -> str:
-    usage = agent.usage
-    return cost_text(usage.total_cost, usage.unpriced_tokens, bool(agent.output_is_floor)) if usage else ""
+    return cost_of(agent.usage) if agent.usage else ""
 
 
 def _age(since: datetime | None) -> str:

@@ -9,14 +9,14 @@ import typer
 
 from agentloft.cli.clients.hub import Team, open_hub
 from agentloft.cli.clients.ledger import fresh_ledger
-from agentloft.cli.output.spending import window_name
+from agentloft.cli.output.spending import FLOOR_NOTE, future_limits_text, percent_used, plan_name, window_name
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
-from agentloft.core.cost_text import dollars
+from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.errors import InputError, NotFoundError
-from agentloft.core.plan_limits import known_limits
+from agentloft.core.plan_limits import future_limits, known_limits
 from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits, Report
-from agentloft.core.text import encodable, one_line
+from agentloft.core.text import counted, encodable, one_line
 from agentloft.cost_api.shapes import Budgets, Removed
 from agentloft.ledger.budgets import budget_statuses, remove_budget, set_budget, status_of
 from agentloft.ledger.periods import Span
@@ -107,6 +107,8 @@ def remove(
 
 def _of_this_machine(now: float) -> BudgetOverview:
     with fresh_ledger() as ledger:
+        for limits in future_limits(ledger.paths):
+            warn(future_limits_text(limits))
         statuses, lately = budget_statuses(ledger.database, now), Scope(span=Span(now - LONGEST_PERIOD))
         return statuses, known_limits(ledger.paths), [*unpriced_models(ledger.database, lately)] if statuses else []
 
@@ -132,12 +134,18 @@ def _print_budgets(statuses: list[BudgetStatus]) -> None:
         print(f"{one_line(status.id)}  {_named(status)}")
         session = f" by session {one_line(short_id(status.session))}" if status.session else ""
         over = round(status.used - status.limit, 9)
-        left = f"{dollars(over)} over" if over > 0 else f"{dollars(status.remaining)} left"
-        print(f"  {dollars(status.used)} used{session} ({int(status.percentage_used)}%), {left}")
-        outlook = [f"{dollars(status.burn_rate)} an hour"]
+        is_bound = status.is_lower_bound
+        remaining = f"{'at most ' * is_bound}{dollars(status.remaining)} left"
+        left = f"{at_least(over, is_bound)} over" if over > 0 else remaining
+        print(f"  {at_least(status.used, is_bound)} used{session} ({percent_used(status)}), {left}")
+        if status.unpriced_tokens:
+            print(f"  and {counted(status.unpriced_tokens, 'unpriced token')}")
+        outlook = [f"{at_least(status.burn_rate, is_bound)} an hour"]
         outlook += [f"runs out {_when(status.runs_out_at)}"] if status.runs_out_at else []
         outlook += [f"resets {_when(status.resets_at)}"] if status.resets_at else []
         print(f"  {', '.join(outlook)}")
+    if any(status.output_is_floor for status in statuses):
+        print(FLOOR_NOTE)
 
 
 def _named(budget: Budget) -> str:
@@ -147,10 +155,9 @@ def _named(budget: Budget) -> str:
 
 def _limit_rows(limits: PlanLimits, now: float) -> list[list[str]]:
     """A window that has reset since says nothing about today."""
-    plan = one_line(" ".join(filter(None, (limits.source, limits.account, limits.limit_id))))
     return [
         [
-            f"{plan} {window_name(each)}",
+            f"{plan_name(limits)} {window_name(each)}",
             f"{each.used_percent:.0f}%",
             _when(each.resets_at),
             _when(limits.read_at),

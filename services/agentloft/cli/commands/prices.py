@@ -8,8 +8,9 @@ import typer
 from msgspec.structs import astuple
 
 from agentloft.cli.clients.ledger import fresh_ledger
+from agentloft.cli.output.spending import cost_of
 from agentloft.cli.output.tables import print_table
-from agentloft.cli.output.terminal import print_json
+from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.config import load_config
 from agentloft.core.cost_text import dollars
 from agentloft.core.errors import NotFoundError
@@ -17,6 +18,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, encodable, one_line
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.prices.gaps import missing_rates, models_in_use, pricing_advice, unused_overrides
 from agentloft.ledger.prices.listing import ListedModel, ListedRates, listed_model
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices
 from agentloft.ledger.reports import total, unpriced_models
@@ -38,18 +40,24 @@ def show(
     if context.invoked_subcommand:
         return
     with fresh_ledger() as ledger:
-        used = (name for (name,) in ledger.database.execute("SELECT DISTINCT model FROM rollup"))
-        names = [encodable(model)] if model else sorted({*used, *ledger.prices.overrides})
-        found = {name: ledger.prices.find(name) for name in names}
+        book, used = ledger.prices, models_in_use(ledger.database)
+        idle_tables = {*book.overrides} - {book.table_of(name) for name in used}
+        names = [encodable(model)] if model else sorted({*used, *filter(book.find, idle_tables)})
+        found = {name: book.find(name) for name in names}
         unpriced = unpriced_models(ledger.database, Scope())
+        missing = missing_rates(ledger.database, book, used)
+        for doubt in unused_overrides(ledger.database, book):
+            warn(doubt)
     if model and not any(found.values()):
         raise NotFoundError(f"There is no price for the model {one_line(model, 100)!r}. {HOW_TO_PRICE}")
     if as_json:
-        print_json({"models": [listed_model(name, prices) for name, prices in found.items()]})
+        print_json({"models": [listed_model(name, book) for name in names]})
     elif model:
-        _print_in_full(listed_model(*found.popitem()))
+        _print_in_full(listed_model(names[0], book))
     elif found:
         _print_current(found, unpriced)
+        for advice in pricing_advice(unpriced, missing):
+            print(advice)
     else:
         print("No model has been used yet. `agentloft prices --model NAME` shows any model's rates.")
 
@@ -64,14 +72,14 @@ def update(
     paths = Paths.from_environment()
     settings = load_config(paths).settings
     with open_ledger(paths, settings) as ledger:
-        before = total(ledger.database, Scope()).dollars
+        before = total(ledger.database, Scope()).usage()
         catalog = fetch_prices(paths, url)
         ledger.apply(settings)
-        after, unpriced = total(ledger.database, Scope()).dollars, unpriced_models(ledger.database, Scope())
-    change = "is unchanged" if before == after else f"went from {dollars(before)} to {dollars(after)}"
+        after, unpriced = total(ledger.database, Scope()).usage(), unpriced_models(ledger.database, Scope())
+    change = "is unchanged" if before == after else f"went from {cost_of(before)} to {cost_of(after)}"
     print(f"Fetched the prices of {counted(len(catalog.models), 'model')}. The cost of your history {change}.")
     if unpriced:
-        print(f"Still unpriced: {one_line(', '.join(unpriced), 1000)}. Add your own rates to {paths.config}.")
+        print(f"Still unpriced: {one_line(', '.join(unpriced), 1000)}. `agentloft prices` says how to price them.")
 
 
 def _print_current(found: dict[str, ModelPrices | None], unpriced: dict[str, int]) -> None:
@@ -88,12 +96,10 @@ def _print_current(found: dict[str, ModelPrices | None], unpriced: dict[str, int
         print(f"{LEGEND}\nThese are today's standard rates. `agentloft prices --model NAME` shows them all.")
     for name, prices in found.items():
         if name in unpriced:
-            cause = "no rate for its speed tier; set fast_multiplier" if prices else "unpriced"
+            cause = "partly unpriced" if prices else "unpriced"
             print(f"{one_line(name)}: {cause} ({counted(unpriced[name], 'token')}).")
         elif not prices:
             print(f"{one_line(name)}: no list price, so the cost that the agent logged is used.")
-    if unpriced:
-        print(HOW_TO_PRICE)
 
 
 def _print_in_full(model: ListedModel) -> None:

@@ -43,5 +43,5 @@ def command(
 
 def _row(session: Session) -> list[str]:
     started = f"{session.started_at.astimezone():%Y-%m-%d %H:%M}" if session.started_at else ""
-    cost = cost_text(session.cost, session.unpriced_tokens)
+    cost = cost_text(session.cost, session.unpriced_tokens, session.output_is_floor)
     return [session.short_id, started, session.source, session.project or "", session.title or "", cost]

@@ -14,6 +14,7 @@ from agentloft.core.spending import Grouping, Report
 from agentloft.core.text import counted, one_line
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.periods import parse_zone, span_of_dates
+from agentloft.ledger.prices.gaps import missing_rates, unused_overrides
 from agentloft.ledger.reports import report, unpriced_models
 from agentloft.ledger.scope import check_names, find_scope
 from agentloft.sources.registry import load_sources
@@ -51,9 +52,12 @@ def command(
         database = ledger.database
         scope = replace(find_scope(database, load_sources(), agent_id=agent, **filters), span=span)
         answer = report(database, scope, by, zone)
+        answer.missing_rates = missing_rates(database, ledger.prices, answer.unpriced_models)
         for doubt in () if answer.rows else check_names(database, scope):
             warn(doubt)
         _name_left_out(answer)
+        for doubt in unused_overrides(database, ledger.prices):
+            warn(doubt)
         if as_json:
             print_json(answer)
             return

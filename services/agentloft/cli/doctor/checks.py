@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Paths, Settings], Iterator[Finding]]] = {
     "ports": network.check_ports,
     "lan": network.check_lan,
     "ledger": installation.check_ledger,
+    "limits": installation.check_plan_limits,
     "hub": hub.check_hub,
     "mcp": agents.check_registrations,
 }

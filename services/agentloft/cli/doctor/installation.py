@@ -7,15 +7,17 @@ from collections.abc import Iterator
 
 from agentloft.cli.clients.services import all_statuses
 from agentloft.cli.doctor.finding import Finding
+from agentloft.cli.output.spending import future_limits_text
 from agentloft.core.config import VARIABLE_PREFIX, load_config
+from agentloft.core.plan_limits import future_limits
 from agentloft.core.setting_names import LIKENESS, may_concern_privacy
 from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ledger.automatic_backups import lost_ledger_notice
-from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.masks import explain_unmatched, unmatched
-from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.prices.gaps import missing_rates, models_in_use, pricing_advice, unused_overrides
 from agentloft.ledger.reports import total, unpriced_models
 from agentloft.ledger.scope import Scope, listing
 from agentloft.sources.registry import unknown_sources
@@ -62,11 +64,27 @@ def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
             yield Finding.of_error("ledger", notice)
         for entry in unmatched(ledger.database, settings.hidden_projects):
             yield Finding("settings", "note", explain_unmatched(entry), "`agentloft usage --by project` lists them.")
-        if unpriced := unpriced_models(ledger.database, Scope()):
-            text = f"Costs leave out {counted(sum(unpriced.values()), 'token')} of {listing(list(unpriced))}."
-            yield Finding("prices", "problem", text, HOW_TO_PRICE)
-        else:
-            yield Finding("prices", "ok", "Every call has a price.")
+        yield from _check_prices(ledger)
+
+
+def check_plan_limits(paths: Paths, _: Settings) -> Iterator[Finding]:
+    for limits in future_limits(paths):
+        yield Finding("limits", "note", future_limits_text(limits), "Check the clock of the machine that logged it.")
+
+
+def _check_prices(ledger: Ledger) -> Iterator[Finding]:
+    unpriced = unpriced_models(ledger.database, Scope())
+    missing = missing_rates(ledger.database, ledger.prices, models_in_use(ledger.database))
+    advice = " ".join(pricing_advice(unpriced, missing))
+    if unpriced:
+        text = f"Costs leave out {counted(sum(unpriced.values()), 'token')} of {listing(list(unpriced))}."
+        yield Finding("prices", "problem", text, advice)
+    elif missing:
+        yield Finding("prices", "problem", "Costs leave out some web searches.", advice)
+    else:
+        yield Finding("prices", "ok", "Every call has a price.")
+    # It may be for a model that is yet to be used.
+    yield from (Finding("prices", "note", doubt) for doubt in unused_overrides(ledger.database, ledger.prices))
 
 
 def _misspelt_variables() -> Iterator[str]:

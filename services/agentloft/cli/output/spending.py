@@ -1,11 +1,28 @@
 """Costs and limits in the words that several commands share."""
 
 from agentloft.core.cost_text import cost_text
-from agentloft.core.spending import LimitWindow, ReportRow
+from agentloft.core.model import Usage
+from agentloft.core.spending import BudgetStatus, LimitWindow, PlanLimits
+from agentloft.core.text import one_line
+
+FLOOR_NOTE = "≥ marks a floor: more was spent than the logs tell."
 
 
-def cost_of(row: ReportRow) -> str:
-    return cost_text(row.total_cost, row.unpriced_tokens, row.output_is_floor)
+def cost_of(usage: Usage) -> str:
+    return cost_text(usage.total_cost, usage.unpriced_tokens, usage.output_is_floor)
+
+
+def percent_used(budget: BudgetStatus) -> str:
+    return f"{'≥' * budget.is_lower_bound}{int(budget.percentage_used)}%"
+
+
+def plan_name(limits: PlanLimits) -> str:
+    return one_line(" ".join(filter(None, (limits.source, limits.account, limits.limit_id))))
+
+
+def future_limits_text(limits: PlanLimits) -> str:
+    date = f"{limits.read_at:%Y-%m-%d %H:%M} UTC"
+    return f"A reading of the plan limits of {plan_name(limits)} is left out: its date, {date}, is in the future."
 
 
 def window_name(window: LimitWindow) -> str:

@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from agentloft.cli.output.spending import cost_of
+from agentloft.cli.output.spending import FLOOR_NOTE, cost_of
 from agentloft.cli.output.tables import table_lines, table_width
-from agentloft.core.cost_text import dollars
+from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
 from agentloft.core.text import counted, one_line
-from agentloft.ledger.prices.book import HOW_TO_PRICE
+from agentloft.ledger.prices.gaps import pricing_advice
 from agentloft.ledger.sessions import short_id
 
 CSV_FIELDS = (
@@ -37,7 +37,7 @@ FIGURES: dict[str, Callable[[ReportRow], str]] = {
     "Tokens": lambda row: _abbreviated(
         row.input_tokens + row.output_tokens + row.cache_read_tokens + row.cache_write_tokens, row.output_is_floor
     ),
-    "Subagents": lambda row: dollars(row.subagent_cost) if row.subagent_cost else "",
+    "Subagents": lambda row: _subagent_cost(row) if row.subagent_cost else "",
     "Cost": cost_of,
 }
 
@@ -46,11 +46,14 @@ def print_csv(report: Report, by: Grouping) -> None:
     """With no row of totals, which a spreadsheet would add to the others."""
     texts = ["key", "label"] if by == "session" else ["key"]
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow([by, *texts[1:], *CSV_FIELDS])
-    for row in msgspec.to_builtins(report.rows):
-        writer.writerow(
-            [*(_as_text(row[name] or "") for name in texts), *(_as_value(row[name]) for name in CSV_FIELDS)]
+    writer.writerow([by, *texts[1:], *CSV_FIELDS, "costText"])
+    for row in report.rows:
+        cells = msgspec.to_builtins(row)
+        names, figures = (
+            (_as_text(cells[name] or "") for name in texts),
+            (_as_value(cells[name]) for name in CSV_FIELDS),
         )
+        writer.writerow([*names, *figures, cost_of(row)])
 
 
 def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
@@ -78,21 +81,28 @@ def _name(row: ReportRow, by: Grouping) -> str:
     return one_line(f"{short_id(row.key)} {row.label or ''}" if by == "session" else row.key)
 
 
+def _subagent_cost(row: ReportRow) -> str:
+    """What is missing from the whole may be theirs."""
+    return at_least(row.subagent_cost, row.output_is_floor or row.unpriced_tokens > 0)
+
+
 def _abbreviated(tokens: int, is_floor: bool = False) -> str:
     units = (f"{tokens / size:.1f}{unit}" for unit, size in UNITS if tokens >= size * 0.99995)
     return ("≥" if is_floor else "") + next(units, str(tokens))
 
 
 def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterator[str]:
-    yield LIST_PRICE_NOTE + (f" Subagents spent {dollars(total.subagent_cost)}." if total.subagent_cost else "")
+    yield LIST_PRICE_NOTE + (f" Subagents spent {_subagent_cost(total)}." if total.subagent_cost else "")
+    if unlogged := total.unlogged.total_cost:
+        yield f"Titles and compaction cost {dollars(unlogged)} of the total, known from the agent's closing total."
     if report.output_is_floor:
-        yield "≥ marks a floor: some responses never logged their final output count."
+        yield FLOOR_NOTE
     if report.uncertain_calls:
         yield f"Known only from a fork's replay, and dated by the fork: {counted(report.uncertain_calls, 'call')}."
     if unpriced:
         models = ", ".join(f"{one_line(model, 80)} ({counted(tokens, 'token')})" for model, tokens in unpriced.items())
         yield f"Unpriced, so not in the cost: {models}."
-        yield HOW_TO_PRICE
+        yield from pricing_advice(unpriced, report.missing_rates)
 
 
 def _as_text(text: str) -> str:

@@ -1,5 +1,6 @@
 """The price of a call: the user's own rates first, then genai-prices, then what we know that it lacks."""
 
+import re
 from collections.abc import Mapping
 
 import msgspec
@@ -11,12 +12,18 @@ from agentloft.core.settings import PriceOverride
 from agentloft.core.system.paths import Paths
 from agentloft.ledger.prices.catalog import Catalogs, fetched_file
 from agentloft.ledger.prices.names import BEDROCK, MAKERS, Spelling, spelling_of
+from agentloft.ledger.prices.overrides import overridden, table_for
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices, Period, Rates
+
+# Raise it with any change to how `cost` uses the rates, so that stored calls are priced again.
+RULES = 2
 
 NANOS_PER_DOLLAR = 1_000_000_000
 REGIONAL_SURCHARGE = 1.1
-# Multiples of the input rate, for an override that gives no cache rates: read, write, write for an hour.
-USUAL_CACHE_MULTIPLES = 0.1, 1.25, 2.0
+# By what follows the `+` in a call's tier: where the model was made to run.
+REGION_MULTIPLES = {"": 1.0, "us": 1.1}
+# A logged cost is damage if it is above a dollar, plus this many dollars a token.
+DEAREST_TOKEN = 0.001
 HOW_TO_PRICE = (
     'Run `agentloft prices update`, or add a [prices."MODEL"] table with input and output rates to config.toml.'
 )
@@ -29,6 +36,10 @@ MISSING_MODELS = {
     ),
 }
 MISSING_FAST_MULTIPLES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6, "claude-opus-5-6": 2}
+FREE = ModelPrices({STANDARD: (Period(0, (Rates(0, 0, 0, 0, 0, 0),)),)}, None, "OpenRouter's free variant")
+# OpenAI and Anthropic each have one fee for all their models. The list gives it only for some.
+USUAL_SEARCH_FEE = 10.0
+_HAS_USUAL_SEARCH_FEE = re.compile(r"claude-|gpt-(?!oss)|chatgpt-|codex-|o\d(-|$)")
 
 
 class PriceBook:
@@ -45,39 +56,69 @@ class PriceBook:
 
     def cost(self, call: Call) -> int | None:
         """In billionths of a dollar; None if we do not know."""
+        if not call.searches:
+            return self._cost_of_tokens(call)
+        fee = self.search_fee(call.model, call.at)
+        has_tokens = call.input or call.output or call.cache_read or call.cache_write
+        tokens = self._cost_of_tokens(call) if has_tokens else 0
+        if fee is None or tokens is None:
+            return None
+        return tokens + round(call.searches * fee * NANOS_PER_DOLLAR / 1000)
+
+    def search_fee(self, model: str, at: int) -> float | None:
+        """USD per thousand, in every tier."""
+        prices = self.find(model)
+        if prices and prices.search_fee is not None:
+            return prices.search_fee
+        if prices and (rates := prices.rates(STANDARD, at)) and rates.per_thousand_searches:
+            return rates.per_thousand_searches
+        return USUAL_SEARCH_FEE if _HAS_USUAL_SEARCH_FEE.match(spelling_of(model).names[0]) else None
+
+    def edition(self, model: str) -> int:
+        """Changes whenever the cost of any call of the model may."""
+        if model not in self._editions:
+            prices = self.find(model)
+            facts = RULES, REGION_MULTIPLES, prices and prices.tiers, self.search_fee(model, 0)
+            self._editions[model] = short_hash(msgspec.json.encode(facts).decode())
+        return self._editions[model]
+
+    def find(self, model: str) -> ModelPrices | None:
+        if model not in self._found:
+            spelling = spelling_of(model)
+            prices, tier = self._listed(spelling), spelling.tier
+            if (table := table_for(model, self.overrides, is_listed=prices is not None)) is not None:
+                if spelling_of(table).tier:  # then its rates are those of the tier
+                    prices, tier = prices and prices.only(tier), STANDARD
+                prices = overridden(prices, self.overrides[table])
+            self._found[model] = prices and prices.only(tier)
+        return self._found[model]
+
+    def table_of(self, model: str) -> str | None:
+        """The name of the override that applies to a model."""
+        return table_for(model, self.overrides, is_listed=self._listed(spelling_of(model)) is not None)
+
+    def _cost_of_tokens(self, call: Call) -> int | None:
         prices = self._found.get(call.model) or self.find(call.model)
-        rates = prices.rates(call.tier, call.at, call.input + call.cache_read + call.cache_write) if prices else None
-        if rates is None:
-            return round(call.logged_cost * NANOS_PER_DOLLAR) or None
+        if prices is None:
+            return _logged_cost(call)
+        speed, _, region = call.tier.partition("+")
+        # A sum of several requests says nothing of the size of any.
+        context = 0 if call.unlogged else call.input + call.cache_read + call.cache_write
+        rates = prices.rates(speed, call.at, context)
+        if rates is None or region not in REGION_MULTIPLES:
+            return None
         millionths = (
             call.input * rates.input
             + call.output * rates.output
             + call.cache_read * rates.cache_read
             + (call.cache_write - call.cache_write_1h) * rates.cache_write
             + call.cache_write_1h * rates.cache_write_1h
-            + call.searches * 1000 * rates.per_thousand_searches
         )
-        return round(millionths * 1000)
-
-    def edition(self, model: str) -> int:
-        """Changes whenever any of the model's rates does."""
-        if model not in self._editions:
-            prices = self.find(model)
-            self._editions[model] = short_hash(msgspec.json.encode(prices and prices.tiers).decode())
-        return self._editions[model]
-
-    def find(self, model: str) -> ModelPrices | None:
-        if model not in self._found:
-            spelling = spelling_of(model)
-            listed, override = self._listed(spelling), self._override(model, spelling)
-            self._found[model] = _overridden(listed, override) if override else listed
-        return self._found[model]
-
-    def _override(self, model: str, spelling: Spelling) -> PriceOverride | None:
-        by_name = {spelling_of(name).names[0]: each for name, each in self.overrides.items() if "/" not in name}
-        return self.overrides.get(model) or next(filter(None, map(by_name.get, spelling.names)), None)
+        return round(millionths * REGION_MULTIPLES[region] * 1000)
 
     def _listed(self, spelling: Spelling) -> ModelPrices | None:
+        if spelling.free:
+            return FREE
         catalogs = self.catalogs.load()
         found = (catalog.find(MAKERS, name) for name in spelling.names for catalog in catalogs)
         prices = next(filter(None, found), None) or MISSING_MODELS.get(spelling.names[-1])
@@ -90,25 +131,15 @@ class PriceBook:
             return None
         if multiple := MISSING_FAST_MULTIPLES.get(spelling.names[-1]):
             prices = replace(prices, tiers={"fast": prices.scaled(multiple), **prices.tiers})
-        if spelling.regional:
+        if spelling.surcharged:
             tiers = {tier: prices.scaled(REGIONAL_SURCHARGE, tier) for tier in prices.tiers}
             prices = replace(prices, tiers=tiers, origin=f"{prices.origin}, plus 10% for a regional route")
         return prices
 
 
-def _overridden(listed: ModelPrices | None, override: PriceOverride) -> ModelPrices:
-    given = override.cache_read, override.cache_write, override.cache_write_1h
-    read, write, for_an_hour = (
-        round(override.input * multiple, 9) if rate is None else rate
-        for rate, multiple in zip(given, USUAL_CACHE_MULTIPLES, strict=True)
-    )
-    latest = {tier: periods[-1].bands[0] for tier, periods in listed.tiers.items()} if listed else {}
-    searches = latest[STANDARD].per_thousand_searches if latest else 0
-    standard = Period(0, (Rates(0, override.input, override.output, read, write, for_an_hour, searches),))
-    # Speed tiers keep their listed multiples.
-    multiples = {tier: rates.input / (latest[STANDARD].input or 1) for tier, rates in latest.items()}
-    if override.fast_multiplier:
-        multiples |= dict.fromkeys(("fast", "priority"), override.fast_multiplier)
-    tiers: dict[str, tuple[Period, ...]] = {tier: (standard.times(factor),) for tier, factor in multiples.items()}
-    window = override.context_window or (listed.context_window if listed else None)
-    return ModelPrices(tiers | {STANDARD: (standard,)}, window, "config.toml")
+def _logged_cost(call: Call) -> int | None:
+    """An agent works it out from its own standard rates, so it says nothing of another tier."""
+    tokens = call.input + call.output + call.cache_read + call.cache_write
+    if call.tier or not 0 < call.logged_cost <= 1 + tokens * DEAREST_TOKEN:
+        return None
+    return round(call.logged_cost * NANOS_PER_DOLLAR) or None

@@ -21,8 +21,10 @@ from agentloft.ledger.prices.rates import ModelPrices
 if TYPE_CHECKING:
     from subprocess import Popen
 
-# Raise it with any change to `Catalog` or to the conversion.
+# Raise it when an older file cannot be read as a `Catalog`. The user then has to fetch prices again.
 FORMAT = 1
+# Raise it with any change to `Catalog` or to the conversion.
+CONVERSION = 2
 
 
 class Catalog(msgspec.Struct):
@@ -60,7 +62,7 @@ class Catalogs:
                 message("prices.missing", "The package genai-prices is missing. Install agentloft again.")
             )
         self._installed = Path(spec.origin).with_name("data.py").stat()
-        self._cache = paths.data / "prices" / f"bundled-{FORMAT}-{self._installed.st_size}.json"
+        self._cache = paths.data / "prices" / f"bundled-{CONVERSION}-{self._installed.st_size}.json"
         self._fetched = fetched_file(paths)
         self._conversion: Popen[bytes] | None = None
         self._loaded: list[Catalog] = []

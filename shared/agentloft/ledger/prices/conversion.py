@@ -15,7 +15,8 @@ from agentloft.ledger.prices.catalog import Catalog, fetched_file
 from agentloft.ledger.prices.names import BEDROCK, MAKERS
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices, Period, Rates
 
-TIERS = {"fast": {"speed": "fast"}, "priority": {"service_tier": "priority"}, "flex": {"service_tier": "flex"}}
+# The conditions of the list whose values are tiers.
+TIER_CONDITIONS = "speed", "service_tier", "processing"
 PRICE_KEYS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok")
 
 
@@ -70,10 +71,21 @@ def _model_prices(model: Any, provider: str) -> ModelPrices | None:
         return None
     # The first price also holds before any condition does.
     tiers = {STANDARD: (Period(0, standard[0].bands), *standard[1:])}
-    for tier, context in TIERS.items():
-        if variants := [variant for variant in model.price_variants or () if variant.when == context]:
-            tiers[tier] = _tier_periods(model, provider, context, variants)
+    for tier, context in _tier_contexts(model).items():
+        variants = [variant for variant in model.price_variants if variant.when == context]
+        tiers[tier] = _tier_periods(model, provider, context, variants)
+    if provider == "openai" and (fast := tiers.get("fast") or tiers.get("priority")):  # two names for one tier
+        tiers = {**tiers, "fast": tiers.get("fast", fast), "priority": tiers.get("priority", fast)}
     return ModelPrices(tiers, model.context_window)
+
+
+def _tier_contexts(model: Any) -> dict[str, dict[str, str]]:
+    return {
+        str(tier).lower(): variant.when
+        for variant in model.price_variants or ()
+        for condition, tier in variant.when.items()
+        if len(variant.when) == 1 and condition in TIER_CONDITIONS and tier != "default"
+    }
 
 
 def _tier_periods(model: Any, provider: str, context: dict[str, str], variants: list[Any]) -> tuple[Period, ...]:

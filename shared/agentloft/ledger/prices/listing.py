@@ -3,11 +3,11 @@
 from datetime import date
 
 from msgspec import field
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from agentloft.core.clock import moment
 from agentloft.core.model import Shape
-from agentloft.ledger.prices.rates import ModelPrices
+from agentloft.ledger.prices.book import PriceBook
 
 
 class ListedRates(Shape):
@@ -34,7 +34,8 @@ class ListedModel(Shape):
     rates: list[ListedRates]
 
 
-def listed_model(name: str, prices: ModelPrices | None) -> ListedModel:
+def listed_model(name: str, book: PriceBook) -> ListedModel:
+    prices = book.find(name)
     if prices is None:
         return ListedModel(name, None, None, [])
     rates = []
@@ -43,5 +44,7 @@ def listed_model(name: str, prices: ModelPrices | None) -> ListedModel:
             if before is None or (period.bands, period.hours) != (before.bands, before.hours):
                 since = moment(period.start / 1000).date() if period.start else None
                 hours = "-".join(f"{moment(at / 1000):%H:%M}" for at in period.hours or ()) or None
-                rates += [ListedRates(tier or "standard", since, hours, *astuple(band)) for band in period.bands]
+                fee = book.search_fee(name, period.start) or 0.0
+                bands = (replace(band, per_thousand_searches=fee) for band in period.bands)
+                rates += [ListedRates(tier or "standard", since, hours, *astuple(band)) for band in bands]
     return ListedModel(name, prices.origin, prices.context_window, rates)

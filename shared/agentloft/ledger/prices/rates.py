@@ -1,7 +1,7 @@
 """What a model costs, in one shape for every origin."""
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 STANDARD = ""
 DAY_MILLISECONDS = 86_400_000
@@ -44,6 +44,8 @@ class ModelPrices(Struct, frozen=True, array_like=True):
     tiers: dict[str, tuple[Period, ...]]
     context_window: int | None = None
     origin: str = ""
+    # The user's own fee for a thousand searches. It may be zero, which in `Rates` means that none is listed.
+    search_fee: float | None = None
 
     def rates(self, tier: str, at: int, context: int = 0) -> Rates | None:
         for period in reversed(self.tiers.get(tier, ())):
@@ -52,6 +54,13 @@ class ModelPrices(Struct, frozen=True, array_like=True):
                     if context > band.above or not band.above:
                         return band
         return None
+
+    def only(self, tier: str) -> "ModelPrices | None":
+        """For a name that stands for one of the model's tiers."""
+        if tier == STANDARD:
+            return self
+        periods = self.tiers.get(tier)
+        return replace(self, tiers={STANDARD: periods, tier: periods}) if periods else None
 
     def scaled(self, factor: float, tier: str = STANDARD) -> tuple[Period, ...]:
         return tuple(period.times(factor) for period in self.tiers[tier])

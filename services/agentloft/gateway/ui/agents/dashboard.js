@@ -99,7 +99,7 @@ function figures(agent, usage) {
     "dl.card-figures",
     { title: costNotes(agent).join("\n") || null },
     figure(t("column.cost"), costText(agent)),
-    figure(t("column.burn"), agent.burnRate ? burnRate(agent.burnRate) : null),
+    figure(t("column.burn"), agent.burnRate ? burnRate(agent.burnRate, agent.usage) : null),
     figure(t("column.tokens"), compact(totalTokens(usage))),
     figure(t("column.context"), contextGauge(agent)),
   );

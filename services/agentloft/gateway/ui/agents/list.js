@@ -90,7 +90,7 @@ function agentRow(agent, peerName) {
       "td.cell-cost.number",
       { title: costNotes(agent).join("\n") || null },
       h("strong", null, costText(agent)),
-      h("span.faint", null, joined(agent.burnRate ? burnRate(agent.burnRate) : null, tokensText(agent))),
+      h("span.faint", null, joined(agent.burnRate ? burnRate(agent.burnRate, agent.usage) : null, tokensText(agent))),
     ),
   );
 }

@@ -5,8 +5,9 @@ import {
   burnRate,
   clockTime,
   compact,
+  costOf,
+  isLowerBound,
   joined,
-  knownCost,
   money,
   percent,
   sourceName,
@@ -95,8 +96,8 @@ export function terminalText({ tty, tmuxPane, pid }) {
 }
 
 /** @param {Agent} agent */
-export function costText({ usage, outputIsFloor }) {
-  return usage ? knownCost(usage.totalCost, usage.unpricedTokens, outputIsFloor) : "";
+export function costText({ usage }) {
+  return usage ? costOf(usage) : "";
 }
 
 /** @param {Agent} agent */
@@ -105,10 +106,11 @@ export function tokensText({ usage }) {
 }
 
 /** @param {Agent} agent The lines that explain its cost. */
-export function costNotes({ usage, subagentCost, outputIsFloor }) {
+export function costNotes({ usage, subagentCost }) {
   return [
-    subagentCost && t("subagentShare", { cost: money(subagentCost) }),
-    outputIsFloor && t("floor"),
+    subagentCost && t("subagentShare", { cost: money(subagentCost, isLowerBound(usage)) }),
+    usage?.unlogged.totalCost && t("unlogged", { cost: money(usage.unlogged.totalCost) }),
+    usage?.outputIsFloor && t("floor"),
     usage?.unpricedTokens && t("unpricedTokens", { amount: compact(usage.unpricedTokens) }),
   ].filter(Boolean);
 }
@@ -147,7 +149,7 @@ export function details(agent, subagent, peerName) {
         joined(sourceName(agent.source), accountText(agent), agent.model),
         joined(
           costText(agent),
-          agent.burnRate ? burnRate(agent.burnRate) : null,
+          agent.burnRate ? burnRate(agent.burnRate, agent.usage) : null,
           context?.window ? t("contextFull", { percent: percent((100 * context.tokens) / context.window) }) : null,
         ),
       ];

@@ -3,7 +3,7 @@
 import { t } from "./messages.js";
 import { state } from "./store.js";
 
-/** @import { Usage } from "./types.js" */
+/** @import { Marks, Usage } from "./types.js" */
 
 const DAY_MS = 86_400_000;
 const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
@@ -26,8 +26,23 @@ const dateFormats = new Map();
  * @param {boolean | null} [isFloor] Marks a lower bound.
  */
 export function money(usd, isFloor = false) {
-  if (usd > 0 && usd < 0.005) return "<$0.01";
-  return `${isFloor ? "≥" : ""}${DOLLARS.format(usd)}`;
+  if (isFloor) return `≥${DOLLARS.format(usd)}`;
+  return usd > 0 && usd < 0.005 ? "<$0.01" : DOLLARS.format(usd);
+}
+
+/** @param {Marks | null | undefined} marks True if more was spent than the cost beside them says. */
+export function isLowerBound(marks) {
+  return Boolean(marks?.outputIsFloor || marks?.unpricedTokens);
+}
+
+/**
+ * @param {Pick<Usage, "totalCost" | keyof Marks>[]} usages
+ * @returns {string} What they cost together.
+ */
+export function costOf(...usages) {
+  const cost = usages.reduce((sum, each) => sum + each.totalCost, 0);
+  const unpricedTokens = usages.reduce((sum, each) => sum + each.unpricedTokens, 0);
+  return knownCost(cost, unpricedTokens, usages.some(isLowerBound));
 }
 
 /**
@@ -40,9 +55,12 @@ export function knownCost(usd, unpricedTokens, isFloor = false) {
   return unpricedTokens && !usd ? t("unpriced") : money(usd, isFloor || unpricedTokens > 0);
 }
 
-/** @param {number} usdPerHour */
-export function burnRate(usdPerHour) {
-  return t("perHour", { cost: money(usdPerHour) });
+/**
+ * @param {number} usdPerHour
+ * @param {Marks | null} marks Of the spending that it is the rate of.
+ */
+export function burnRate(usdPerHour, marks) {
+  return t("perHour", { cost: money(usdPerHour, isLowerBound(marks)) });
 }
 
 /** @param {number} count As in 1.24M. */

@@ -19,7 +19,11 @@
  * @property {number} cacheWriteTokens
  * @property {number} totalCost
  * @property {number} unpricedTokens
+ * @property {boolean} outputIsFloor More was spent than the logs tell.
+ * @property {{ totalCost: number }} unlogged The part that only an agent's closing total reveals.
  */
+
+/** @typedef {Pick<Usage, "unpricedTokens" | "outputIsFloor">} Marks */
 
 /**
  * @typedef {object} Subagent
@@ -171,10 +175,12 @@
  */
 
 /**
- * @typedef {Usage & { key: string, subagentCost: number, outputIsFloor: boolean, id: string | null,
+ * @typedef {Usage & { key: string, subagentCost: number, id: string | null,
  *   label: string | null, parts: Record<string, number> | null }} ReportRow
  * @typedef {{ totals: Usage, rows: ReportRow[], unpricedModels: string[], outputIsFloor: boolean,
- *   uncertainCalls: number }} Report
+ *   uncertainCalls: number, missingRates?: MissingRate[], leftOut?: LeftOut[] }} Report An older hub gives less.
+ * @typedef {{ model: string, tier: string | null }} MissingRate Without a tier, the fee for web searches.
+ * @typedef {{ session: string, cause: "future" | "count", calls: number }} LeftOut
  */
 
 /**
@@ -187,6 +193,8 @@
  * @property {number} used
  * @property {number} remaining
  * @property {number} percentageUsed
+ * @property {number} unpricedTokens
+ * @property {boolean} outputIsFloor
  * @property {number} burnRate
  * @property {string | null} runsOutAt
  * @property {string | null} resetsAt

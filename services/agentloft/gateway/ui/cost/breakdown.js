@@ -1,7 +1,7 @@
 // One table of where the money went, the highest cost first.
 
 import { h } from "../core/dom.js";
-import { compact, money, totalTokens } from "../core/format.js";
+import { compact, costOf, isLowerBound, money, totalTokens } from "../core/format.js";
 import { href } from "../core/router.js";
 import { redraw } from "../core/store.js";
 import { panel } from "../core/widgets.js";
@@ -82,14 +82,10 @@ function tableRow(grouping, row, highest) {
         h(link ? "a.truncate" : "span.truncate", { href: link, title: name }, name),
         grouping === "session" &&
           row.subagentCost > 0 &&
-          h("span.faint.number", null, t("subagents", { cost: money(row.subagentCost) })),
+          h("span.faint.number", null, t("subagents", { cost: money(row.subagentCost, isLowerBound(row)) })),
       ),
     ),
     h("td.faint.number", null, compact(totalTokens(row))),
-    h(
-      "td.number",
-      null,
-      isUnpriced ? h("span.tag", { "data-tone": "blocked" }, t("unpriced")) : money(row.totalCost, row.outputIsFloor),
-    ),
+    h("td.number", null, isUnpriced ? h("span.tag", { "data-tone": "blocked" }, t("unpriced")) : costOf(row)),
   );
 }

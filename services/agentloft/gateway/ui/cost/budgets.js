@@ -2,13 +2,13 @@
 
 import { errorText, send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { burnRate, clockTime, money, percent } from "../core/format.js";
+import { burnRate, clockTime, compact, isLowerBound, money } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { redraw } from "../core/store.js";
 import { iconButton, meter, panel, select } from "../core/widgets.js";
 import { t } from "./messages.js";
 import { apiOf } from "./reports.js";
-import { budgetName } from "./words.js";
+import { budgetName, percentUsed } from "./words.js";
 
 /** @import { Budget, Report } from "../core/types.js" */
 /** @import { Reports } from "./reports.js" */
@@ -88,7 +88,7 @@ function budgetItem(budget, reports, reload) {
       "div.budget-line",
       null,
       h("strong.truncate", { title: name }, name),
-      h("span.number", null, `${money(used)} / $`),
+      h("span.number", null, `${money(used, isLowerBound(budget))} / $`),
       h("input.field.number", {
         ...limitProps(id),
         value: String(limit),
@@ -98,17 +98,22 @@ function budgetItem(budget, reports, reload) {
       }),
       !reports.readOnly && iconButton("close", t("budget.remove", { name }), { onclick: remove }),
     ),
-    h("div.budget-line", null, meter(percentageUsed), h("strong.number", null, percent(percentageUsed))),
+    h("div.budget-line", null, meter(percentageUsed), h("strong.number", null, percentUsed(budget))),
     h("p.faint", null, outlook(budget)),
     problem(id),
   );
 }
 
 /** @param {Budget} budget */
-function outlook({ used, limit, remaining, burnRate: rate, runsOutAt, resetsAt }) {
+function outlook(budget) {
+  const { used, limit, remaining, unpricedTokens, burnRate: rate, runsOutAt, resetsAt } = budget;
+  const isBound = isLowerBound(budget);
   const parts = [
-    used > limit ? t("budget.over", { cost: money(used - limit) }) : t("budget.left", { cost: money(remaining) }),
-    rate > 0 && burnRate(rate),
+    used > limit
+      ? t("budget.over", { cost: money(used - limit, isBound) })
+      : t(isBound ? "budget.leftAtMost" : "budget.left", { cost: money(remaining) }),
+    unpricedTokens > 0 && t("budget.unpriced", { amount: compact(unpricedTokens) }),
+    rate > 0 && burnRate(rate, budget),
     used < limit && runsOutAt && t("budget.runsOut", { time: clockTime(runsOutAt) }),
     resetsAt && t("budget.resets", { time: clockTime(resetsAt) }),
   ];

@@ -1,7 +1,7 @@
 // Cost over time as stacked bars. Pointing at a bar, or stepping with the arrow keys, reads it out.
 
 import { h } from "../core/dom.js";
-import { compact, dateText, money } from "../core/format.js";
+import { compact, costOf, dateText, isLowerBound, money } from "../core/format.js";
 import { redraw } from "../core/store.js";
 import { panel } from "../core/widgets.js";
 import { dateOf, daysAgo, daysSinceMonday } from "./calendar.js";
@@ -10,7 +10,7 @@ import { firstDayOf, hrefWith, SPLITS } from "./reports.js";
 import { keyName } from "./words.js";
 
 /** @import { Reports } from "./reports.js" */
-/** @typedef {{ key: string, label: string, total: number, isFloor: boolean, parts: number[] }} Bar */
+/** @typedef {{ key: string, label: string, total: number, cost: string, isFloor: boolean, parts: number[] }} Bar */
 
 const NAMED_SERIES = 5;
 const GRID_STEPS = 4;
@@ -61,7 +61,8 @@ function stack({ days, weeks, choice, recentSince }) {
       key,
       label: weeks ? t("chart.weekOf", { date }) : date,
       total: row?.totalCost ?? 0,
-      isFloor: row?.outputIsFloor ?? false,
+      cost: row ? costOf(row) : money(0),
+      isFloor: isLowerBound(row),
       parts: groups.map((names) => names.reduce((sum, name) => sum + (costs.get(name) ?? 0), 0)),
     };
   });
@@ -110,6 +111,7 @@ function plot(bars, series, firstChosen) {
           cost > 0 &&
           h("div.chart-part", { "data-series": rank, style: { height: `${(100 * cost) / (step * GRID_STEPS)}%` } }),
       ),
+      bar.isFloor && h("span.chart-mark", null, "≥"),
       (bars.length - 2 - index) % labelEvery === 0 && h("span.chart-date", null, dateText(dateOf(bar.key), "day")),
     ),
   );
@@ -138,15 +140,21 @@ function plot(bars, series, firstChosen) {
  * @param {string[]} series
  * @param {number} position From 0 at the left to 1 at the right.
  */
-function readout({ label, total, isFloor, parts }, series, position) {
+function readout({ label, cost: total, isFloor, parts }, series, position) {
   return h(
     "div.panel.chart-readout",
     { "data-side": position > 0.5 ? "left" : "right", style: { "--position": `${100 * position}%` } },
-    h("p", null, h("strong", null, label), h("strong.number", null, money(total, isFloor))),
+    h("p", null, h("strong", null, label), h("strong.number", null, total)),
     parts.map(
       (cost, rank) =>
         cost > 0 &&
-        h("p", null, swatch(rank), h("span.truncate", null, series[rank]), h("span.number", null, money(cost))),
+        h(
+          "p",
+          null,
+          swatch(rank),
+          h("span.truncate", null, series[rank]),
+          h("span.number", null, money(cost, isFloor)),
+        ),
     ),
   );
 }

@@ -1,13 +1,13 @@
 // The Cost view's headline figures, and what they leave out.
 
 import { h } from "../core/dom.js";
-import { compact, money, percent, totalTokens, whole } from "../core/format.js";
+import { compact, costOf, percent, totalTokens, whole } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { meter, panel } from "../core/widgets.js";
 import { t } from "./messages.js";
 import { firstDayOf } from "./reports.js";
 
-/** @import { Ingest, Report, ReportRow } from "../core/types.js" */
+/** @import { Ingest, MissingRate, Report, ReportRow } from "../core/types.js" */
 
 const HEADLINE_PERIODS = /** @type {const} */ (["today", "week", "month"]);
 
@@ -41,10 +41,8 @@ export function summaryTiles({ days, by, choice }) {
 function periodTile(period, days) {
   const sum = (/** @type {(day: ReportRow) => number} */ figure) => days.reduce((total, day) => total + figure(day), 0);
   const count = sum((day) => day.requestCount);
-  const cost = sum((day) => day.totalCost);
-  const isFloor = days.some((day) => day.outputIsFloor);
   const note = `${t("calls", { count, amount: whole(count) })} · ${t("tokens", { amount: compact(sum(totalTokens)) })}`;
-  return tile(period, t(`period.${period}`), money(cost, isFloor), note);
+  return tile(period, t(`period.${period}`), costOf(...days), note);
 }
 
 /**
@@ -76,7 +74,8 @@ export function historyProgress({ doneBytes, totalBytes }) {
 }
 
 /** @param {Report} byModel */
-export function unpricedPanel({ unpricedModels, rows }) {
+export function unpricedPanel({ unpricedModels, rows, missingRates = [] }) {
+  const lacking = (/** @type {string} */ model) => missingRates.filter((each) => each.model === model);
   const models = unpricedModels.map((model) => {
     const tokens = rows.find((row) => row.key === model)?.unpricedTokens;
     return h(
@@ -84,15 +83,33 @@ export function unpricedPanel({ unpricedModels, rows }) {
       { key: model },
       h("strong", null, model),
       tokens ? ` · ${t("tokens", { amount: compact(tokens) })}` : null,
+      lacking(model).map(({ tier }) => ` · ${tier === null ? t("unpriced.searches") : t("unpriced.tier", { tier })}`),
     );
   });
-  // JSON's quoting is also TOML's, so a strange name stays one key when this is pasted.
-  const example = `[prices.${JSON.stringify(unpricedModels[0])}]\ninput = 3.00\noutput = 15.00`;
+  // One table for each way in which a price is set.
+  const examples = [unpricedModels.find((model) => !lacking(model).length), missingRates[0]?.model].flatMap((model) =>
+    model === undefined ? [] : exampleTable(model, lacking(model)),
+  );
   return panel(
     "unpriced",
     t("unpriced.title"),
     null,
     h("div", null, h("ul.plain-list", null, models), h("p", null, withCode(t("unpriced.fix")))),
-    h("pre.code-block", null, example),
+    h("pre.code-block", null, examples.join("\n\n")),
   );
+}
+
+/**
+ * JSON's quoting is also TOML's, so a strange name stays one key when this is pasted.
+ * @param {string} model
+ * @param {MissingRate[]} missing None if it has no rates at all.
+ */
+function exampleTable(model, missing) {
+  const lines = missing.map(({ tier }) =>
+    tier === null
+      ? "per_thousand_searches = 10.00"
+      : `tier_multipliers.${JSON.stringify(tier)} = 2  # ${t("unpriced.multiple")}`,
+  );
+  const rates = lines.length ? lines : ["input = 3.00", "output = 15.00"];
+  return [`[prices.${JSON.stringify(model)}]`, ...rates].join("\n");
 }

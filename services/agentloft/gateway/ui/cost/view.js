@@ -9,6 +9,7 @@ import { breakdown } from "./breakdown.js";
 import { budgetsPanel } from "./budgets.js";
 import { chartPanel } from "./chart.js";
 import { t } from "./messages.js";
+import { costNotes } from "./notes.js";
 import { currentChoice, hrefWith, PERIODS, ReportLoader } from "./reports.js";
 import { historyProgress, summaryTiles, unpricedPanel } from "./summary.js";
 
@@ -55,12 +56,7 @@ function toolbar(reports) {
   const machines = [...new Set([...known, choice.machine])].filter(Boolean);
   const onchange = (/** @type {{ target: HTMLSelectElement }} */ event) =>
     navigate(hrefWith({ machine: event.target.value }));
-  const uncertain = reports?.by.model.uncertainCalls;
-  const notes = [
-    t("listPrices"),
-    (reports?.by.model.outputIsFloor || reports?.days.outputIsFloor) && t("floor"),
-    uncertain && t("uncertain", { count: uncertain }),
-  ];
+  const notes = [t("listPrices"), ...(reports ? costNotes(reports) : [])];
   return h(
     "div.cost-toolbar",
     null,
@@ -71,7 +67,7 @@ function toolbar(reports) {
         ["", t("machine.all")],
         ...machines.map((name) => [name, name]),
       ]),
-    h("p.faint", null, notes.filter(Boolean).join(" ")),
+    h("p.faint", null, notes.join(" ")),
   );
 }
 

@@ -1,4 +1,4 @@
-import { money, percent, sourceName } from "../core/format.js";
+import { isLowerBound, money, percent, sourceName } from "../core/format.js";
 import { t } from "./messages.js";
 
 /** @import { Budget } from "../core/types.js" */
@@ -11,12 +11,17 @@ export function budgetName({ period, agentId, project }) {
 }
 
 /** @param {Budget} budget */
+export function percentUsed(budget) {
+  return `${isLowerBound(budget) ? "≥" : ""}${percent(budget.percentageUsed)}`;
+}
+
+/** @param {Budget} budget */
 export function crossingText(budget) {
   return t("budget.crossed", {
     name: budgetName(budget),
-    used: money(budget.used),
+    used: money(budget.used, isLowerBound(budget)),
     limit: money(budget.limit),
-    percent: percent(budget.percentageUsed),
+    percent: percentUsed(budget),
   });
 }
 

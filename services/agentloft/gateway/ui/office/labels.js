@@ -1,7 +1,7 @@
 /** The office's text and controls, as elements over the canvas: sharp at any scale, and within reach of a keyboard. */
 
 import { h } from "../core/dom.js";
-import { clockTime, money } from "../core/format.js";
+import { clockTime, costOf } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { t } from "./messages.js";
 
@@ -29,8 +29,8 @@ function placed({ x, y, width, height }) {
 
 /** @param {Area} area @param {Group} group */
 export function sign({ zone, sign: rect }, { name, isPeer, agents }) {
-  const cost = agents.reduce((sum, { usage }) => sum + (usage?.totalCost ?? 0), 0);
-  const isFloor = agents.some(({ outputIsFloor, usage }) => outputIsFloor || usage?.unpricedTokens);
+  const usages = agents.flatMap(({ usage }) => usage ?? []);
+  const hasSpent = usages.some((usage) => usage.totalCost > 0 || usage.unpricedTokens > 0);
   return h(
     "div.office-sign",
     { key: zone.key, "data-peer": isPeer, style: { ...placed(rect), "--rug": zone.rug } },
@@ -39,7 +39,7 @@ export function sign({ zone, sign: rect }, { name, isPeer, agents }) {
       null,
       isPeer && icon("peer"),
       h("strong.truncate", null, name ?? t("noProject")),
-      cost > 0 && h("span.office-cost", null, money(cost, isFloor)),
+      hasSpent && h("span.office-cost", null, costOf(...usages)),
     ),
   );
 }

@@ -199,13 +199,14 @@ function timeOf({ at }) {
  * @param {TurnCost | undefined} spent
  */
 function turnFooter({ start, lastAt }, spent) {
-  if (!spent?.requests) return null;
+  // A compaction has a cost, but no request that was logged.
+  if (!spent || !(spent.requests || spent.cost || spent.unpriced)) return null;
   const took = Date.parse(lastAt ?? "") - Date.parse(start ?? "");
   return h(
     "p.turn-cost.number",
     { title: t("turn.help") },
-    joined(took >= 1000 && duration(took), t("requests", { count: spent.requests })),
-    " · ",
-    h("strong", null, knownCost(spent.cost, Number(spent.unpriced))),
+    joined(took >= 1000 && duration(took), spent.requests > 0 && t("requests", { count: spent.requests })),
+    (took >= 1000 || spent.requests > 0) && " · ",
+    h("strong", null, knownCost(spent.cost, Number(spent.unpriced), spent.outputIsFloor)),
   );
 }

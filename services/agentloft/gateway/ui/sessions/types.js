@@ -13,6 +13,7 @@
  * @property {string | null} lastAt
  * @property {number} cost
  * @property {number} unpricedTokens
+ * @property {boolean} outputIsFloor
  * @property {number} subagentCount
  */
 
@@ -55,7 +56,7 @@
  */
 
 /**
- * @typedef {{ cost: number, requests: number, unpriced: boolean }} TurnCost
+ * @typedef {{ cost: number, requests: number, unpriced: boolean, outputIsFloor: boolean }} TurnCost
  * @typedef {{ key: string, kind: "prompt" | "reply" | "tool", at: string | null, before: string, match: string,
  *   after: string }} Hit
  * @typedef {{ session: Session, hits: Hit[], more: boolean }} SessionHits

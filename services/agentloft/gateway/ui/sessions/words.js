@@ -23,6 +23,7 @@ export function sessionOf({ id, sessionId, source, project, folder }) {
     ...unknown,
     cost: 0,
     unpricedTokens: 0,
+    outputIsFloor: false,
     subagentCount: 0,
   };
 }
@@ -39,9 +40,9 @@ export function titleText(session, agent) {
  * @param {Session} session
  * @param {Agent} [agent]
  */
-export function costText({ cost, unpricedTokens }, agent) {
+export function costText({ cost, unpricedTokens, outputIsFloor }, agent) {
   if (agent?.usage) return liveCostText(agent);
-  return knownCost(cost, unpricedTokens);
+  return knownCost(cost, unpricedTokens, outputIsFloor);
 }
 
 /** @param {string | null} iso */

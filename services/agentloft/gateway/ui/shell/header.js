@@ -2,7 +2,7 @@
 
 import { needsYouBar } from "../attention/bar.js";
 import { h, render } from "../core/dom.js";
-import { money } from "../core/format.js";
+import { costOf } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { logo } from "../core/logo.js";
 import { href, navigate } from "../core/router.js";
@@ -56,7 +56,7 @@ function topBar(views) {
         "a.today",
         { href: href("cost", null, { period: "today" }) },
         h("span.faint", null, t("today")),
-        h("strong.number", null, money(state.spend.today.totalCost)),
+        h("strong.number", null, costOf(state.spend.today)),
       ),
     ],
   );
