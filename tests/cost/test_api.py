@@ -87,7 +87,6 @@ def test_tokens_report_and_estimate(served):
         "hasLimit": False,
         "used": 7,
         "unpricedTokens": 200_000,
-        "outputIsFloor": False,
     }
 
 

@@ -30,7 +30,7 @@ def tightest_budget(request: Request, asked: Asked) -> JsonResponse:
     if status := min(filter(None, candidates), key=lambda each: each.remaining, default=None):
         return JsonResponse(TightestBudget(**asdict(masked(status, asked.scope.mask))))
     today = reports.total(database, asked.during("today")).usage()
-    return JsonResponse(NoLimit(today.total_cost, today.unpriced_tokens, today.output_is_floor))
+    return JsonResponse(NoLimit(today.total_cost, False, today.unpriced_tokens, today.output_is_floor))
 
 
 @router.get("/budgets", **described(Budgets))

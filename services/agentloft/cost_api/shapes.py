@@ -1,4 +1,7 @@
-"""The bodies of the cost API's requests and answers. Those that AgentGazer has keep its spelling."""
+"""The bodies of the cost API's requests and answers. Those that AgentGazer has keep its spelling.
+
+Where `omit_defaults` is set, an exact cost has no field that AgentGazer's lacks.
+"""
 
 from typing import Annotated
 
@@ -38,21 +41,19 @@ class Tokens(Shape):
 
 
 class ModelCost(Shape, omit_defaults=True):
-    """An exact cost has just AgentGazer's two fields."""
-
     model: str
     cost: float
     unpriced_tokens: int = 0
     output_is_floor: bool = False
 
 
-class Comparison(Shape):
+class Comparison(Shape, omit_defaults=True):
     period: str
     total_cost: float
     request_count: int
     cost_change_pct: float | None = field(name="cost_change_pct")
-    unpriced_tokens: int
-    output_is_floor: bool
+    unpriced_tokens: int = 0
+    output_is_floor: bool = False
 
 
 class Cost(Shape):
@@ -69,11 +70,11 @@ class Cost(Shape):
     comparison: Comparison | UnsetType = UNSET
 
 
-class NoLimit(Shape):
+class NoLimit(Shape, omit_defaults=True):
     used: float
-    unpriced_tokens: int
-    output_is_floor: bool
-    has_limit: bool = False
+    has_limit: bool
+    unpriced_tokens: int = 0
+    output_is_floor: bool = False
 
 
 class TightestBudget(BudgetStatus, kw_only=True):
