@@ -6,7 +6,8 @@ import time
 import pytest
 
 from agentloft.core.clock import parse_time
-from tests.support.scratch_ledger import NOON, response
+from agentloft.core.plan_limits import known_limits
+from tests.support.scratch_ledger import NOON, response, token_count
 
 FAR_AHEAD = parse_time("2099-01-01T00:00:00Z")
 
@@ -52,3 +53,18 @@ def test_an_impossible_count_is_left_out_marked_and_named(scratch, loft, damage)
     totals = json.loads(answer.stdout)["totals"]
     assert (totals["totalCost"], totals["outputIsFloor"]) == (0.003, True)
     assert "impossible count of tokens or searches in 1 call of session one" in answer.stderr
+
+
+def test_a_limit_from_the_future_hides_no_true_one_in_its_own_log(scratch):
+    for at, used in (NOON, 40), (FAR_AHEAD, 99):
+        limits = {"primary": {"used_percent": used, "window_minutes": 300}}
+        scratch.codex("t", token_count((0, 0), (0, 0), at, rate_limits=limits))
+    scratch.catch_up()
+    assert [window.used_percent for each in known_limits(scratch.paths) for window in each.windows] == [40]
+
+
+def test_a_search_without_a_known_fee_is_marked(scratch):
+    result = {"type": "user", "message": {"role": "user"}, "toolUseResult": {"searchCount": 2}}
+    scratch.claude("one", response(1, model="deepseek-chat", output_tokens=1000), result)
+    totals = scratch.report().totals
+    assert (totals.total_cost > 0, totals.unpriced_tokens) == (True, 2)

@@ -1,4 +1,7 @@
-"""Services are killed while logs are mistreated, and a better reader comes midway. SOAK_KILLS and SOAK_SEED choose the run."""
+"""Services are killed while logs are mistreated, and the readers improve midway.
+
+SOAK_KILLS and SOAK_SEED choose the run.
+"""
 
 import contextlib
 import functools

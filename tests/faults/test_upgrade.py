@@ -41,7 +41,8 @@ def invent_calls(loft):
         "UPDATE calls SET output = output * 2",
         f"""WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {INVENTED_CALLS})
             INSERT INTO calls SELECT 1000 + n, thread, cost, n, at, model, tier, input, output, cache_read, cache_write,
-                cache_write_1h, searches, logged_cost, floor, standing, log_end FROM numbers, calls WHERE revision = 1""",
+                cache_write_1h, searches, logged_cost, floor, standing, log_end
+            FROM numbers, calls WHERE revision = 1""",
     )
 
 

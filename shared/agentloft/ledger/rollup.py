@@ -16,7 +16,7 @@ SUMS = {
     "cache_read": "cache_read",
     "cache_write": "cache_write",
     "cost": "coalesce(cost, 0)",
-    "unpriced": f"CASE WHEN cost IS NULL THEN {_TOKENS} ELSE 0 END",
+    "unpriced": f"CASE WHEN cost IS NULL THEN {_TOKENS} + searches ELSE 0 END",
     "floors": "floor",
     "uncertain": f"CASE WHEN standing = {REPLAYED} THEN 1 ELSE 0 END",
     **{f"unlogged_{name}": f"unlogged * {name}" for name in ("input", "output", "cache_read", "cache_write")},

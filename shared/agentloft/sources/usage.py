@@ -10,6 +10,7 @@ import msgspec
 
 from agentloft.core.calls import Call, Closing, LogSummary, Thread, short_hash
 from agentloft.core.clock import parse_time
+from agentloft.core.plan_limits import is_future
 from agentloft.core.spending import PlanLimits
 from agentloft.core.text import one_line
 from agentloft.sources.events import EventReader, Facts, Prompt
@@ -58,8 +59,8 @@ class UsageReader(ABC, Generic[M]):
     def __init__(self, events: EventReader, memory: bytes) -> None:
         self.log = events.log
         self.memory = msgspec.msgpack.decode(memory, type=self.memory_type) if memory else self.memory_type()
-        # The last that were reported, by pool.
-        self.limits: dict[str | None, PlanLimits] = {}
+        # The last that were reported, by pool. One from the future must not replace a true one.
+        self.limits: dict[tuple[str | None, bool], PlanLimits] = {}
         # The name of the agent's folder that holds the log.
         self.account = ""
         # These two are since the last stretch, like the calls.
@@ -115,7 +116,7 @@ class UsageReader(ABC, Generic[M]):
 
     def note_limits(self, limits: PlanLimits | None) -> None:
         if limits:
-            self.limits[limits.limit_id] = limits
+            self.limits[limits.limit_id, is_future(limits)] = limits
 
     def note_broken(self, line: bytes) -> None:
         """A writer that died leaves a torn record, and the next goes on in the same line."""
