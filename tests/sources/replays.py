@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from agentloft.sources.codex.imitation import Daemon
 from agentloft.sources.codex.presence import SHARED_DAEMON_FLAG
-from agentloft.sources.codex.source import thread_of
+from agentloft.sources.codex.rollouts import thread_of
 from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.openclaw.source import lock_folder
 

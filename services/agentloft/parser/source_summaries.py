@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from agentloft.core.files import is_folder
 from agentloft.core.model import Agent, SourceSummary
 from agentloft.core.presence import Presence
 from agentloft.core.service import Service
@@ -68,7 +67,7 @@ def summarise_sources(
     for presence in signals:
         source = index.sources[presence.source]
         roots, live = source.roots(), [agent for agent in agents if agent.source == source.name]
-        found = any(map(is_folder, roots))
+        found = source.is_installed()
         note = presence.note if found else None
         summaries.append(
             SourceSummary(

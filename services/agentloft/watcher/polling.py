@@ -28,7 +28,7 @@ class Poller:
     def list_all(self) -> set[str]:
         """The logs that are new, changed or gone since the last look."""
         # Folders are stamped first, so that a file made during the listing is found by the next poll.
-        tops = [os.path.realpath(folder) for folder in self._source.log_folders()]
+        tops = {os.path.realpath(folder) for folder in self._source.log_folders()}
         stamps = {folder: file_stamp(folder) for folder in (*tops, *self._folders)}
         before, self._files = self._files, {path: file_stamp(path) for path in log_files_of(self._source)}
         folders = {*tops, *(folder for path in self._files for folder in _folders_above(path, tops))}
@@ -57,7 +57,7 @@ class Poller:
         return True
 
 
-def _folders_above(path: str, tops: list[str]) -> list[str]:
+def _folders_above(path: str, tops: set[str]) -> list[str]:
     folders = []
     while (path := path.rpartition("/")[0]) and path not in tops:
         folders.append(path)

@@ -87,3 +87,5 @@ class Presence(Shape):
     # Sessions that the signal names but cannot vouch for, such as those of a container.
     unverified: list[str] = field(default_factory=list)
     processes: list[AgentProcess] = field(default_factory=list)
+    # The processes of other agents that it has handed its sessions' work to.
+    inner_pids: list[int] = field(default_factory=list)

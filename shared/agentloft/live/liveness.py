@@ -5,10 +5,11 @@ as its log is not quiet, if the signal is incomplete or if its conversation grew
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from agentloft.core.presence import Claim, Presence, Terminal
+from agentloft.live.inner_sessions import without_inner
 from agentloft.live.log_index import LogIndex
 from agentloft.live.observations import SAME_CHANGE_SECONDS, Observation, Observations
 from agentloft.live.prompts import open_prompt
@@ -42,7 +43,7 @@ class LiveSession:
 
 
 def live_sessions(
-    index: LogIndex, signals: Iterable[Presence], observations: Observations, now: float
+    index: LogIndex, signals: Sequence[Presence], observations: Observations, now: float
 ) -> list[LiveSession]:
     """Also brings `observations` up to date."""
     observations.rewind(now)
@@ -53,7 +54,7 @@ def live_sessions(
         sessions += _SourceSessions(index, presence, observations, logs, now).sessions()
     observations.forget_old({session.id for session in sessions}, now)
     index.drop_unused()
-    return sessions
+    return without_inner(sessions, signals, index.sources)
 
 
 class _SourceSessions:

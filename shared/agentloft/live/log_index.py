@@ -1,21 +1,25 @@
 """Every log that there is, and the states of the few that are asked for."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from agentloft.core.user_messages import Message
 from agentloft.live.session_state import SessionState
-from agentloft.live.state_reader import StateReader, last_record_time
+from agentloft.live.state_reader import StateReader
 from agentloft.live.status import QUIET_SECONDS
+from agentloft.sources.copies import fullest
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
+from agentloft.sources.record_times import last_record_time
 from agentloft.sources.source import Source
 
 
 class LogIndex:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
-        # By id. Of a log's copies, the one last written.
+        # By id. Of a log's copies, the fullest.
         self.logs: dict[str, Log] = {}
+        # By id, where there are several: all of them.
+        self._copies: dict[str, list[Log]] = {}
         self._aliases: dict[tuple[str, str], str] = {}
         self._in_file: dict[str, set[str]] = defaultdict(set)
         # The logs that were written lately, each with the time of its last record once that has been looked up.
@@ -37,20 +41,18 @@ class LogIndex:
 
     def take_listing(self, logs: list[Log]) -> None:
         """A listing is made in another thread and may be behind, so what differs from it is looked at again."""
-        if len(logs) == len(self.logs) and set(logs) == set(self.logs.values()):
-            return
-        listed = newest_copies(logs)
-        differing = [log for log in self.logs.values() if listed.get(log.id) != log]
-        for log in listed.values():
-            if log.id not in self.logs:
-                self._add(log)
-        files = {(each.source, each.path) for log in differing for each in (log, listed.get(log.id, log))}
-        for source, path in sorted(files, key=lambda file: file[1] in self._in_file, reverse=True):
+        known = set(self.logs.values()).union(*self._copies.values())
+        differing = known.symmetric_difference(logs)
+        files = {(log.source, log.path) for log in differing if log.id in self.logs}
+        for log in [log for log in logs if log in differing and log.id not in self.logs]:
+            self._add(log)
+        for source, path in files:
             self.look(source, path)
 
     def poll(self) -> list[Log]:
         """Hints can be lost, so the logs in use are also looked at unasked."""
-        files = {(reader.log.source, reader.log.path) for reader in self._readers.values()}
+        used = (log for each, reader in self._readers.items() for log in self._copies.get(each, [reader.log]))
+        files = {(log.source, log.path) for log in used}
         return [log for source, path in files for log in self.look(source, path)]
 
     def find(self, source: str, name: str) -> Log | None:
@@ -84,7 +86,7 @@ class LogIndex:
         """The time of a warm log's last record, without reading all of it."""
         if log.id in self._readers:
             return self.state(log).active_at
-        known = self._warm.get(log.id) or last_record_time(self.sources[log.source], log)
+        known = self._warm.get(log.id) or last_record_time(self.sources[log.source], log) or log.modified
         self._warm[log.id] = known
         return known
 
@@ -99,25 +101,26 @@ class LogIndex:
 
     def _add(self, log: Log) -> bool:
         self._in_file[log.path].add(log.id)
-        known = self.logs.get(log.id)
-        if known == log:
+        copies = self._copies_of(log.id)
+        if log in copies:
             return False
-        if known is None or known.path == log.path or _rank(log) >= _rank(known):
-            self.logs[log.id], self._warm[log.id] = log, None
-            if log.alias:
-                self._aliases[log.source, log.alias] = log.id
+        self._choose(log.id, [*(each for each in copies if each.path != log.path), log])
         return True
 
     def _remove(self, log_id: str, path: str) -> None:
-        if (log := self.logs.get(log_id)) and log.path == path:
-            del self.logs[log_id]
+        self._choose(log_id, [each for each in self._copies_of(log_id) if each.path != path])
+
+    def _copies_of(self, log_id: str) -> list[Log]:
+        return self._copies.get(log_id) or ([self.logs[log_id]] if log_id in self.logs else [])
+
+    def _choose(self, log_id: str, copies: list[Log]) -> None:
+        self._copies.pop(log_id, None)
+        if len(copies) > 1:
+            self._copies[log_id] = copies
+        if not copies:
+            self.logs.pop(log_id, None)
             self._warm.pop(log_id, None)
-
-
-def newest_copies(logs: Iterable[Log]) -> dict[str, Log]:
-    return {log.id: log for log in sorted(logs, key=_rank)}
-
-
-def _rank(log: Log) -> tuple[bool, float]:
-    # A file whose records were imported into a database is a leftover.
-    return log.shared, log.modified
+        elif (log := fullest(self.sources[copies[0].source], copies)) != self.logs.get(log_id):
+            self.logs[log_id], self._warm[log_id] = log, None
+            if log.alias:
+                self._aliases[log.source, log.alias] = log_id

@@ -10,6 +10,7 @@ from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.events import (
     Action,
+    Compaction,
     Event,
     Facts,
     PlanOffered,
@@ -139,6 +140,8 @@ class SessionState:
                     self._reply, self.last_message = event.text, words
             case TurnEnded():
                 self._end_turn(event, at)
+            case Compaction(by_user=True) if self.in_turn:
+                self._end_turn(TurnEnded("done" if self.may_have_ended else "interrupted"), at)
             case SubagentStarted():
                 self._launch(event, at)
             case SubagentEnded():
@@ -148,6 +151,7 @@ class SessionState:
         self.active_at = max(self.active_at, at)
 
     def learn(self, news: Facts) -> None:
+        self.opening = news.opening or self.opening
         for name, value in asdict(news).items():
             # A session belongs to the folder that it began in, wherever its shell goes later.
             if value is not None and not (name == "folder" and self.facts.folder):

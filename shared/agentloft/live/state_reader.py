@@ -14,8 +14,6 @@ from agentloft.sources.stores import Store
 HEAD_LINES = 40
 WHOLLY_READ_BYTES = 1_000_000
 SKIMMED_BYTES = 24_000_000
-# Bookkeeping without a time can trail the last record that has one.
-TRAILING_LINES = 30
 
 
 class StateReader:
@@ -82,17 +80,3 @@ class StateReader:
             self.state.skip()
             yield offset, b"\n"
         yield from store.forward(offset)
-
-
-def last_record_time(source: Source, log: Log) -> float:
-    """Copies, restores and migrations make dead logs look fresh, so recency goes by the records."""
-    reader = source.event_reader(log)
-    try:
-        with faults_named(log.path), source.open(log) as store:
-            for _, line in itertools.islice(store.backward(store.end()), TRAILING_LINES):
-                reader.read(line)
-                if reader.at:
-                    return reader.at
-    except UnreadableLogError:
-        pass
-    return log.modified

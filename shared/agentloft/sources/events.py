@@ -21,6 +21,9 @@ class Facts(Struct):
     title: str | None = None
     # One that the user gave it, which outranks any later `title`.
     chosen_title: str | None = None
+    # Of a log that began in an earlier file: its first prompt, and its first record's time.
+    opening: str | None = None
+    started_at: float | None = None
     context_tokens: int | None = None
     context_window: int | None = None
     # Of a subagent's log: the name of the log that launched it, and the tool call that did.
@@ -30,6 +33,8 @@ class Facts(Struct):
     unannounced: bool | None = None
     # The address of its repository.
     remote: str | None = None
+    # The ids of the other sources' sessions that do this one's work.
+    inner_sessions: list[str] | None = None
 
 
 class Prompt(Struct):
@@ -53,7 +58,8 @@ class Note(Struct):
 
 
 class Compaction(Struct):
-    pass
+    # True if the user asked for it, which they can do only between turns.
+    by_user: bool = False
 
 
 class Action(Struct, frozen=True):

@@ -92,7 +92,9 @@ class FolderFinder:
             if path in self._used or not is_folder(path):
                 continue
             # Another process may lack our variable. The other origins are the same for all.
-            if any(each.origin != "variable" and _is_same(each.path, path) for each in self.listing().folders):
+            if any(each.origin != "variable" and is_same_folder(each.path, path) for each in self.listing().folders):
+                continue
+            if self._source.is_nested(path):
                 continue
             known = (record := read_record(self._paths, self._source.name)) and _find(record, path)
             if not (known and known.was_used):
@@ -139,11 +141,11 @@ class FolderFinder:
     def _counts(self, path: Path, origin: Origin) -> bool:
         match origin:
             case "default":
-                return is_folder(path) or _is_same(path, self._source.main_root())
+                return is_folder(path) or is_same_folder(path, self._source.main_root())
             case "variable":
                 return True
             case "agent":
-                return is_folder(path)
+                return is_folder(path) and not self._source.is_nested(path)
             case _:
                 return self._source.has_layout(path)
 
@@ -221,10 +223,10 @@ def _prefixes(folders: list[Folder], subfolders: tuple[str, ...]) -> list[tuple[
 
 def _find(record: FolderRecord, path: Path) -> RecordedFolder | None:
     exact = next((each for each in record.folders if each.location == path), None)
-    return exact or next((each for each in record.folders if _is_same(each.location, path)), None)
+    return exact or next((each for each in record.folders if is_same_folder(each.location, path)), None)
 
 
-def _is_same(one: Path, other: Path) -> bool:
+def is_same_folder(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 

@@ -64,6 +64,8 @@ class Log(Struct, frozen=True):
     agent: str = ""
     # About how many bytes there are to read for each unit of `size`, which may count rows or packed bytes.
     bytes_per_unit: int = 1
+    # Of a log that goes on from one file to the next: which file this is. A later one sorts after an earlier.
+    part: str = ""
 
     @property
     def id(self) -> str:

@@ -17,7 +17,10 @@ SOURCE_TYPES: tuple[type[Source], ...] = (Claude, Codex, OpenClaw)
 
 
 def load_sources() -> dict[str, Source]:
-    return {source.name: source() for source in SOURCE_TYPES}
+    sources = {source.name: source() for source in SOURCE_TYPES}
+    for source in sources.values():
+        source.peers = sources
+    return sources
 
 
 def source_variables() -> list[str]:

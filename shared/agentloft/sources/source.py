@@ -5,10 +5,11 @@ A source must say where its logs are, and read them. Every other part is optiona
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from agentloft.core.files import file_stamp, is_folder
 from agentloft.core.presence import Presence
-from agentloft.sources.folders import Folder, FolderFinder, split_paths
+from agentloft.sources.folders import Folder, FolderFinder, is_same_folder, split_paths
 from agentloft.sources.logs import Complaint, Log, UnreadableLogError, faults_named, walk_files
 from agentloft.sources.stores import FileStore, Store
 
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 # How far a folder is searched for a first log, to tell the agent's from another program's.
 LAYOUT_DEPTHS = 1, 3
 MOST_LAYOUT_FILES = 1000
+# Each watch takes a thread, and one of the 128 inotify instances that all of a user's programs share.
+MOST_WATCHED_NESTED = 4
 
 
 class Source(ABC):
@@ -61,6 +64,9 @@ class Source(ABC):
     most_finished: ClassVar[int | None] = None
     # True if `presence` reads the files that hold the logs.
     logs_are_signals: ClassVar[bool] = False
+
+    # All sources by name, for an agent that runs others. `load_sources` sets it.
+    peers: Mapping[str, Source] = {}
 
     @abstractmethod
     def is_log(self, path: str) -> bool:
@@ -134,9 +140,34 @@ class Source(ABC):
         """The agent's own folders. The main one is among them whether or not it exists."""
         return [folder.path for folder in self.finder.listing().folders]
 
+    def is_installed(self) -> bool:
+        return any(map(is_folder, self.roots())) or bool(self._nested_log_folders())
+
     def remember_roots(self, running: list[Process]) -> None:
         """A process with another HOME is none of our business, and neither are its folders."""
-        self.finder.remember(root for each in running for root in self.roots_of(each) if each.shares_home())
+        self.finder.remember(self._roots_in_use(running))
+
+    def _roots_in_use(self, running: list[Process]) -> list[Path]:
+        return [root for each in running for root in self.roots_of(each) if each.shares_home()]
+
+    def nested_roots(self) -> list[str]:
+        """The folders that other programs keep for it inside their own. They come and go, so they are not accounts."""
+        return list(self._hosted_roots())
+
+    def _hosted_roots(self) -> dict[str, str]:
+        hosts = (host for host in self.peers.values() if host is not self)
+        return {root: name for host in hosts for root, name in host.roots_kept_for(self.name).items()}
+
+    def roots_kept_for(self, source: str) -> dict[str, str]:
+        """Of an agent that runs another: the folders that it gives that one, and a name for each."""
+        return {}
+
+    def keeps(self, path: str) -> bool:
+        """Whether another agent's log lies in one of the folders that this one gives it."""
+        return False
+
+    def is_nested(self, root: Path) -> bool:
+        return any(is_same_folder(root, Path(each)) for each in self.nested_roots() if each.endswith(root.name))
 
     def account_of(self, path: str) -> str | None:
         """The name of the folder of its own that holds this path, if it has several."""
@@ -147,9 +178,9 @@ class Source(ABC):
     def folder_of(self, log: Log) -> Folder | None:
         """Where a log was written. Of the same file in several folders, the longest is the original."""
         listing = self.finder.listing()
-        holder = listing.holder(log.path)
+        holder = listing.holder(log.path) or self._hosted_holder(log.path)
         root = os.path.realpath(holder.path) if holder else ""
-        if log.shared or not root or not Path(log.path).is_relative_to(root):
+        if log.shared or not root or holder not in listing.folders or not Path(log.path).is_relative_to(root):
             return holder
         inside = Path(log.path).relative_to(root)
 
@@ -159,9 +190,24 @@ class Source(ABC):
 
         return max(listing.folders, key=rank) if listing.has_several and file_stamp(log.path) else holder
 
+    def _hosted_holder(self, path: str) -> Folder | None:
+        """The agent that runs this one may give it another login, whose limits are not the user's own."""
+        if not any(host.keeps(path) for host in self.peers.values()):
+            return None
+        named = (Folder(Path(root), name, "agent") for root, name in self._hosted_roots().items())
+        return next((each for each in named if path.startswith(f"{os.path.realpath(each.path)}/")), None)
+
     def log_folders(self) -> list[Path]:
         """Where its logs are, at any depth."""
+        return [*self._own_log_folders(), *map(Path, self._nested_log_folders())]
+
+    def _own_log_folders(self) -> list[Path]:
         return [root / name for root in self.roots() for name in self.log_subfolders]
+
+    def _nested_log_folders(self) -> dict[str, int]:
+        """Those that exist, and when each was made or last given an entry."""
+        folders = (f"{root}/{name}" for root in self.nested_roots() for name in self.log_subfolders)
+        return {folder: stamp[2] for folder in folders if (stamp := file_stamp(folder))}
 
     def signal_folders(self) -> list[Path]:
         """Where a change means that `presence` may have a new answer."""
@@ -169,7 +215,9 @@ class Source(ABC):
 
     def watched_folders(self) -> list[tuple[Path, bool]]:
         """Where to ask for file events on its logs, and whether at any depth."""
-        return [(folder, True) for folder in self.log_folders()]
+        nested = self._nested_log_folders()
+        newest = sorted(nested, key=nested.__getitem__)[-MOST_WATCHED_NESTED:]
+        return [(folder, True) for folder in (*self._own_log_folders(), *map(Path, newest))]
 
     def changes_late(self, path: str) -> bool:
         """Whether readers see a change only a moment after this file's event, so that they must look again."""
@@ -177,7 +225,8 @@ class Source(ABC):
 
     def presence(self, processes: ProcessTable, now: float) -> Presence:
         """Which sessions are alive, in all of its folders."""
-        self.remember_roots(processes.running(*self.programs))
+        used = self._roots_in_use(processes.running(*self.programs))
+        self.finder.remember(used)
         listing = self.finder.listing()
         # Leftovers of an old version give no signal, which casts no doubt on the other folders'.
         signalling = [each for each in listing.folders if self.has_signal(each.path)] or listing.folders
@@ -192,6 +241,10 @@ class Source(ABC):
             deciding += [part] if folder in signalling else []
             for claim in part.claims:
                 claim.account = folder.name if listing.has_several else None
+        for root in dict.fromkeys(used):
+            if not listing.holder(f"{root}/") and self.is_nested(root):
+                with contextlib.suppress(OSError):
+                    parts.append(self.presence_in(root, processes, now))
         return _merged(parts, deciding)
 
     def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
@@ -237,6 +290,10 @@ class Source(ABC):
 
     def open(self, log: Log) -> Store:
         return FileStore(log.path)
+
+    def open_whole(self, log: Log) -> Store:
+        """With its earlier parts, if it goes on from one file to the next."""
+        return self.open(log)
 
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
         for folder in dict.fromkeys(map(os.path.realpath, self.log_folders())):

@@ -14,6 +14,7 @@ from agentloft.core.user_messages import message
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger import Ledger
+from agentloft.sources.copies import fullest
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
 from agentloft.sources.usage import OPENING_LINES
@@ -110,7 +111,7 @@ class SessionFinder:
         if any("\ufffd" in path for path in paths):  # the ledger cannot spell a path that is not UTF-8
             paths = [path for path in source.log_files() if encodable(path) in paths]
         copies = logs_in([live.path] if live else []) or logs_in(paths)
-        return max(copies, key=lambda log: (log.size, log.modified), default=None)
+        return fullest(source, copies) if copies else None
 
     def subagent_id(self, parent: Log, child: str) -> str:
         """A parent may know its subagent by an alias."""

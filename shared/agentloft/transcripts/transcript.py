@@ -47,7 +47,7 @@ class Stretch(NamedTuple):
 class Transcript:
     def __init__(self, source: Source, log: Log) -> None:
         self.log = log
-        self.store = source.open(log)
+        self.store = source.open_whole(log)
         self._reader = source.event_reader(log)
         try:
             # The first line says how to read the rest, such as how much was copied from a parent.

@@ -52,6 +52,9 @@ def check_folders(_: Paths, settings: Settings) -> Iterator[Finding]:
                 account = f" (account {folder.name}, {ORIGINS[folder.origin]})" if listing.has_several else ""
                 text = f"{source.title} has {counted(counts[folder], 'log')} in {folder.path}{account}."
                 yield Finding("folders", "ok", text)
+        if counts[None] and source.nested_roots():
+            text = f"{source.title} has {counted(counts[None], 'log')} in the folders of other programs."
+            yield Finding("folders", "ok", text)
 
 
 def _unusable_entries(source: Source, settings: Settings) -> Iterator[Finding]:
@@ -144,8 +147,4 @@ def _doubt(source: Source, log: Log) -> Finding | None:
 
 
 def _installed() -> list[Source]:
-    return list(filter(_is_installed, load_sources().values()))
-
-
-def _is_installed(source: Source) -> bool:
-    return any(map(is_folder, source.roots()))
+    return [source for source in load_sources().values() if source.is_installed()]

@@ -9,6 +9,7 @@ from agentloft.core.files import read_json
 from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.actions import ToolTable, describe, questions_in
+from agentloft.sources.claude.prompts import split_typed
 from agentloft.sources.events import (
     Change,
     Compaction,
@@ -58,8 +59,6 @@ TOOLS: ToolTable = {
     "TaskUpdate": ("plan", ("subject",)),
 }
 FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
-# `user` rows that the user did not write, or that start no turn.
-HARNESS_TEXT = re.compile(r"\s*(<(command-|local-command-|bash-|system-reminder|ide_|user-prompt-|fork-)|Caveat: )")
 
 
 class ClaudeEvents(EventReader):
@@ -80,7 +79,7 @@ class ClaudeEvents(EventReader):
     def facts_beside(self) -> Facts | None:
         if not self.log.parent:
             return None
-        meta = read_json(Path(self.log.path).with_suffix(".meta.json"), Record) or {}
+        meta = read_json(Path(self.log.path).with_name(f"{self.log.name}.meta.json"), Record) or {}
         return Facts(
             title=one_line(text(meta, "description"), LONGEST_TITLE) or None,
             tool_id=text(meta, "toolUseId") or None,
@@ -97,7 +96,7 @@ def _bookkeeping(kind: str, record: Record) -> Iterator[Event]:
         case "system", "turn_duration":
             yield TurnEnded(only_if_open=True)
         case "system", "compact_boundary":
-            yield Compaction()
+            yield Compaction(by_user=child(record, "compactMetadata").get("trigger") == "manual")
             yield Facts(context_tokens=count(child(record, "compactMetadata"), "postTokens") or None)
         case "system", "informational":
             yield Note(text(record, "content"))
@@ -127,10 +126,7 @@ def _user(record: Record) -> Iterator[Event]:
             background = details.get("status") == "async_launched"
             yield SubagentStarted(tool_id, child=CHILD_PREFIX + agent, background=background)
         yield ToolResult(tool_id, content_text(block), failed=block.get("is_error") is True)
-    # An IDE puts blocks of its own before what was typed.
-    parts = [content_text({"content": [block]}) for block in blocks] or [text(message, "content")]
-    added = [part for part in parts if HARNESS_TEXT.match(part)]
-    typed = "\n".join(part for part in parts if part and part not in added)
+    added, typed = split_typed([content_text({"content": [block]}) for block in blocks] or [text(message, "content")])
     yield from map(Note, added)
     if typed.startswith("[Request interrupted by user"):
         yield TurnEnded("interrupted")

@@ -16,7 +16,7 @@ def replayed_ids(log: Log) -> set[str]:
     """The message ids that a side file can only be repeating. A relay's id for many requests is not one."""
     requests: dict[bytes, set[bytes]] = defaultdict(set)
     if log.parent and log.name.startswith(SIDE_FILES):
-        parent = log.path.rpartition("/subagents/")[0] + ".jsonl"
+        parent = f"{log.path.rpartition('/subagents')[0].rpartition('/')[0]}/{log.parent}.jsonl"
         with contextlib.suppress(UnreadableLogError), FileStore(parent) as store:
             for _, line in store.forward(0):
                 if (message := _MESSAGE_ID.search(line, 0, 1000)) and (request := _REQUEST_ID.search(line)):

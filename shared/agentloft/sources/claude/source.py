@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agentloft.sources.claude.desktop import is_task, task_roots
 from agentloft.sources.claude.events import CHILD_PREFIX, ClaudeEvents
 from agentloft.sources.claude.status_line import ClaudeStatusLine
 from agentloft.sources.claude.usage import ClaudeUsage
+from agentloft.sources.copies import COPY_MARK, UUID, original_name
 from agentloft.sources.logs import Log, file_log
 from agentloft.sources.source import Source
 
@@ -18,6 +21,12 @@ if TYPE_CHECKING:
     from agentloft.sources.processes import ProcessTable
     from agentloft.sources.registration import Registration
     from agentloft.sources.status_line import StatusLine
+
+# A session's, and a subagent's with or without a word for its kind.
+IDS = re.compile(
+    rf"{UUID}|{CHILD_PREFIX}(?:[\w-]*?[0-9a-f]{{16}}|a(?:compact|\w+_\w+)-[0-9a-f]{{6,}}|[0-9a-f]{{7,}})(?!\w)"
+)
+SUBAGENTS = re.compile(rf"/subagents{COPY_MARK}?/")
 
 
 class Claude(Source):
@@ -38,15 +47,22 @@ class Claude(Source):
         # A few 1.0 releases wrote here.
         return [Path.home() / ".config" / "claude"]
 
+    def nested_roots(self) -> list[str]:
+        return [*super().nested_roots(), *task_roots()]
+
+    def is_nested(self, root: Path) -> bool:
+        return is_task(str(root)) or super().is_nested(root)
+
     def is_log(self, path: str) -> bool:
-        folder, _, name = path.rpartition("/")
+        name = path.rpartition("/")[2].removeprefix("Copy of ")
         # A workflow's journal lies among its subagents' logs.
-        return name.endswith(".jsonl") and (name.startswith(CHILD_PREFIX) or "/subagents/" not in folder + "/")
+        return name.endswith(".jsonl") and (name.startswith(CHILD_PREFIX) or not SUBAGENTS.search(path))
 
     def logs_at(self, path: str) -> list[Log]:
-        session_folder, is_child, _ = path.rpartition("/subagents/")
-        parent = session_folder.rpartition("/")[2] if is_child else None
-        return file_log(self.name, path.rpartition("/")[2].removesuffix(".jsonl"), path, parent=parent)
+        *above, _ = SUBAGENTS.split(path)
+        parent = original_name(above[-1].rpartition("/")[2], IDS) if above else None
+        name = original_name(path.rpartition("/")[2].removesuffix(".jsonl"), IDS)
+        return file_log(self.name, name, path, parent=parent)
 
     def usage_reader(self, log: Log, memory: bytes) -> ClaudeUsage:
         return ClaudeUsage(ClaudeEvents(log), memory)
@@ -65,7 +81,7 @@ class Claude(Source):
         return log.name.startswith(CHILD_PREFIX)
 
     def resume_words(self, log: Log) -> list[str] | None:
-        return None if self.is_subagent(log) else ["claude", "--resume", log.name]
+        return None if self.is_subagent(log) or is_task(log.path) else ["claude", "--resume", log.name]
 
     def registration(self) -> Registration:
         from agentloft.sources.claude.registration import registration

@@ -1,13 +1,14 @@
 """What a Codex rollout's records mean."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from agentloft.core.text import base_name, one_line
 from agentloft.sources.codex.limits import plan_limits
+from agentloft.sources.codex.prompts import user_message
 from agentloft.sources.codex.results import readable_output
 from agentloft.sources.codex.steps import OpenSteps
-from agentloft.sources.codex.tools import Policy, tool_call
+from agentloft.sources.codex.tools import Policy, tool_call, web_call
 from agentloft.sources.events import (
     Compaction,
     Event,
@@ -15,7 +16,6 @@ from agentloft.sources.events import (
     Facts,
     Note,
     PlanOffered,
-    Prompt,
     Reply,
     StepEnded,
     SubagentEnded,
@@ -29,8 +29,6 @@ from agentloft.sources.logs import Log
 from agentloft.sources.records import Record, child, content_text, count, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE
 
-# `user` messages that Codex wrote itself.
-HARNESS_TEXT = re.compile(r"\s*(<(\w+_\w+|skill|permissions instructions)[ >]|# AGENTS\.md instructions)")
 FAILED_OUTPUT = re.compile(r'^Script failed|(?:exited with code|Exit code:|"exit_code":) ?-?[1-9]')
 
 
@@ -42,8 +40,9 @@ def parent_of(header: Record) -> str | None:
 class CodexEvents(EventReader):
     landmarks = (b'"SubAgentActivity"', b'"task_started"', b'"task_complete"', b'"turn_aborted"', b'"turn_context"')
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, beginning: Callable[[Log], Facts | None] = lambda _: None) -> None:
         super().__init__(log)
+        self._beginning = beginning
         self._has_header = False
         self._first_own_ordinal = 0
         self._marks_turns = False
@@ -73,22 +72,26 @@ class CodexEvents(EventReader):
             case "event_msg":
                 yield from self._message(payload)
 
+    def facts_beside(self) -> Facts | None:
+        return self._beginning(self.log)
+
     def _item(self, item: Record) -> Iterator[Event]:
         match item.get("type"):
             case "message" if item.get("role") == "assistant":
                 yield Reply(content_text(item), maybe_last=not self._marks_turns)
-            case "message":
-                content = content_text(item)
-                yield (
-                    Prompt(content) if item.get("role") == "user" and not HARNESS_TEXT.match(content) else Note(content)
-                )
-            case "agent_message":
+            case "message" if item.get("role") == "user":
+                yield from user_message(item)
+            case "message" | "agent_message":
                 yield Note(content_text(item))
             case "reasoning":
                 yield Thought(content_text(item, "summary") or content_text(item))
             case "function_call" | "custom_tool_call" | "local_shell_call":
                 self._steps.note_call(call := tool_call(item, self._policy))
                 yield call
+            case "web_search_call":
+                # The server runs it, so it is logged when it is over, and without what it found.
+                yield (call := web_call(item, self.at))
+                yield ToolResult(call.id, "", failed=item.get("status") == "failed")
             case "function_call_output" | "custom_tool_call_output":
                 output = content_text(item, "output") or content_text(child(item, "output"))
                 self._steps.note_result(text(item, "call_id"), output)

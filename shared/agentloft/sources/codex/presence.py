@@ -16,7 +16,8 @@ from agentloft.core.text import encodable
 from agentloft.sources import signal_notes
 from agentloft.sources.codex.daemon import DaemonClient
 from agentloft.sources.codex.prompt_signs import PromptSigns
-from agentloft.sources.codex.source import Codex, thread_of
+from agentloft.sources.codex.rollouts import thread_of
+from agentloft.sources.codex.source import Codex
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record
 

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import re
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from agentloft.core.files import file_stamp
 from agentloft.core.text import one_line
 from agentloft.sources.codex.events import CodexEvents, parent_of
+from agentloft.sources.codex.rollouts import FOLDERS, PACKED, EarlierRollouts, rollout_logs, thread_of
 from agentloft.sources.codex.usage import CodexUsage
-from agentloft.sources.logs import Log, UnreadableLogError, file_log
+from agentloft.sources.copies import fullest
+from agentloft.sources.events import Facts
+from agentloft.sources.joined_store import JoinedStore
+from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.records import child, parse_record, text
 from agentloft.sources.source import Source
 from agentloft.sources.stores import FileStore, Store
-from agentloft.sources.usage import LONGEST_TITLE
+from agentloft.sources.usage import LONGEST_TITLE, OPENING_LINES
 
 if TYPE_CHECKING:
     from agentloft.core.presence import Presence
@@ -26,15 +28,6 @@ if TYPE_CHECKING:
     from agentloft.sources.processes import ProcessTable
     from agentloft.sources.registration import Registration
 
-ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
-# Codex packs old rollouts, to about an eighth of their size.
-PACKED, PACKED_RATIO = ".zst", 8
-
-
-def thread_of(path: str) -> str | None:
-    match = ROLLOUT.fullmatch(path.rpartition("/")[2])
-    return match[1] if match else None
-
 
 class Codex(Source):
     name = "codex"
@@ -42,29 +35,53 @@ class Codex(Source):
     home_folder = ".codex"
     folder_variable = "CODEX_HOME"
     programs = ("codex", "codex-tui", "codex-exec", "codex-app-server")
-    log_subfolders = ("sessions", "archived_sessions")
+    log_subfolders = FOLDERS
     signal_subfolders = ("thread-writer-locks", "app-server-control")
     limits_from = "log"
 
     def __init__(self) -> None:
         self._threads: dict[Path, OpenThreads] = {}
         self._titles: tuple[object, dict[str, str]] = None, {}
+        self._earlier = EarlierRollouts()
+        # By the path of a thread's later rollout.
+        self._beginnings: dict[str, Facts | None] = {}
 
     def is_log(self, path: str) -> bool:
         return thread_of(path) is not None
 
     def logs_at(self, path: str) -> list[Log]:
-        logs = file_log(self.name, thread_of(path) or "", path)
-        return [replace(log, bytes_per_unit=PACKED_RATIO) for log in logs] if path.endswith(PACKED) else logs
+        return rollout_logs(self.name, path)
 
     def open(self, log: Log) -> Store:
         return FileStore(log.path, packed=log.path.endswith(PACKED))
 
+    def open_whole(self, log: Log) -> Store:
+        last, earlier = self.open(log), []
+        for part in self._earlier_parts(log):
+            with contextlib.suppress(UnreadableLogError):
+                earlier.append(self.open(part))
+        return JoinedStore([*earlier, last]) if earlier else last
+
+    def _earlier_parts(self, log: Log) -> list[Log]:
+        logs = sorted(self._earlier.before(log), key=lambda each: each.part) if log.part else []
+        return [fullest(self, list(copies)) for _, copies in itertools.groupby(logs, lambda each: each.part)]
+
+    def _beginning(self, log: Log) -> Facts | None:
+        """What only a thread's first rollout can say."""
+        if log.part and log.path not in self._beginnings:
+            self._beginnings[log.path] = None
+            for first in self._earlier_parts(log)[:1]:
+                reader = CodexUsage(CodexEvents(first), b"")
+                with contextlib.suppress(UnreadableLogError), self.open(first) as store:
+                    reader.read_many(itertools.islice(store.forward(0), OPENING_LINES))
+                self._beginnings[log.path] = Facts(opening=reader.memory.title, started_at=reader.memory.started_at)
+        return self._beginnings.get(log.path)
+
     def usage_reader(self, log: Log, memory: bytes) -> CodexUsage:
-        return CodexUsage(CodexEvents(log), memory)
+        return CodexUsage(self.event_reader(log), memory)
 
     def event_reader(self, log: Log) -> CodexEvents:
-        return CodexEvents(log)
+        return CodexEvents(log, self._beginning)
 
     def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         from agentloft.sources.codex.presence import OpenThreads

@@ -27,7 +27,7 @@ TOOLS: ToolTable = {
     "read_file": ("read", ("file_path", "path")),
     "list_dir": ("search", ("dir_path",)),
     "grep_files": ("search", ("pattern",)),
-    "web_search": ("web", ("query",)),
+    "web_search": ("web", ("query", "url")),
 }
 # The permission that a command asks for when it stays in the sandbox.
 SANDBOXED = ("", "use_default")
@@ -72,6 +72,12 @@ def tool_call(item: Record, policy: Policy) -> ToolCall:
     call.questions = questions_in(arguments) if call.asks_user else []
     call.unordered = call.action.kind == "run"
     return call
+
+
+def web_call(item: Record, at: float | None) -> ToolCall:
+    """From a `web_search_call`, which may also open a page or look through one. Old ones have no id."""
+    arguments = child(item, "action")
+    return ToolCall(text(item, "id") or f"web {at}", "web_search", describe(TOOLS, "web_search", arguments), arguments)
 
 
 def command_line(command: list[object]) -> str:

@@ -1,5 +1,6 @@
 """Codex's calls: from `token_usage_record` where there is one, else from the running totals of `token_count`."""
 
+import re
 from typing import Any
 
 from msgspec import Struct, field
@@ -7,6 +8,7 @@ from msgspec import Struct, field
 from agentloft.core.calls import OWN, REPLAYED, Call, short_hash
 from agentloft.sources.codex.events import parent_of
 from agentloft.sources.codex.limits import plan_limits
+from agentloft.sources.events import Facts
 from agentloft.sources.records import Count, Decoder, Record, child, count, parse_record, text
 from agentloft.sources.usage import UNKNOWN, Memory, UsageReader
 
@@ -16,6 +18,7 @@ MODEL_OUTPUT = {
     "function_call",
     "custom_tool_call",
     "local_shell_call",
+    "web_search_call",
     "agent_message",
     "agent_reasoning",
 }
@@ -23,6 +26,9 @@ MODEL_OUTPUT = {
 REPLAY_MILLISECONDS = 500
 MOST_AWAITED_TWINS = 8
 MOST_COUNTERS = 8
+# A line's time, number and types come before this.
+OPENING_BYTES = 160
+BULKY = re.compile(rb'"type":"(?:response_item"(?!.{0,40}"web_search_call")|compacted")')
 
 
 class Tokens(Struct, gc=False):
@@ -92,6 +98,8 @@ class CodexMemory(Memory):
     # Records whose `token_count` is still to come, and the last `token_count` that came without a record.
     awaited_twins: list[tuple[int, int]] = field(default_factory=list)
     lone_count: tuple[str, int] | None = None
+    # The turn of the last web search, and how many it has had.
+    searches: tuple[str | None, int] = None, 0
 
 
 decode_line = Decoder(Line)
@@ -102,8 +110,7 @@ class CodexUsage(UsageReader[CodexMemory]):
 
     def count(self, line: bytes) -> None:
         memory = self.memory
-        opening = line[:100]
-        bulky = b'"type":"response_item"' in opening or b'"type":"compacted"' in opening
+        bulky = BULKY.search(line, 0, OPENING_BYTES)
         if bulky and not memory.only_inherited and line.endswith(b"}\n"):
             return
         record = decode_line(line)
@@ -113,6 +120,13 @@ class CodexUsage(UsageReader[CodexMemory]):
             self._read_header(child(parse_record(line) or {}, "payload"), record)
         elif record.payload:
             self._read_payload(record, record.payload)
+            if record.payload.type == "web_search_call":
+                self._count_search(record, child(parse_record(line) or {}, "payload"))
+
+    def _learn(self, facts: Facts | None) -> None:
+        super()._learn(facts)
+        if facts and facts.started_at:
+            self.memory.title, self.memory.started_at = facts.opening, facts.started_at
 
     def _read_header(self, header: Record, record: Line) -> None:
         memory = self.memory
@@ -123,7 +137,7 @@ class CodexUsage(UsageReader[CodexMemory]):
         memory.has_header, memory.created_at = True, self.note_time(record.timestamp)
         memory.first_own_ordinal = count(header, "subagent_history_start_ordinal")
         memory.ancestor = text(header, "forked_from_id") or parent_of(header)
-        memory.only_inherited = "forked_from_id" in header and memory.ancestor is not None
+        memory.only_inherited = bool(self.log.part) or ("forked_from_id" in header and memory.ancestor is not None)
         if parent_of(header) and (root := text(header, "session_id")) != self.log.name:
             memory.root = root or None
 
@@ -171,12 +185,27 @@ class CodexUsage(UsageReader[CodexMemory]):
             del memory.awaited_twins[: memory.awaited_twins.index(last.pair()) + 1]
         else:
             # A replay repeats the turn's id and the counters, so it meets the original's key.
-            # Where turns are merely numbered, other sessions have the same ids.
-            family = memory.ancestor or self.log.name
-            scope = f"{family} {memory.turn}" if (memory.turn or "0").isdecimal() else memory.turn
-            key = short_hash(f"codex {scope} {memory.restarts} {totals} {last.pair()}")
+            key = short_hash(f"codex {self._turn_name()} {memory.restarts} {totals} {last.pair()}")
             memory.lone_count = totals, key
             self._add(key, record, last, memory.model)
+
+    def _count_search(self, record: Line, item: Record) -> None:
+        """Opening a page and looking through one are free."""
+        memory, action = self.memory, child(item, "action")
+        if action.get("type") != "search" or text(item, "status") not in ("", "completed"):
+            return
+        turn, earlier = memory.searches
+        memory.searches = memory.turn, (number := earlier + 1 if turn == memory.turn else 1)
+        if not self._is_inherited(record):
+            # Not by its id, which most versions leave out, also when they replay another's rollout.
+            key = short_hash(f"codex search {self._turn_name()} {number} {text(action, 'query')}")
+            self._credit(Call(key, self.note_time(record.timestamp), memory.model, "", 0, 0, 0, 0, searches=1))
+
+    def _turn_name(self) -> str | None:
+        """Where turns are merely numbered, other sessions have the same ids."""
+        memory = self.memory
+        family = memory.ancestor or self.log.name
+        return f"{family} {memory.turn}" if (memory.turn or "0").isdecimal() else memory.turn
 
     def _advance(self, running: Totals, last: Tokens | None) -> bool:
         """Move on the counter that these totals continue. False if they only repeat where one stands."""
@@ -191,15 +220,19 @@ class CodexUsage(UsageReader[CodexMemory]):
         return not is_repeat
 
     def _add(self, key: int, record: Line, tokens: Tokens, model: str) -> None:
-        inherited = record.ordinal is not None and record.ordinal < self.memory.first_own_ordinal
-        if inherited or tokens.pair() == (0, 0):
+        if self._is_inherited(record) or tokens.pair() == (0, 0):
             return
         at = self.note_time(record.timestamp)
         read, written = tokens.cached_input_tokens or 0, tokens.cache_write_input_tokens or 0
         uncached = max(0, (tokens.input_tokens or 0) - read - written)
-        call = Call(key, at, model, self.memory.tier, uncached, tokens.output_tokens or 0, read, written)
-        call.standing = REPLAYED if self._is_replay(at) else OWN
+        self._credit(Call(key, at, model, self.memory.tier, uncached, tokens.output_tokens or 0, read, written))
+
+    def _credit(self, call: Call) -> None:
+        call.standing = REPLAYED if self._is_replay(call.at) else OWN
         self.add(call)
+
+    def _is_inherited(self, record: Line) -> bool:
+        return record.ordinal is not None and record.ordinal < self.memory.first_own_ordinal
 
     def _is_replay(self, at: int) -> bool:
         memory = self.memory

@@ -14,6 +14,7 @@ from agentloft.core.clock import parse_time
 from agentloft.core.files import file_stamp
 from agentloft.core.text import encodable
 from agentloft.core.user_messages import message
+from agentloft.sources.copies import original_name
 from agentloft.sources.logs import Log, UnreadableLogError, stat_of_file
 from agentloft.sources.stores import LONGEST_LINE, OVERSIZED, Store
 
@@ -42,6 +43,16 @@ def query(path: str, sql: str, *parameters: object, row: Any = Any) -> list[Any]
         raise UnreadableLogError(path, "Permission denied" if is_denied else error) from None
 
 
+def database_stamp(database: str) -> object:
+    # A commit shows in the -shm file last, which is mapped and so has no useful mtime; its header counts commits.
+    try:
+        with Path(f"{database}-shm").open("rb") as index:
+            commits = index.read(48)
+    except OSError:
+        commits = b""
+    return file_stamp(database), file_stamp(f"{database}-wal"), commits
+
+
 def database_logs(source: str, path: str) -> list[Log]:
     if not stat_of_file(path):
         return []
@@ -55,7 +66,7 @@ def database_logs(source: str, path: str) -> list[Log]:
            ORDER BY w.created_at""",
         row=Window,
     )
-    agent = encodable(Path(path).parents[1].name)
+    agent = encodable(original_name(Path(path).parents[1].name))
     # Oldest first, so that a child meets the session that its parent's key stood for when it was spawned.
     latest: dict[str, Log] = {}
     logs = []

@@ -21,6 +21,7 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
+from agentloft.sources.openclaw.backends import backend_of, bound_sessions
 from agentloft.sources.records import Record, child, children, content_text, count, parse_record, text
 
 # Assistant messages that no model wrote.
@@ -41,6 +42,14 @@ TOOLS: ToolTable = {
     "sessions_spawn": ("delegate", ("label", "task")),
     "ask_user": ("ask", ("question",)),
 }
+# What a chat channel puts before a message: who sent it and where, and the time.
+CHAT_CONTEXT = re.compile(
+    r"(?:[^\n]{1,80}(?:\(untrusted[^)\n]*\):|⟦openclaw:ctx⟧)\n```json\n.*?\n```\s*)*"
+    r"(?:\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] *)?",
+    re.DOTALL,
+)
+# What a backend says along the way is copied with the stop reason of a last reply.
+REMARK = re.compile(r"-app-server:[^:]+:[^:]+:(commentary|reasoning|async)\b")
 RATE_LIMIT = re.compile(r"\b429\b|rate.?limit|usage limit", re.IGNORECASE)
 
 
@@ -50,6 +59,7 @@ class OpenClawEvents(EventReader):
     def __init__(self, log: Log) -> None:
         super().__init__(log)
         self._forked_at = 0.0
+        self._named_session: str | None = None
 
     def events(self, record: Record) -> Iterator[Event]:
         if (self.at or 0) < self._forked_at:
@@ -74,13 +84,27 @@ class OpenClawEvents(EventReader):
             case "message", "toolResult":
                 yield from _result(message)
             case "message", "assistant":
+                backend = backend_of(None, None, text(message, "idempotencyKey"))
+                self._named_session = f"{backend[0]}:{backend[1]}" if backend else self._named_session
                 yield from _assistant(message)
+
+    def facts_beside(self) -> Facts | None:
+        if self.at is None:
+            return None  # the usage pass asks before it reads, and has no use for these
+        return Facts(inner_sessions=[*bound_sessions(self.log), *filter(None, [self._named_session])])
+
+
+def typed_in(content: str) -> str:
+    match = CHAT_CONTEXT.match(content)
+    return (match and content[match.end() :]) or content
 
 
 def _user(content: str) -> Iterator[Event]:
     """OpenClaw wraps a subagent's task in words of its own, and wakes its parent with more of them."""
     if not content.startswith("[Subagent Context]"):
-        yield Prompt(content)
+        typed = typed_in(content)
+        yield from [Note(content.removesuffix(typed))] if typed != content else []
+        yield Prompt(typed)
         return
     context, _, task = content.partition("\n[Subagent Task]\n")
     yield Note(context)
@@ -104,6 +128,8 @@ def _assistant(message: Record) -> Iterator[Event]:
                 if call.action.kind == "delegate":
                     yield SubagentStarted(call.id, call.action.detail)
     match message.get("stopReason"):
+        case "stop" if REMARK.search(text(message, "idempotencyKey")):
+            yield TurnStarted()
         case "stop" | "length":
             yield TurnEnded()
         case "aborted":

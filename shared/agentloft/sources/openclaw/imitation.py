@@ -16,7 +16,7 @@ from agentloft.sources.records import Record
 
 SESSION_TABLES = """
     CREATE TABLE session_nodes (session_key TEXT PRIMARY KEY, current_session_id TEXT, status TEXT, spawned_by TEXT,
-        label TEXT, display_name TEXT, created_at INTEGER, updated_at INTEGER);
+        label TEXT, display_name TEXT, created_at INTEGER, updated_at INTEGER, entry_json TEXT);
     CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, created_at INTEGER);
     CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, created_at INTEGER, event_zstd BLOB,
         PRIMARY KEY (session_id, seq));
@@ -86,7 +86,9 @@ class OpenClawImitation(Imitation):
     def _signal(self) -> None:
         spawned_by = self.parent.key if self.parent else None
         node = self.key, self.session_id, STATUSES[self.turn], spawned_by, self.title, self._created
-        self._execute("REPLACE INTO session_nodes VALUES (?, ?, ?, ?, ?, NULL, ?, ?)", *node, self._milliseconds())
+        self._execute(
+            "REPLACE INTO session_nodes VALUES (?, ?, ?, ?, ?, NULL, ?, ?, '{}')", *node, self._milliseconds()
+        )
         needs_approval = self.turn == "blocked" and not self._is_asking()
         if needs_approval or self._approval:
             self._approval = self._approval or str(uuid.uuid4())

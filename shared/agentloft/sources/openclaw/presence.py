@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from agentloft.core.clock import parse_time
-from agentloft.core.files import file_stamp, read_json
+from agentloft.core.files import read_json
 from agentloft.core.presence import ChildClaim, Claim, Presence
 from agentloft.core.text import encodable
 from agentloft.core.user_messages import message_of
 from agentloft.sources import signal_notes
 from agentloft.sources.logs import UnreadableLogError
-from agentloft.sources.openclaw.database import DATABASE, query
+from agentloft.sources.openclaw.database import DATABASE, database_stamp, query
 from agentloft.sources.processes import Process, ProcessTable
 from agentloft.sources.records import Record, parse_record, text
 
@@ -53,7 +53,7 @@ def gateway_presence(source: str, lock_folders: dict[Path, Path], processes: Pro
         elif gateway := processes.verify(lock.get("pid"), lock.get("startTime"), parse_time(lock.get("createdAt"))):
             presence.processes.append(gateway.describe(daemon=True))
             try:
-                nodes = [node for each in databases for node in _nodes(each, _stamps(each))]
+                nodes = [node for each in databases for node in _nodes(each, database_stamp(each))]
                 presence.claims += _claims(nodes, _pending_approvals(root), gateway, now)
             except UnreadableLogError as error:
                 presence.complete, presence.can_tell, presence.note = False, False, message_of(error)
@@ -103,16 +103,6 @@ def _descendants(node: Node, running: list[Node]) -> list[Node]:
     return list(family.values())[1:]
 
 
-def _stamps(database: str) -> object:
-    # A commit shows in the -shm file last, which is mapped and so has no useful mtime; its header counts commits.
-    try:
-        with Path(f"{database}-shm").open("rb") as index:
-            commits = index.read(48)
-    except OSError:
-        commits = b""
-    return file_stamp(database), file_stamp(f"{database}-wal"), commits
-
-
 @functools.lru_cache(maxsize=16)
 def _nodes(database: str, _stamp: object) -> list[Node]:
     columns = (
@@ -123,7 +113,7 @@ def _nodes(database: str, _stamp: object) -> list[Node]:
 
 def _pending_approvals(root: Path) -> dict[str, tuple[str, float | None]]:
     database = str(root / "state" / "openclaw.sqlite")
-    return _approvals(database, _stamps(database)) if Path(database).is_file() else {}
+    return _approvals(database, database_stamp(database)) if Path(database).is_file() else {}
 
 
 @functools.lru_cache(maxsize=4)

@@ -13,7 +13,11 @@ from typing import TYPE_CHECKING
 
 from agentloft.core.files import file_stamp, is_folder, read_json
 from agentloft.core.presence import Presence
+from agentloft.core.text import encodable
+from agentloft.sources.copies import UUID, original_name
+from agentloft.sources.inner_logs import InnerLogs
 from agentloft.sources.logs import Complaint, Log, file_log, walk_files
+from agentloft.sources.openclaw.backends import backend_pids, backend_roots
 from agentloft.sources.openclaw.database import DATABASE, RowStore, database_logs
 from agentloft.sources.openclaw.events import OpenClawEvents
 from agentloft.sources.openclaw.usage import OpenClawUsage
@@ -30,6 +34,9 @@ if TYPE_CHECKING:
 TRANSCRIPT = re.compile(
     r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory)\.)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
 )
+# A topic's log is a session of its own, and has its chat's id with the topic's after it.
+IDS = re.compile(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-))")
+BACKEND_FOLDER = re.compile(r"/agents/[^/]+/agent/(?:\w+-home|cli-auth)/")
 
 
 class OpenClaw(Source):
@@ -43,6 +50,10 @@ class OpenClaw(Source):
     signal_subfolders = ("state", "tmp")
     most_finished = 10
     logs_are_signals = True
+
+    @functools.cached_property
+    def _inner_logs(self) -> dict[str, InnerLogs]:
+        return {name: InnerLogs(source) for name, source in self.peers.items() if source is not self}
 
     @classmethod
     def default_root(cls) -> Path:
@@ -78,14 +89,23 @@ class OpenClaw(Source):
 
     def watched_folders(self) -> list[tuple[Path, bool]]:
         # An agent's folder can hold whole checkouts, so only the two known places are looked at.
-        agents = [agent for folder in self.log_folders() for agent in _matches(Path(os.path.realpath(folder)), "*")]
-        return [(agent / name, False) for agent in agents for name in ("agent", "sessions")]
+        return [(agent / name, False) for agent in self._agents() for name in ("agent", "sessions")]
+
+    def _agents(self) -> list[Path]:
+        return [agent for root in self.roots() for agent in _matches(Path(os.path.realpath(root / "agents")), "*")]
+
+    def roots_kept_for(self, source: str) -> dict[str, str]:
+        names = ((agent, encodable(f"{self.name}/{agent.name}")) for agent in self._agents())
+        return {root: name for agent, name in names for root in backend_roots(agent, source)}
+
+    def keeps(self, path: str) -> bool:
+        return BACKEND_FOLDER.search(path) is not None
 
     def logs_at(self, path: str) -> list[Log]:
         match = TRANSCRIPT.search(path)
         if match is None:
             return database_logs(self.name, path.removesuffix("-wal"))
-        agent, name = match[1], match[2]
+        agent, name = original_name(match[1]), original_name(match[2], IDS)
         index = Path(path).with_name("sessions.json")
         alias, parent = _session_index(index, file_stamp(index)).get(name, (None, None))
         return file_log(self.name, name, path, parent=parent, alias=alias, agent=agent)
@@ -94,10 +114,15 @@ class OpenClaw(Source):
         return RowStore(log) if log.shared else FileStore(log.path, packed=log.path.endswith(".zst"))
 
     def usage_reader(self, log: Log, memory: bytes) -> OpenClawUsage:
-        return OpenClawUsage(OpenClawEvents(log), memory)
+        return OpenClawUsage(OpenClawEvents(log), memory, self._inner_logs)
 
     def event_reader(self, log: Log) -> OpenClawEvents:
         return OpenClawEvents(log)
+
+    def presence(self, processes: ProcessTable, now: float) -> Presence:
+        presence = super().presence(processes, now)
+        presence.inner_pids = backend_pids(processes.running(*self.programs), processes)
+        return presence
 
     def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         from agentloft.sources.openclaw.presence import gateway_presence

@@ -1,15 +1,28 @@
-"""OpenClaw's calls: one assistant event per response, which forks and imports copy with its ids."""
+"""OpenClaw's calls: one assistant event per response, which forks and imports copy with its ids.
 
+A reply that a backend wrote has the numbers of the turn's last call, or of all its calls. It counts only where the
+backend's own log is missing, and then as a lower bound.
+"""
+
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
 from agentloft.core.calls import COPIED, OWN, Call, short_hash
-from agentloft.sources.openclaw.events import LOCAL_MODELS
-from agentloft.sources.records import Count, Decoder
+from agentloft.core.clock import parse_time
+from agentloft.sources.events import EventReader
+from agentloft.sources.inner_logs import HandedTurn, InnerLogs
+from agentloft.sources.openclaw.backends import backend_of
+from agentloft.sources.openclaw.events import LOCAL_MODELS, typed_in
+from agentloft.sources.records import Count, Decoder, child, content_text, parse_record
 from agentloft.sources.usage import UNKNOWN, Memory, UsageReader
 
 LARGEST_LOGGED_COST = 10_000
+# Some versions log a backend's prompt only with the reply, which follows the last call by less than this.
+LONGEST_REPLY_LAG = 60
+# Enough of a prompt's end to know it by.
+REMEMBERED_PROMPT = 200
 
 
 class Cost(Struct, gc=False):
@@ -29,6 +42,9 @@ class Message(Struct, gc=False, rename="camel"):
     role: str | None = None
     model: str | None = None
     response_id: str | None = None
+    api: Any = None
+    provider: Any = None
+    idempotency_key: Any = None
     timestamp: Any = None
     usage: Tokens | None = None
 
@@ -43,6 +59,11 @@ class Entry(Struct, gc=False, rename="camel"):
 
 class OpenClawMemory(Memory):
     forked_at: int = 0
+    prompt: str = ""
+    prompted_at: float = 0
+    # Of the last reply that a backend wrote: its time, and the backend's session.
+    handed_at: float = 0
+    inner_session: str | None = None
 
 
 decode_entry = Decoder(Entry)
@@ -50,6 +71,12 @@ decode_entry = Decoder(Entry)
 
 class OpenClawUsage(UsageReader[OpenClawMemory]):
     memory_type = OpenClawMemory
+    # The last prompt's line. Few are ever needed, so it is decoded late.
+    _prompt_line: bytes | None = None
+
+    def __init__(self, events: EventReader, memory: bytes, inner_logs: Mapping[str, InnerLogs]) -> None:
+        super().__init__(events, memory)
+        self._inner_logs = inner_logs
 
     def count(self, line: bytes) -> None:
         entry = decode_entry(line)
@@ -59,6 +86,14 @@ class OpenClawUsage(UsageReader[OpenClawMemory]):
             self.memory.forked_at = self.note_time(entry.timestamp)
         elif (message := entry.message) and message.role == "assistant" and message.model not in LOCAL_MODELS:
             self._count_message(entry, message)
+        elif message and message.role == "user":
+            self._prompt_line = line
+
+    def settle(self) -> None:
+        if line := self._prompt_line:
+            record, self._prompt_line = parse_record(line) or {}, None
+            self.memory.prompt = typed_in(content_text(child(record, "message"))).strip()[-REMEMBERED_PROMPT:]
+            self.memory.prompted_at = parse_time(record.get("timestamp")) or 0
 
     def _count_message(self, entry: Entry, message: Message) -> None:
         tokens = message.usage or Tokens()
@@ -72,4 +107,21 @@ class OpenClawUsage(UsageReader[OpenClawMemory]):
         call.cache_write_1h = min(tokens.cache_write_1h or 0, call.cache_write)
         call.logged_cost = max(0.0, (tokens.cost and tokens.cost.total) or 0.0)
         call.standing = COPIED if at < self.memory.forked_at else OWN
+        if backend := backend_of(message.api, message.provider, message.idempotency_key):
+            if self._is_logged_by(*backend, call):
+                return
+            call.floor = 1
         self.add(call)
+
+    def _is_logged_by(self, source: str, session: str | None, call: Call) -> bool:
+        self.settle()
+        memory, at = self.memory, call.at / 1000
+        after = max(memory.handed_at, min(memory.prompted_at or at, at - LONGEST_REPLY_LAG))
+        turn = HandedTurn(after, at, memory.prompt, call.input + call.cache_read + call.cache_write)
+        memory.handed_at = at
+        if (logs := self._inner_logs.get(source)) is None:
+            return False
+        if (likely := session or memory.inner_session) and logs.holds(likely, turn):
+            return True
+        memory.inner_session = None if session else logs.find(turn)
+        return memory.inner_session is not None
