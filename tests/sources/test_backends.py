@@ -12,6 +12,7 @@ from agentloft.core.clock import parse_time
 from agentloft.ingest.catch_up import find_logs
 from agentloft.sources.events import TurnEnded
 from agentloft.sources.inspection import read_log
+from agentloft.sources.openclaw.source import OpenClaw
 from agentloft.sources.registry import load_sources
 from tests.support.live_reader import LiveReader
 from tests.support.scratch_ledger import DATA, response, tokens_of
@@ -47,6 +48,28 @@ def test_without_the_inner_logs_the_copies_count_as_a_lower_bound(scratch, sampl
         log.unlink()
     report = scratch.report()
     assert (report.totals.input_tokens, report.output_is_floor) == (tokens, True)
+
+
+@each_sample
+def test_the_copies_go_when_the_inner_logs_turn_up(scratch, sample):
+    expected = scratch.copy_in(sample)
+    for log in inner_logs(scratch.home):
+        log.unlink()
+    assert scratch.report().output_is_floor
+    scratch.copy_in(sample)
+    report = scratch.report()
+    assert (tokens_of(report.totals), report.output_is_floor) == (expected["totals"], False)
+
+
+@each_sample
+def test_they_stay_out_when_read_again_after_the_inner_logs_were_deleted(scratch, sample, monkeypatch):
+    expected = scratch.copy_in(sample)
+    scratch.catch_up()
+    for log in inner_logs(scratch.home):
+        log.unlink()
+    monkeypatch.setattr(OpenClaw, "reader_version", OpenClaw.reader_version + 1)
+    report = scratch.report()
+    assert (tokens_of(report.totals), report.output_is_floor) == (expected["totals"], False)
 
 
 def test_only_the_copies_whose_inner_log_is_gone_count(scratch):

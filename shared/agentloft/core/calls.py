@@ -16,7 +16,7 @@ MOST_SEARCHES = 10_000
 END_OF_TIME = 2**50
 
 # A call's `standing`: how it came into a log. Of the logs that hold a call, the one with the lowest owns it.
-OWN, MIRRORED, COPIED, REPLAYED = range(4)
+OWN, MIRRORED, COPIED, REPLAYED, STAND_IN = range(5)
 
 # Copying it is quicker than making one.
 _EMPTY_HASH = blake2b(digest_size=8)

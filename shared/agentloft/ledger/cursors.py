@@ -13,6 +13,7 @@ from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.readings import credit_for
 from agentloft.ledger.recording import record_calls, withdraw_calls
+from agentloft.ledger.stand_ins import withdraw_repeats
 
 _decode_cursor = msgspec.msgpack.Decoder(Cursor).decode
 _AT_THE_START = Cursor()
@@ -70,6 +71,7 @@ def record_batches(ledger: Ledger, batches: list[Batch]) -> set[str]:
         ]
         record_calls(database, prices, groups)
         withdraw_calls(database, prices, [key for batch, _ in accepted for key in batch.withdrawn])
+        withdraw_repeats(database, prices, (call for _, calls in groups for call in calls))
         for batch, origin in accepted:
             if batch.closings:
                 credit = credit_for(machine, batch.summary.thread, origin, batch.after.reader)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from agentloft.core.calls import LARGEST_COUNT, REPLAYED
+from agentloft.core.calls import LARGEST_COUNT, STAND_IN
 from agentloft.core.clock import LATEST
 from agentloft.core.model import Shape
 from agentloft.core.settings import Name
@@ -49,7 +49,7 @@ class PushedCall(Struct, array_like=True, gc=False):
     searches: Count
     logged_cost: Annotated[float, Meta(ge=0, le=HIGHEST_COST)]
     floor: Flag
-    standing: Annotated[int, Meta(ge=0, le=REPLAYED)]
+    standing: Annotated[int, Meta(ge=0, le=STAND_IN)]
     log_end: Moment
     unlogged: Flag = 0
     impossible: Flag = 0

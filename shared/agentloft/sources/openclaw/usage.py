@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from agentloft.core.calls import COPIED, OWN, Call, short_hash
+from agentloft.core.calls import COPIED, OWN, STAND_IN, Call, short_hash
 from agentloft.core.clock import parse_time
 from agentloft.sources.events import EventReader
 from agentloft.sources.inner_logs import HandedTurn, InnerLogs
@@ -110,7 +110,7 @@ class OpenClawUsage(UsageReader[OpenClawMemory]):
         if backend := backend_of(message.api, message.provider, message.idempotency_key):
             if self._is_logged_by(*backend, call):
                 return
-            call.floor = 1
+            call.floor, call.standing = 1, STAND_IN
         self.add(call)
 
     def _is_logged_by(self, source: str, session: str | None, call: Call) -> bool:
