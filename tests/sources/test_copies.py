@@ -61,6 +61,21 @@ def test_neither_does_a_copied_folder(scratch, pattern, mark):
     assert scratch.report("session").rows == before
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "agent-a1b2c3d",
+        "agent-acompact-1b2c3d",
+        "agent-aside_question-1b2c3d4e",
+        "agent-afacade-0123456789abcdef",
+        "agent-0199aaaa-bbbb-4ccc-8ddd-eeeeffff0000",
+    ],
+)
+def test_a_subagent_keeps_its_whole_name(scratch, name):
+    shutil.copy(log := scratch.claude(f"one/subagents/{name}", {}), marked(log, MARKS[-1]))
+    assert identities() == {(f"claude:{name}", "one", "", "")}
+
+
 def test_an_old_rollout_without_turn_ids_counts_once_beside_its_copy(scratch):
     log = scratch.codex("0199aaaa-bbbb-4ccc-8ddd-eeeeffff0000", token_count((100, 10), (100, 10)))
     shutil.copy(log, marked(log, " (1)"))

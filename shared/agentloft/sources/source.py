@@ -19,6 +19,7 @@ from agentloft.core.files import file_stamp, is_folder
 from agentloft.core.presence import Presence
 from agentloft.sources.folders import Folder, FolderFinder, is_same_folder, split_paths
 from agentloft.sources.logs import Complaint, Log, UnreadableLogError, faults_named, walk_files
+from agentloft.sources.merged_presence import merged_presence
 from agentloft.sources.stores import FileStore, Store
 
 if TYPE_CHECKING:
@@ -245,7 +246,7 @@ class Source(ABC):
             if not listing.holder(f"{root}/") and self.is_nested(root):
                 with contextlib.suppress(OSError):
                     parts.append(self.presence_in(root, processes, now))
-        return _merged(parts, deciding)
+        return merged_presence(parts, deciding)
 
     def presence_in(self, root: Path, processes: ProcessTable, now: float) -> Presence:
         """Which sessions are alive in one folder. Without a signal, their statuses are inferred from the logs."""
@@ -298,28 +299,6 @@ class Source(ABC):
     def log_files(self, unreadable: Complaint | None = None) -> Iterator[str]:
         for folder in dict.fromkeys(map(os.path.realpath, self.log_folders())):
             yield from filter(self.is_log, walk_files(folder, unreadable))
-
-
-def _merged(parts: list[Presence], deciding: list[Presence]) -> Presence:
-    """A copied or linked folder repeats another's claims, so a process speaks through one only: its own, if known."""
-    owners: dict[int | None, Presence] = {}
-    for part in parts:
-        own = {process.pid for process in part.processes}
-        owners |= {claim.pid: part for claim in part.claims if claim.pid in own and claim.pid not in owners}
-    for part in parts:
-        owners |= {claim.pid: part for claim in part.claims if claim.pid not in owners}
-    processes = {each.pid: each for part in parts for each in part.processes if owners.get(each.pid, part) is part}
-    # The note of a folder whose signal falls short explains most.
-    notes = (part.note for part in sorted(deciding, key=lambda part: part.complete))
-    return Presence(
-        parts[0].source,
-        complete=all(part.complete for part in deciding),
-        note=next(filter(None, notes), None),
-        can_tell=all(part.can_tell for part in deciding),
-        claims=[claim for part in parts for claim in part.claims if claim.pid is None or owners[claim.pid] is part],
-        unverified=list(dict.fromkeys(session for part in parts for session in part.unverified)),
-        processes=list(processes.values()),
-    )
 
 
 def log_files_of(source: Source, unreadable: Complaint | None = None) -> Iterator[str]:

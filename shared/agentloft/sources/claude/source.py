@@ -22,10 +22,9 @@ if TYPE_CHECKING:
     from agentloft.sources.registration import Registration
     from agentloft.sources.status_line import StatusLine
 
-# A session's, and a subagent's with or without a word for its kind.
-IDS = re.compile(
-    rf"{UUID}|{CHILD_PREFIX}(?:[\w-]*?[0-9a-f]{{16}}|a(?:compact|\w+_\w+)-[0-9a-f]{{6,}}|[0-9a-f]{{7,}})(?!\w)"
-)
+# A subagent's is hex digits, perhaps after its name or a word for its kind.
+CHILD_IDS = UUID, r"[\w-]*?[0-9a-f]{16}", r"a(?:compact|\w+_\w+)-[0-9a-f]{6,}", r"[0-9a-f]{7,}"
+IDS = re.compile(rf"{UUID}|{CHILD_PREFIX}(?:{'|'.join(CHILD_IDS)})(?!\w)")
 SUBAGENTS = re.compile(rf"/subagents{COPY_MARK}?/")
 
 

@@ -35,7 +35,7 @@ TRANSCRIPT = re.compile(
     r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory)\.)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
 )
 # A topic's log is a session of its own, and has its chat's id with the topic's after it.
-IDS = re.compile(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-))")
+IDS = re.compile(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-|\.))")
 BACKEND_FOLDER = re.compile(r"/agents/[^/]+/agent/(?:\w+-home|cli-auth)/")
 
 
