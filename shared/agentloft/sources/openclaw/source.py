@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 # Archives of reset and deleted sessions hold real spend; checkpoints, trajectories and backups only repeat it.
 TRANSCRIPT = re.compile(
-    r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory)\.)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
+    r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory|acp-stream)\b)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
 )
 # A topic's log is a session of its own, and has its chat's id with the topic's after it.
 IDS = re.compile(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-|\.))")
