@@ -10,9 +10,10 @@ from agentloft.sources.codex.events import parent_of
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.events import Facts
 from agentloft.sources.records import Count, Decoder, Record, child, count, parse_record, text
-from agentloft.sources.usage import UNKNOWN, Memory, UsageReader
+from agentloft.sources.usage import UNKNOWN, Memory, UsageReader, speed_tier
 
-TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
+# Codex's own word for a tier of the price list.
+TIERS = {"fast": "priority"}
 MODEL_OUTPUT = {
     "reasoning",
     "function_call",
@@ -151,7 +152,8 @@ class CodexUsage(UsageReader[CodexMemory]):
             memory.turn, memory.model = payload.turn_id or memory.turn, payload.model or memory.model
         elif settings := payload.thread_settings:
             memory.model = text(settings, "model") or memory.model
-            memory.tier = TIERS.get(text(settings, "service_tier"), "")
+            tier = speed_tier(text(settings, "service_tier"))
+            memory.tier = TIERS.get(tier, tier)
         elif payload.role == "assistant" or payload.type in MODEL_OUTPUT:
             memory.only_inherited = False
 
