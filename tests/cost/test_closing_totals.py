@@ -152,3 +152,12 @@ def test_a_total_whose_times_make_no_sense_doubles_nothing(scratch, times):
     scratch.claude("one", turn(1, 1), turn(2, 500), odd(210), turn(3, 900), turn(4, 2000), odd(430))
     scratch.claude("two", turn(5, 3000), odd(900))
     assert unlogged(scratch) == {"one": 30, "two": 800}
+
+
+def test_openclaws_compaction_is_in_no_total_and_stays_marked(scratch):
+    message = {"role": "assistant", "model": SONNET, "usage": {"output": 1000}}
+    log = ".openclaw/agents/main/sessions/a.jsonl"
+    scratch.append(log, {"id": "1", "timestamp": NOON, "message": message})
+    assert scratch.rows("model", "output_is_floor") == {SONNET: False}
+    scratch.append(log, {"type": "compaction", "id": "2", "timestamp": NOON + 1})
+    assert scratch.rows("model", "output_is_floor") == {SONNET: True}

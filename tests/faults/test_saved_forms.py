@@ -40,10 +40,15 @@ def test_a_log_gives_the_same_totals(scratch, imitate, source, save):
     assert (totals.request_count, totals.output_tokens) == (2, agent.spent.output_tokens)
 
 
-@pytest.mark.parametrize(("newline", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-16")])
-def test_a_log_that_is_not_json_lines_is_named(loft, imitate, newline, encoding):
+def test_lines_that_end_in_a_bare_carriage_return_count(loft, imitate):
+    agent = written_log(imitate, "claude")
+    agent.path.write_text(agent.path.read_text(), newline="\r")
+    assert loft.usage()["totals"]["outputTokens"] == agent.spent.output_tokens
+
+
+def test_a_log_that_is_not_json_lines_is_named(loft, imitate):
     log = written_log(imitate, "claude").path
-    log.write_text(log.read_text(), encoding, newline=newline)
+    log.write_text(log.read_text(), "utf-16", newline="\r\n")
     assert re.search(r"Skipped \d+ broken lines? in .*not JSON", loft.cli("usage").stderr, re.DOTALL)
 
 

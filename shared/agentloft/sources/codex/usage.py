@@ -112,7 +112,8 @@ class CodexUsage(UsageReader[CodexMemory]):
     def count(self, line: bytes) -> None:
         memory = self.memory
         bulky = BULKY.search(line, 0, OPENING_BYTES)
-        if bulky and not memory.only_inherited and line.endswith(b"}\n"):
+        # A call after a torn line shows at its end.
+        if bulky and not memory.only_inherited and line.endswith(b"}\n") and line.find(b'put_tokens"', -1000) < 0:
             return
         record = decode_line(line)
         if record is None:

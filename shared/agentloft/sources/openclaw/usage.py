@@ -59,6 +59,7 @@ class Entry(Struct, gc=False, rename="camel"):
 
 class OpenClawMemory(Memory):
     forked_at: int = 0
+    model: str = UNKNOWN
     prompt: str = ""
     prompted_at: float = 0
     # Of the last reply that a backend wrote: its time, and the backend's session.
@@ -84,6 +85,9 @@ class OpenClawUsage(UsageReader[OpenClawMemory]):
             self.note_broken(line)
         elif entry.type == "session" and entry.parent_session:
             self.memory.forked_at = self.note_time(entry.timestamp)
+        elif entry.type == "compaction":
+            at = self.note_time(entry.timestamp)
+            self.note_unlogged(f"openclaw compaction {entry.id} {at}", at, self.memory.model)
         elif (message := entry.message) and message.role == "assistant" and message.model not in LOCAL_MODELS:
             self._count_message(entry, message)
         elif message and message.role == "user":
@@ -103,7 +107,8 @@ class OpenClawUsage(UsageReader[OpenClawMemory]):
         at = self.note_time(entry.timestamp or message.timestamp)
         # An entry's id has only eight digits, and a relay may repeat a response's.
         name = message.response_id or f"{entry.id} {at}"
-        call = Call(short_hash(f"openclaw {name} {counts[0]} {counts[2:]}"), at, message.model or UNKNOWN, "", *counts)
+        self.memory.model = model = message.model or UNKNOWN
+        call = Call(short_hash(f"openclaw {name} {counts[0]} {counts[2:]}"), at, model, "", *counts)
         call.cache_write_1h = min(tokens.cache_write_1h or 0, call.cache_write)
         call.logged_cost = max(0.0, (tokens.cost and tokens.cost.total) or 0.0)
         call.standing = COPIED if at < self.memory.forked_at else OWN
