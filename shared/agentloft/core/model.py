@@ -54,6 +54,13 @@ class Activity(Shape):
     target: str | None = None
 
 
+class KnownAs(Shape):
+    """A project's former names and the folders of its clones, by any of which it can be hidden."""
+
+    names: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+
+
 class ToolFile(Shape):
     """Where the file lies that an activity names, so that one in a hidden project can be told."""
 
@@ -61,6 +68,7 @@ class ToolFile(Shape):
     # With every link followed.
     real_path: str
     project: str
+    known_as: KnownAs = field(default_factory=KnownAs)
 
 
 class Subagent(Shape):
@@ -169,6 +177,7 @@ class Agent(Shape):
     finished_at: datetime | None = None
     history: list[StatusChange] = field(default_factory=list)
     folder: str | None = None
+    known_as: KnownAs | None = None
     branch: str | None = None
     pid: int | None = None
     tty: str | None = None

@@ -1,0 +1,28 @@
+"""A remote's address, in one form whatever its spelling. The syntax is that of git-clone(1), "Git URLs"."""
+
+import re
+from hashlib import blake2b
+
+# Hosts offer ssh on port 443 under another name.
+_OTHER_DOOR = re.compile(r"\A(?:ssh|altssh|www)\.")
+# Azure DevOps spells one repository `v3/ORG/PROJECT/NAME` for ssh, and `ORG/PROJECT/_git/NAME` for https.
+_AZURE = re.compile(r"(?<=\Adev\.azure\.com)/v3(?=/)|/_git(?=/)")
+
+
+def local_path(url: str) -> str | None:
+    """A colon before the first slash makes it the short form of ssh."""
+    if url.startswith("file://"):
+        return url.removeprefix("file://")
+    return None if ":" in url.partition("/")[0] else url
+
+
+def remote_identity(url: str) -> str:
+    """`DIGEST/NAME`. The rest is hashed, so that no credential is kept, wherever in the address it stands."""
+    scheme, _, rest = url.strip().lower().rpartition("://")
+    address = re.split(r"[?#]", rest.rpartition("@")[2])[0]
+    # A port differs between ssh and https.
+    address = re.sub(r"\A([^/]*):\d*(?=/)", r"\1", address) if scheme else address.replace(":", "/", 1)
+    address = re.sub("/+", "/", address).rstrip("/").removesuffix(".git").rstrip("/")
+    address = _AZURE.sub("", _OTHER_DOOR.sub("", address))
+    digest = blake2b(address.encode(errors="replace"), digest_size=8).hexdigest()
+    return f"{digest}/{address.partition('/')[2].rpartition('/')[2]}"
