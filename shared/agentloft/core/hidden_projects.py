@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,32 +15,37 @@ _SEPARATORS = re.compile(r"[,;，；、\n]")
 
 
 class HiddenProjects:
-    """An entry is a folder's name, in any letter case. `*` stands for any text.
+    """An entry is a folder's name, or several in a row like `clientA/api`, in any letter case. `*` stands for any text.
 
     An entry that may be several names, such as "merger; payroll", hides each of them as well as the whole.
     """
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
-        self._names = {_plain(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
+        names = {_plain(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
+        self._folders = _by_depth(names)
         # A space is usually part of a name, so a word hides only a project, and not all that lies in such a folder.
-        self._words = {word for name in self._names for word in name.split()}
-        self._in_dashes = {f"*-{re.sub(r'[^a-z0-9*]', '-', name)}-*" for name in self._names}
+        self._projects = _by_depth(names | {word for name in names for word in name.split()})
+        spelt = (_plain(f"{Path.home()}{name[1:]}"[1:]) if name.startswith("~/") else name for name in names)
+        self._in_dashes = {f"*-{re.sub(r'[^a-z0-9*]', '-', name)}-*" for name in spelt}
 
     def __bool__(self) -> bool:
-        return bool(self._names)
+        return bool(self._folders)
 
     def covers(self, project: str | None, *paths: str | None) -> bool:
-        """True for a hidden project, and for a path that leads through a hidden project's folder."""
-        if project and _matches(project, self._names | self._words):
+        """True for a name with a hidden part, and for a path that leads through a hidden project's folder."""
+        if project and _has_run(project.split("/"), self._projects):
             return True
         given = [path for path in paths if path and self]
         real = [os.path.realpath(path) for path in given if path.startswith("/") and "\0" not in path]
-        return any(self._is_hidden_folder(name) for path in {*given, *real} for name in folder_names(path))
+        return any(map(self._is_hidden_path, {*given, *real}))
 
-    def _is_hidden_folder(self, name: str) -> bool:
+    def _is_hidden_path(self, path: str) -> bool:
+        names = folder_names(path)
         # An agent may keep notes on a project in a folder named for the project's path, with dashes for slashes.
-        is_path = name.startswith("-") and any(fnmatchcase(f"{_plain(name)}-", each) for each in self._in_dashes)
-        return is_path or _matches(name, self._names)
+        dashed = [f"{_plain(name)}-" for name in names if name.startswith("-")]
+        if any(fnmatchcase(name, each) for name in dashed for each in self._in_dashes):
+            return True
+        return _has_run(["~", *names] if path.startswith(f"{Path.home()}/") else names, self._folders)
 
 
 def folder_names(path: str) -> list[str]:
@@ -50,6 +56,21 @@ def folder_names(path: str) -> list[str]:
 def _plain(name: str) -> str:
     # macOS stores an accent apart from its letter, and a keyboard does not.
     return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def _by_depth(patterns: Iterable[str]) -> dict[int, set[str]]:
+    depths = defaultdict(set)
+    for pattern in patterns:
+        depths[pattern.count("/") + 1].add(pattern)
+    return depths
+
+
+def _has_run(names: list[str], by_depth: dict[int, set[str]]) -> bool:
+    return any(
+        _matches("/".join(names[start : start + depth]), patterns)
+        for depth, patterns in by_depth.items()
+        for start in range(len(names) - depth + 1)
+    )
 
 
 def _matches(name: str, patterns: set[str]) -> bool:

@@ -13,6 +13,7 @@ from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
+from agentloft.ledger.former_names import names_of
 from agentloft.ledger.left_out import present_end
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
@@ -119,9 +120,10 @@ def tightest_budget(database: Database, asker: Scope, now: float, zone: tzinfo |
     names = dict(database.execute("SELECT id, name FROM machines"))
 
     def covers(scope: Scope, other: Scope) -> bool:
-        pairs = (scope.source, other.source), (scope.agent, other.agent), (scope.project, other.project)
+        pairs = (scope.source, other.source), (scope.agent, other.agent)
+        in_project = not scope.project or scope.project in names_of(database, other.project)
         on_machine = not scope.machine or names.get(scope.machine) == names.get(other.machine)
-        return on_machine and all(wanted in ("", given) for wanted, given in pairs)
+        return on_machine and in_project and all(wanted in ("", given) for wanted, given in pairs)
 
     statuses = [
         _measure(database, kept, now, zone, asker.session)

@@ -11,6 +11,7 @@ from agentloft.ledger import origins
 from agentloft.ledger.closings import keep_closings, reconcile
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.projects import with_project_names
 from agentloft.ledger.readings import credit_for
 from agentloft.ledger.recording import record_calls, withdraw_calls
 from agentloft.ledger.stand_ins import withdraw_repeats
@@ -56,7 +57,7 @@ def record_batches(ledger: Ledger, batches: list[Batch]) -> set[str]:
     refused, accepted = set(), []
     with database.transaction():
         new_origins = _unused_origins(database)
-        for batch in batches:
+        for batch in with_project_names(database, batches):
             cursor, origin = _stored(database, batch.location)
             if cursor == batch.before:
                 accepted.append((batch, origin := origin or next(new_origins)))

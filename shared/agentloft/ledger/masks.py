@@ -1,11 +1,18 @@
 """Which of a machine's projects a team must not learn the names of."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 
 from agentloft.core.hidden_projects import HIDDEN_NAME, HiddenProjects
+from agentloft.core.projects.names import ends_of
 from agentloft.core.text import one_line
 from agentloft.ledger.database import Database
+
+_FOLDERS = """
+    SELECT project, folder FROM logs UNION SELECT project, folder FROM places
+    UNION SELECT project, root FROM places WHERE root <> ''"""
+# Those that a hub only heard of have no folder, and are a team mate's affair.
+_FORMER_NAMES = "SELECT project, name FROM former_names WHERE folder <> '' UNION SELECT project, plain FROM places"
 
 
 @dataclass(frozen=True)
@@ -15,12 +22,24 @@ class Mask:
     # Those in the ledger. An agent in a hidden project's subfolder gives its project that subfolder's name.
     projects: frozenset[str] = frozenset()
     setting: HiddenProjects = field(default_factory=HiddenProjects)
+    # Every name, present or former, that stands for one of them, and those that stand for no open project as well.
+    names: frozenset[str] = frozenset()
+    secret_names: frozenset[str] = frozenset()
+    # A name that the asker has shown to know. The hidden projects that it stands for go by it, and by no longer one.
+    known: str = ""
 
     def hides(self, project: str | None) -> bool:
-        return project in self.projects or self.setting.covers(project)
+        if not project or project == self.known:
+            return False
+        is_secret = project in self.projects or not self.secret_names.isdisjoint(ends_of(project))
+        return is_secret or self.setting.covers(project)
 
     def shown(self, project: str, machine: str) -> str:
-        return HIDDEN_NAME if machine in self.machines and self.hides(project) else project
+        return self.known or HIDDEN_NAME if machine in self.machines and self.hides(project) else project
+
+    def knowing(self, name: str) -> "Mask":
+        """For a question that is filtered by this name."""
+        return replace(self, known=name) if name != HIDDEN_NAME else self
 
 
 def mask_of(database: Database, machine: str | None, entries: Collection[str]) -> Mask:
@@ -28,14 +47,21 @@ def mask_of(database: Database, machine: str | None, entries: Collection[str]) -
     if not (hidden := HiddenProjects(entries)):
         return Mask()
     ours = "SELECT id FROM machines WHERE id = ? OR pushed_at IS NULL"
-    named = database.execute(f"SELECT DISTINCT project, NULL FROM threads WHERE machine IN ({ours})", [machine])
-    projects = {project for project, folder in (*named, *_folders(database)) if hidden.covers(project, folder)}
-    return Mask(frozenset(each for (each,) in database.execute(ours, [machine])), frozenset(projects), hidden)
+    named = database.execute(f"SELECT DISTINCT project, project FROM threads WHERE machine IN ({ours})", [machine])
+    folders = database.execute(_FOLDERS)
+    names = {*named, *database.execute(_FORMER_NAMES), *((project, project) for project, _ in folders)}
+    projects = {project for project, name in names if hidden.covers(name)}
+    projects.update(project for project, folder in folders if project not in projects and hidden.covers(None, folder))
+    theirs = _ends(name for project, name in names if project in projects)
+    # Only a name that is in plain sight gives nothing away.
+    public = _ends(project for project, _ in names if project not in projects)
+    machines = frozenset(each for (each,) in database.execute(ours, [machine]))
+    return Mask(machines, frozenset(projects), hidden, theirs, theirs - public)
 
 
 def unmatched(database: Database, entries: Collection[str]) -> list[str]:
     """The entries that name no project or folder of any session so far. Only an entry as a whole counts."""
-    known = _folders(database) if entries else []
+    known = [*database.execute(_FOLDERS), *database.execute(_FORMER_NAMES)] if entries else []
     singly = {entry: HiddenProjects([entry]) for entry in entries}
     return [entry for entry, hidden in singly.items() if not any(hidden.covers(None, *each) for each in known)]
 
@@ -45,5 +71,5 @@ def explain_unmatched(entry: str) -> str:
     return f"hidden_projects has {one_line(entry, 60)!r}, which matches no project so far. {advice}"
 
 
-def _folders(database: Database) -> list[tuple[str, str | None]]:
-    return database.execute("SELECT DISTINCT project, folder FROM logs")
+def _ends(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(end for name in names for end in ends_of(name))

@@ -127,6 +127,19 @@ CREATE TABLE withdrawals (
 );
 CREATE TABLE forgotten (source TEXT NOT NULL, session TEXT NOT NULL, PRIMARY KEY (source, session));
 
+-- This machine's working folders, each a `Place` with its project's present name.
+CREATE TABLE places (
+    folder TEXT PRIMARY KEY, project TEXT NOT NULL, path TEXT NOT NULL, state INTEGER NOT NULL, plain TEXT NOT NULL,
+    is_top INTEGER NOT NULL, named TEXT NOT NULL, remote TEXT NOT NULL, top TEXT NOT NULL, git TEXT NOT NULL,
+    root TEXT NOT NULL, origin TEXT NOT NULL, mark TEXT NOT NULL, is_lost INTEGER NOT NULL, link TEXT NOT NULL
+);
+CREATE INDEX logs_by_folder ON logs (folder);
+CREATE INDEX threads_by_folder ON threads (folder) WHERE folder <> '';
+-- A name that a folder's project had, and the one that it has. Of a pushed project, the folder is empty.
+CREATE TABLE former_names (
+    folder TEXT NOT NULL, name TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (folder, name, project)
+);
+
 -- An agent's own totals. `parent` is the session that this one was forked from.
 CREATE TABLE closings (
     session TEXT NOT NULL, source TEXT NOT NULL, began_at BIGINT NOT NULL, number BIGINT NOT NULL,
@@ -169,8 +182,11 @@ INSERT INTO owners
     SELECT threads.id, origin, logs.folder, coalesce(started_at, 0) - 3600000, coalesce(last_at, 0) + 3600000
     FROM logs JOIN threads USING (session, source)
     WHERE logs.subagent = '' AND threads.id NOT IN (SELECT thread FROM owners);
-UPDATE threads SET folder = coalesce((SELECT max(folder) FROM owners WHERE thread = threads.id), '')
-    WHERE id IN (SELECT thread FROM owners);
+UPDATE threads SET folder = coalesce(
+    (SELECT max(logs.folder) FROM owners JOIN logs USING (origin)
+     WHERE thread = threads.id AND logs.project = threads.project),
+    (SELECT max(folder) FROM owners WHERE thread = threads.id), ''
+) WHERE id IN (SELECT thread FROM owners);
 UPDATE calls SET origin = (
     SELECT CASE count(*) WHEN 0 THEN 0 WHEN 1 THEN max(owners.origin) ELSE -4611686018427387904 END
     FROM owners WHERE owners.thread = calls.thread AND at BETWEEN since AND until

@@ -8,6 +8,7 @@ from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.text import encodable, one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database, placeholders
+from agentloft.ledger.former_names import called
 from agentloft.ledger.masks import Mask
 from agentloft.ledger.periods import Span
 from agentloft.ledger.sessions import SHORT_ID_LENGTH, short_id
@@ -23,6 +24,7 @@ class Scope:
     machine: str = ""
     source: str = ""
     agent: str = ""
+    # It stands for every project that has had this name.
     project: str = ""
     # With its subagents.
     session: str = ""
@@ -41,22 +43,23 @@ class Scope:
             "machine IN (SELECT id FROM machines WHERE name = (SELECT name FROM machines WHERE id = ?))": self.machine,
             "source = ?": self.source,
             "agent = ?": self.agent,
-            "project = ?": self.project,
             "session = ?": self.session,
             "model = ?": self.model,
         }
         used: dict[str, list[object]] = {test: [value] for test, value in tests.items() if value}
-        if self.project and self.mask.projects:
-            machines, projects = [*self.mask.machines, ""], [*self.mask.projects]
-            is_hidden = f"machine IN ({placeholders(machines)}) AND project IN ({placeholders(projects)})"
-            del used["project = ?"]
-            used[f"CASE WHEN {is_hidden} THEN ? ELSE project END = ?"] = [
-                *machines,
-                *projects,
-                HIDDEN_NAME,
-                self.project,
-            ]
+        if self.project:
+            used.update([self._project_condition()])
         return " AND ".join(used) or "1 = 1", [value for values in used.values() for value in values]
+
+    def _project_condition(self) -> tuple[str, list[object]]:
+        # What became of a hidden name would confirm a guess at it.
+        test, values = called(self.project, or_formerly=not self.mask.hides(self.project))
+        if not self.mask.projects or self.mask.known:
+            return test, values
+        machines, projects = [*self.mask.machines, ""], [*self.mask.projects]
+        is_hidden = f"(machine IN ({placeholders(machines)}) AND project IN ({placeholders(projects)}))"
+        joined = "OR" if self.project == HIDDEN_NAME else "AND NOT"
+        return f"({test} {joined} {is_hidden})", [*values, *machines, *projects]
 
 
 def find_scope(
@@ -83,10 +86,12 @@ def find_scope(
 def check_names(database: Database, scope: Scope) -> list[str]:
     """Why a filter can match nothing: it may be misspelt, or only new."""
     doubts = []
-    for noun, table, name in ("project", "threads", scope.project), ("model", "priced_models", scope.model):
-        if name and name not in (
-            known := sorted(row[0] for row in database.execute(f"SELECT DISTINCT {noun} FROM {table}"))
-        ):
+    for noun, table, name, (test, values) in (
+        ("project", "threads", scope.project, called(scope.project)),
+        ("model", "priced_models", scope.model, ("model = ?", [scope.model])),
+    ):
+        if name and not database.value(f"SELECT 1 FROM {table} WHERE {test} LIMIT 1", values):
+            known = sorted(row[0] for row in database.execute(f"SELECT DISTINCT {noun} FROM {table}"))
             doubts.append(f"No call has the {noun} {one_line(name, 60)!r} so far. Known ones: {listing(known)}.")
     return doubts
 

@@ -9,6 +9,7 @@ from typing import Any
 from agentloft.core.clock import moment_or_none
 from agentloft.core.transcripts import Session, TurnCost
 from agentloft.ledger.database import Database, placeholders
+from agentloft.ledger.former_names import called
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import SUMS
 
@@ -20,7 +21,6 @@ SHORT_ID_LENGTH = 8
 _RANDOM_NAME = re.compile(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
 _STARTED = "coalesce(started_at, last_at, 0)"
 _ACTIVE = "coalesce(last_at, started_at, 0)"
-_FILTERS = "? IN ('', source) AND ? IN ('', project)"
 # A subagent whose parent's log was never seen has nothing to nest under.
 _AT_TOP = "(parent IS NULL OR parent = id OR parent NOT IN (SELECT id FROM logs))"
 
@@ -34,19 +34,20 @@ def short_id(name: str) -> str:
 
 
 def latest_started(database: Database, source: str, project: str, below: Place | None, limit: int) -> list[Place]:
+    filters, values = _filters(source, project)
     rows = database.execute(
-        f"""SELECT min({_STARTED}) AS at, id FROM logs WHERE {_FILTERS} AND {_AT_TOP}
+        f"""SELECT min({_STARTED}) AS at, id FROM logs WHERE {filters} AND {_AT_TOP}
             GROUP BY id HAVING ? OR (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT ?""",
-        [source, project, below is None, *(below or (0, "")), limit],
+        [*values, below is None, *(below or (0, "")), limit],
     )
     return list(rows)
 
 
 def latest_active(database: Database, source: str, project: str) -> list[Place]:
     """Every log, subagents' too."""
+    filters, values = _filters(source, project)
     return database.execute(
-        f"SELECT max({_ACTIVE}) AS at, id FROM logs WHERE {_FILTERS} GROUP BY id ORDER BY at DESC, id DESC",
-        [source, project],
+        f"SELECT max({_ACTIVE}) AS at, id FROM logs WHERE {filters} GROUP BY id ORDER BY at DESC, id DESC", values
     )
 
 
@@ -102,6 +103,11 @@ def turn_costs(database: Database, session_id: str, starts: Sequence[int]) -> li
         turn.unpriced |= unpriced > 0
         turn.output_is_floor |= floors > 0
     return turns
+
+
+def _filters(source: str, project: str) -> tuple[str, list[object]]:
+    test, values = called(project) if project else ("1 = 1", [])
+    return f"? IN ('', source) AND {test}", [source, *values]
 
 
 def _threads_of(database: Database, session_id: str) -> tuple[str, list[object]]:
