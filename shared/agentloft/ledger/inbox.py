@@ -7,6 +7,7 @@ from msgspec.structs import astuple
 from agentloft.core.calls import Call, Thread
 from agentloft.ledger.call_rows import note_withdrawals
 from agentloft.ledger.database import Database
+from agentloft.ledger.former_names import note_pushed_renames
 from agentloft.ledger.ledger import Ledger, name_machine
 from agentloft.ledger.push_format import FORMAT, Push, Receipt
 from agentloft.ledger.readings import Credit, credit_for
@@ -29,6 +30,7 @@ def receive(ledger: Ledger, push: Push, now: float) -> Receipt:
         _note_machines(database, push, now)
         for machine, keys in push.withdrawals.items():
             _withdraw(ledger, machine, keys)
+        note_pushed_renames(database, push.threads)
         recorded = _record(ledger, push)
     return Receipt(push.through, recorded, FORMAT)
 

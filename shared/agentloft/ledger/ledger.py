@@ -10,6 +10,7 @@ from agentloft.ledger.database import Database
 from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import reprice
+from agentloft.ledger.projects import adopt_old_folders
 from agentloft.ledger.schema import migrate
 
 
@@ -53,6 +54,7 @@ def open_ledger(paths: Paths, settings: Settings, *, verify: bool = False) -> Le
         migrate(database)
         ledger = Ledger(database, PriceBook(paths, settings.prices), paths, machine_id(paths))
         ledger.apply(settings)
+        adopt_old_folders(database)
     except BaseException:
         database.close()
         raise
