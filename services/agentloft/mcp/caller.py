@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from .project import project_at
 
@@ -20,19 +20,25 @@ REWRITE_SECONDS = 0.05
 class Caller:
     source: str | None = None
     session: str | None = None
+    # Its plain name. `project_name.py` finds the one that the cost API has.
     project: str | None = None
+    folder: Path | None = None
+
+    @classmethod
+    def at(cls, folder: Path | None, source: str | None = None, session: str | None = None) -> Self:
+        return cls(source, session, project_at(folder) if folder else None, folder)
 
 
 def identify(client_name: str, meta: Mapping[str, Any]) -> Caller:
     """Asked anew on each call, since one server outlives `/clear`."""
     recognised = (recognise(client_name, meta) for recognise in HOSTS)
-    return next(filter(None, recognised), None) or Caller(project=_working_project(unless_home=True))
+    return next(filter(None, recognised), None) or Caller.at(_working_folder(unless_home=True))
 
 
 def _codex(_: str, meta: Mapping[str, Any]) -> Caller | None:
     # A subagent is a thread of its own, but its cost belongs to the root's session.
     thread = _text(meta, "threadId")
-    return Caller("codex", _text(meta, "sessionId") or thread, _working_project()) if thread else None
+    return Caller.at(_working_folder(), "codex", _text(meta, "sessionId") or thread) if thread else None
 
 
 def _openclaw(client_name: str, _: Mapping[str, Any]) -> Caller | None:
@@ -48,21 +54,21 @@ def _claude(client_name: str, meta: Mapping[str, Any]) -> Caller | None:
         entry = _claude_entry(_parent_of(os.getppid()))
     if session := _text(entry, "sessionId"):
         folder = _text(entry, "cwd")
-        return Caller("claude", session, project_at(Path(folder)) if folder else _working_project())
-    return Caller("claude", None, _working_project(unless_home=True)) if is_claude else None
+        return Caller.at(Path(folder) if folder else _working_folder(), "claude", session)
+    return Caller.at(_working_folder(unless_home=True), "claude") if is_claude else None
 
 
 # This package ships without the sources, so it has its own list. Any other host is served too, with no session.
 HOSTS = _codex, _openclaw, _claude
 
 
-def _working_project(*, unless_home: bool = False) -> str | None:
+def _working_folder(*, unless_home: bool = False) -> Path | None:
     """Hosts start a server in the project's folder. One that has no project starts it in / or the home folder."""
     try:
         folder = Path.cwd()
     except OSError:
         return None
-    return None if unless_home and folder in (Path.home().resolve(), folder.parent) else project_at(folder)
+    return None if unless_home and folder in (Path.home().resolve(), folder.parent) else folder
 
 
 def _claude_entry(pid: int) -> Mapping[str, Any]:

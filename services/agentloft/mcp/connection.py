@@ -2,8 +2,8 @@
 
 import os
 import socket
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -25,6 +25,8 @@ class Connection:
     is_own: bool = False
     # What shows that to the API, which then answers about hidden projects too.
     own_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Asks that installation's ledger for a folder's project. It gives None if the ledger cannot be read.
+    own_project: Callable[[str], str | None] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not _is_base_url(self.endpoint):
@@ -47,7 +49,7 @@ class Connection:
         endpoint, token = first("ENDPOINT").rstrip("/"), first("TOKEN")
         agent_id = first("AGENT_ID") or (own.agent_id if own else socket.gethostname()[:64])
         if own and (not endpoint or _place(endpoint) == _place(own.endpoint)):
-            return cls(own.endpoint, token or own.token, agent_id, is_own=True, own_headers=own.own_headers)
+            return replace(own, token=token or own.token, agent_id=agent_id, is_own=True)
         if endpoint and "AGENTLOFT_ENDPOINT" not in given:
             # Beside an installation, an inherited AGENTLOFT_TOKEN is that installation's own.
             token = first("TOKEN", ("AGENTGAZER_",)) or ("" if own else token)

@@ -6,6 +6,7 @@ from . import wording
 from .api import CostApi, Reply, UnknownAgentError
 from .caller import Caller
 from .connection import CannotAnswerError
+from .project_name import project_name
 from .wording import Answer
 
 Scope = Literal["agent", "project", "session"]
@@ -30,7 +31,8 @@ async def cost(api: CostApi, caller: Caller, period: str, breakdown: bool, scope
 
 
 async def budget_status(api: CostApi, caller: Caller) -> Answer:
-    asker = {"agentId": api.connection.agent_id, "project": caller.project, "session": caller.session}
+    project, _ = await project_name(api, caller)
+    asker = {"agentId": api.connection.agent_id, "project": project, "session": caller.session}
     reply = await api.stats("budget", asker)
     if not reply["hasLimit"] and (caller.project or caller.session):
         # With no budget, `used` is narrowed by all that was given, and would differ from `get_cost`.
@@ -57,7 +59,7 @@ async def identity(api: CostApi, caller: Caller) -> Answer:
         "connected": connected,
         "source": caller.source,
         "sessionId": caller.session,
-        "project": caller.project,
+        "project": (await project_name(api, caller)).name,
     }
     return wording.identity(health | facts, problem)
 
@@ -80,5 +82,12 @@ async def _scoped(api: CostApi, caller: Caller, scope: Scope, name: str, **param
         raise CannotAnswerError(f'This host does not say which {scope} is calling. Use the scope "agent" instead.')
     # On a machine that the API has never heard of, a figure would look like an answer and leave this machine out.
     await api.check_access()
-    subject = "this session" if scope == "session" else f"the project {known}"
-    return subject, await api.stats(name, {scope: known, **parameters})
+    if scope == "session":
+        return "this session", await api.stats(name, {"session": known, **parameters})
+    project, is_of_others = await project_name(api, caller)
+    if is_of_others:
+        raise CannotAnswerError(
+            f"The cost API has other projects called {project}, but no call of this one under its name."
+            ' Use the scope "session" instead.'
+        )
+    return f"the project {project}", await api.stats(name, {"project": project, **parameters})

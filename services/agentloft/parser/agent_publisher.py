@@ -1,4 +1,4 @@
-"""Joins each live session with its cost and its name, and publishes the agents."""
+"""Joins each live session with its cost, its name and its project, and publishes the agents."""
 
 import time
 
@@ -31,6 +31,8 @@ class AgentPublisher:
         self.agents: list[Agent] | None = None
         self.changed: Callbacks[[]] = Callbacks()
         self._waits_for_costs = True
+        # The ledger's projects, and the same with the live folders that it has yet to hear of.
+        self._recorded = self._projects = ledger.projects
         for upstream in sessions.changed, names.changed, questions.changed:
             upstream.add(self._publish)
         ledger.costs_changed.add(service.coalesced(self._publish))
@@ -42,6 +44,9 @@ class AgentPublisher:
             self._service.later(COSTS_PATIENCE, self._stop_waiting)
             return
         self._waits_for_costs = False
+        if self._recorded is not self._ledger.projects:
+            self._recorded = self._projects = self._ledger.projects
+        self._projects = self._projects.including(session.folder for session in live)
         self.agents = [self._agent(session) for session in live]
         self._service.publish(AGENTS, self.agents)
         self.changed.tell()
@@ -53,5 +58,6 @@ class AgentPublisher:
 
     def _agent(self, session: LiveSession) -> Agent:
         key = session.id
-        extras = Extras(self._names.get(key), self._ledger.costs.get(key), self._questions.by_session.get(key))
+        question = self._questions.by_session.get(key)
+        extras = Extras(self._names.get(key), self._ledger.costs.get(key), question, self._projects)
         return agent_view(session, self._sessions.index.sources[session.source], extras, time.time())

@@ -1,14 +1,16 @@
-"""What the parser needs from the ledger: the live sessions' costs, and how many lines could not be read."""
+"""What the parser needs from the ledger: live sessions' costs, project names, and the count of unreadable lines."""
 
 import math
 import threading
 import time
 
+from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.service import Service
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.projects import add_folders, load_catalog
 from agentloft.live.session_cost import SessionCost, session_costs
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
@@ -24,26 +26,38 @@ class LedgerReader:
     def __init__(self, service: Service, sessions: SessionTracker, has_work: threading.Event) -> None:
         self._service, self._sessions, self._has_work = service, sessions, has_work
         self.costs: dict[str, SessionCost] = {}
+        self.projects = ProjectCatalog()
+        # Also told when the projects change.
         self.costs_changed: Callbacks[[]] = Callbacks()
         self.broken_lines: dict[str, int] = {}
         self.broken_lines_changed: Callbacks[[]] = Callbacks()
         # Each live session's model: as it is now, and as it was when the costs were read.
         self._models: dict[str, str | None] = {}
         self._costed_models: dict[str, str | None] = {}
+        # Their folders: as they are now, and as the ledger was last told.
+        self._folders: set[str | None] = set()
+        self._added_folders: set[str | None] = set()
         self._revision = -1
         self._count_is_due = True
         self._costed_at = self._counted_at = -math.inf
-        sessions.changed.add(self._note_models)
+        sessions.changed.add(self._note_sessions)
 
     def start_over(self) -> None:
         self._revision = -1
+        self._added_folders = set()
 
     def update(self, ledger: Ledger, *, repriced: bool = False, logs_were_read: bool = False) -> None:
         revision, models, now = latest_revision(ledger.database), self._models, time.monotonic()
         if has_news := repriced or revision != self._revision:
             self._revision = revision
             self._service.publish(LEDGER_CHANGED, LedgerChanged(revision))
-        if has_news or models != self._costed_models or now - self._costed_at > COSTS_SECONDS:
+        named_by, self.projects = self.projects, load_catalog(ledger.database)
+        if (
+            has_news
+            or named_by is not self.projects
+            or models != self._costed_models
+            or now - self._costed_at > COSTS_SECONDS
+        ):
             self.costs = session_costs(ledger, models, time.time())
             self._costed_models, self._costed_at = models, now
             self.costs_changed.tell()
@@ -52,9 +66,15 @@ class LedgerReader:
             self.broken_lines = broken_lines_by_source(ledger.database)
             self._count_is_due, self._counted_at = False, now
             self.broken_lines_changed.tell()
+        # Last, because it may wait for a lock. An agent that has made no call yet can rename another's project.
+        if (folders := self._folders) != self._added_folders:
+            add_folders(ledger.database, folders)
+            self._added_folders = folders
+            self._has_work.set()
 
-    def _note_models(self) -> None:
+    def _note_sessions(self) -> None:
         models = {session.id: session.state.facts.model for session in self._sessions.live or ()}
-        if models != self._models:
-            self._models = models
+        folders = {session.folder for session in self._sessions.live or ()}
+        if (models, folders) != (self._models, self._folders):
+            self._models, self._folders = models, folders
             self._has_work.set()

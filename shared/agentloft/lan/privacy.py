@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agentloft.core.hidden_projects import HiddenProjects
-from agentloft.core.model import Activity, ActivityKind, Agent, Reason, Status, Subagent
+from agentloft.core.model import Activity, ActivityKind, Agent, KnownAs, Reason, Status, Subagent, ToolFile
 from agentloft.core.text import base_name, one_line
 from agentloft.lan.protocol import LONGEST_NAME, MOST_SUBAGENTS, URGENCY
 
@@ -82,7 +82,7 @@ class SharedAgent:
 def shared_agents(agents: Iterable[Agent], hidden_projects: Iterable[str] = ()) -> list[SharedAgent]:
     """The detailed form of the agents outside the hidden projects, the most urgent first."""
     hidden = HiddenProjects(hidden_projects)
-    shown = [_shared_agent(agent, hidden) for agent in agents if not hidden.covers(agent.project, agent.folder)]
+    shown = [_shared_agent(agent, hidden) for agent in agents if not _is_hidden(hidden, agent, agent.folder)]
     return sorted(shown, key=lambda agent: URGENCY[agent.status])
 
 
@@ -93,6 +93,11 @@ def in_general(agent: SharedAgent) -> SharedAgent:
     return SharedAgent(
         agent.id, agent.status, agent.reason, agent.since, activity, subagents, agent.failure, agent.has_finished
     )
+
+
+def _is_hidden(hidden: HiddenProjects, subject: Agent | ToolFile, *paths: str | None) -> bool:
+    known_as = subject.known_as or KnownAs()
+    return hidden.covers(subject.project, *paths, *known_as.folders) or any(map(hidden.covers, known_as.names))
 
 
 def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
@@ -108,7 +113,7 @@ def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
         failure=_tag(agent, str(agent.since), FAILURE_TAG_BYTES) if agent.status == "error" else None,
         has_finished=_has_finished(agent),
         source=agent.source,
-        project=_name(agent.project),
+        project=one_line(agent.project or "", LONGEST_NAME) or None,
         tool=None if names_hidden else _name(agent.tool),
     )
 
@@ -132,7 +137,7 @@ def _tag(agent: Agent, subject: str, size: int) -> str:
 
 def _shared_activity(actor: Agent | Subagent, hidden: HiddenProjects) -> Activity | None:
     activity, file = actor.activity, actor.tool_file
-    is_hidden = file and hidden.covers(file.project, file.path, file.real_path)
+    is_hidden = file and _is_hidden(hidden, file, file.path, file.real_path)
     if activity is None or is_hidden or not WORDS[activity.kind][1]:
         return _kind_only(activity)
     return Activity(activity.kind, _name(activity.target))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from agentloft.core.clock import moment, moment_or_none
 from agentloft.core.model import Activity, Agent, ContextUse, StatusChange, Subagent, ToolFile, Usage
+from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.text import one_line
 from agentloft.live.liveness import LiveSession
 from agentloft.live.requests import detail_of, request_of
@@ -13,7 +14,7 @@ from agentloft.live.status import last_ending
 from agentloft.live.subagents import LONGEST_LABEL, Child
 from agentloft.sources.actions import action
 from agentloft.sources.events import Action
-from agentloft.sources.projects import branch_of, locate_file, project_of
+from agentloft.sources.projects import branch_of, locate_file
 from agentloft.sources.source import Source
 
 THINKING = action("think")
@@ -26,11 +27,13 @@ class Extras(NamedTuple):
     costs: SessionCost | None = None
     # A call to our own MCP server. It is over too soon to be seen, so it is shown for a while.
     cost_question: OpenTool | None = None
+    projects: ProjectCatalog = ProjectCatalog()
 
 
 def agent_view(session: LiveSession, source: Source, extras: Extras, now: float) -> Agent:
     result, facts, folder, claim = session.result, session.state.facts, session.folder, session.claim
-    project = project_of(folder) if folder else None
+    projects = extras.projects.including([folder])
+    project, known_as = projects.project_of(projects.places[folder]) if folder else (None, None)
     label = extras.name or facts.chosen_title or facts.title or source.titles().get(session.name)
     label = label or (claim.name if claim else None)
     prompt, (outcome, finished_at) = result.prompt, last_ending(session.state, result, now)
@@ -51,7 +54,9 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         inferred=claim is None or claim.inferred or bool(prompt and prompt.inferred),
         since=changes[-1].at,
         usage=Usage(),
-        subagents=[_subagent(child, folder, asks=child.launch.tool_id == asker) for child in session.children],
+        subagents=[
+            _subagent(child, folder, projects, asks=child.launch.tool_id == asker) for child in session.children
+        ],
         request=request,
         detail=detail_of(request.text) if request and request.text else result.message,
         outcome=outcome,
@@ -61,6 +66,7 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         finished_at=moment_or_none(finished_at),
         history=changes,
         folder=folder and one_line(folder, 1000),
+        known_as=known_as,
         branch=(branch_of(folder) if folder else None) or (facts.branch and one_line(facts.branch)),
         pid=claim.pid if claim else None,
         tty=session.terminal.tty,
@@ -73,7 +79,7 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
     call = prompt.calls[0].call if prompt and prompt.calls and tool else tool and tool.call
     if doing := call.action if call else THINKING if result.is_thinking else None:
         agent.current_tool, agent.activity = doing.phrase, Activity(doing.kind, doing.target)
-        agent.tool_file = _file_of(doing, folder)
+        agent.tool_file = _file_of(doing, folder, projects)
     if costs := extras.costs:
         agent.usage, agent.burn_rate = costs.usage, costs.burn_rate
         agent.subagent_cost, agent.output_is_floor = costs.subagent_cost, costs.output_is_floor
@@ -84,14 +90,14 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
     return agent
 
 
-def _file_of(action: Action, folder: str | None) -> ToolFile | None:
+def _file_of(action: Action, folder: str | None, projects: ProjectCatalog) -> ToolFile | None:
     if action.kind not in ("read", "edit") or not action.detail:
         return None
     # Of several files, the activity names the first.
-    return locate_file(action.detail.partition("\n")[0], folder)
+    return locate_file(action.detail.partition("\n")[0], folder, projects)
 
 
-def _subagent(child: Child, folder: str | None, *, asks: bool) -> Subagent:
+def _subagent(child: Child, folder: str | None, projects: ProjectCatalog, *, asks: bool) -> Subagent:
     launch, state = child.launch, child.state
     # It runs its calls in order, and its log does not say when one starts.
     tool = next(iter(state.tools.values()), None)
@@ -104,6 +110,6 @@ def _subagent(child: Child, folder: str | None, *, asks: bool) -> Subagent:
         type=launch.type and one_line(launch.type, LONGEST_LABEL),
         id=child.log.id if child.log else None,
         since=moment_or_none(launch.at),
-        tool_file=_file_of(doing, state.facts.folder or folder) if doing else None,
+        tool_file=_file_of(doing, state.facts.folder or folder, projects) if doing else None,
         status="blocked" if asks else "working",
     )

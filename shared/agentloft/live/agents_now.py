@@ -5,11 +5,13 @@ import time
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.model import Agent
+from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.session_names import SessionNames
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.projects import add_folders, load_catalog
 from agentloft.live.agent_view import Extras, agent_view
 from agentloft.live.liveness import live_sessions
 from agentloft.live.log_index import LogIndex
@@ -28,12 +30,17 @@ def agents_now(paths: Paths, settings: Settings) -> list[Agent]:
     index.take_listing(logs)
     sessions = live_sessions(index, signals, Observations(now), now)
     costs: dict[str, SessionCost] = {}
+    folders, projects = [session.folder for session in sessions], ProjectCatalog()
     if sessions:
         # Who is waiting matters even when the ledger cannot say what it cost.
         with contextlib.suppress(LedgerError), open_ledger(paths, settings) as ledger:
+            projects = load_catalog(ledger.database)  # in case it cannot be written to
             catch_up(ledger, sources, unread(ledger, sources, logs))
+            add_folders(ledger.database, folders)
+            projects = load_catalog(ledger.database)
             costs = session_costs(ledger, {session.id: session.state.facts.model for session in sessions}, now)
-    names = SessionNames(paths)
+    names, projects = SessionNames(paths), projects.including(folders)
     return [
-        agent_view(each, sources[each.source], Extras(names.get(each.id), costs.get(each.id)), now) for each in sessions
+        agent_view(each, sources[each.source], Extras(names.get(each.id), costs.get(each.id), None, projects), now)
+        for each in sessions
     ]

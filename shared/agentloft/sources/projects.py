@@ -1,56 +1,33 @@
-"""From a working folder to its project and branch. Folders that are gone still have a name."""
+"""What a source needs to know of a working folder. `core/projects` tells projects apart, and the ledger names them."""
 
 import functools
 import os
 from pathlib import Path
 
 from agentloft.core.model import ToolFile
-from agentloft.core.text import base_name, encodable, one_line, printable
+from agentloft.core.projects.catalog import ProjectCatalog
+from agentloft.core.projects.git_files import checkout_around, first_line
+from agentloft.core.projects.places import look_at, plain_name
+from agentloft.core.text import encodable, one_line, printable
+
+# These two are asked at each update of an agent.
+_checkout = functools.lru_cache(maxsize=1024)(checkout_around)
+_place = functools.lru_cache(maxsize=1024)(look_at)
 
 
-@functools.lru_cache(maxsize=1024)
 def project_of(folder: str) -> str:
-    """The name of the repository, also for a linked worktree, or else of the folder itself."""
-    name = base_name(folder) or folder
-    if found := _repository(folder):
-        top, git = found
-        name = git.parents[2].name if git.parent.name == "worktrees" and git.parents[1].name == ".git" else top.name
-    return one_line(name, 100)
+    """A log's project, until the ledger has named it."""
+    return plain_name(folder)
 
 
-def locate_file(name: str, folder: str | None) -> ToolFile:
+def locate_file(name: str, folder: str | None, projects: ProjectCatalog) -> ToolFile:
     """A file as a tool names it, from the folder that the tool works in."""
     path = Path.home() / name[2:] if name.startswith("~/") else Path(printable(folder or "/"), name)
-    real = os.path.realpath(path)
-    return ToolFile(encodable(os.path.normpath(path)), encodable(real), project_of(str(Path(real).parent)))
+    real = encodable(os.path.realpath(path))
+    return ToolFile(encodable(os.path.normpath(path)), real, *projects.project_of(_place(str(Path(real).parent))))
 
 
 def branch_of(folder: str) -> str | None:
-    found = _repository(folder)
-    head = _first_line(found[1] / "HEAD") if found else ""
+    checkout = _checkout(folder)
+    head = first_line(f"{checkout.git}/HEAD") if checkout else ""
     return one_line(head.removeprefix("ref: refs/heads/"), 100) if head.startswith("ref: refs/heads/") else None
-
-
-@functools.lru_cache(maxsize=1024)
-def _repository(folder: str) -> tuple[Path, Path] | None:
-    """The top folder and git folder. A repository of dotfiles in the home folder claims nothing below it."""
-    path = Path(folder)
-    for top in (path, *path.parents) if path.is_absolute() else ():
-        if top in (Path.home(), top.parent):
-            break
-        git = top / ".git"
-        if _first_line(git / "HEAD"):
-            return top, git
-        if (link := _first_line(git)).startswith("gitdir: "):
-            return top, top / link.removeprefix("gitdir: ")
-    return None
-
-
-def _first_line(path: Path) -> str:
-    try:
-        if not path.is_file():
-            return ""
-        with path.open(encoding="utf-8", errors="replace") as file:
-            return file.readline(4096).strip()
-    except (OSError, ValueError):
-        return ""

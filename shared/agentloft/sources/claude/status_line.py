@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from agentloft.core.clock import moment, moment_or_none, parse_time
 from agentloft.core.spending import LimitWindow, PlanLimits
-from agentloft.core.text import one_line
-from agentloft.sources.projects import project_of
+from agentloft.core.text import encodable, one_line
 from agentloft.sources.records import Record, child, parse_record, text
 from agentloft.sources.status_line import StatusLineInput
 
@@ -34,7 +33,7 @@ class ClaudeStatusLine:
                 windows.append(LimitWindow(minutes, float(used), moment_or_none(parse_time(window.get("resets_at")))))
         read_at, account = moment(min(now, _last_heard(record) or now)), self._account(record)
         limits = PlanLimits("claude", read_at, windows, account) if windows else None
-        return StatusLineInput(one_line(text(record, "session_id")), folder and project_of(folder), limits)
+        return StatusLineInput(one_line(text(record, "session_id")), encodable(folder), limits)
 
     def _account(self, record: Record) -> str | None:
         # We run with the agent's own variables.
