@@ -19,6 +19,7 @@ from agentloft.ingest.catch_up import catch_up, find_logs, is_bulk, unread
 from agentloft.ledger.budgets import tightest_budget
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
+from agentloft.ledger.projects import project_at
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
 from agentloft.sources.registry import load_sources
@@ -73,7 +74,8 @@ def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> I
     if given.session:
         yield f"Session {cost_of(total(database, Scope(session=given.session)).usage())}"
     yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).usage())}"
-    if budget := tightest_budget(database, Scope(ledger.machine, source, "", given.project, given.session), now):
+    project = given.folder and project_at(database, given.folder)
+    if budget := tightest_budget(database, Scope(ledger.machine, source, "", project, given.session), now):
         yield f"Budget {percent_used(budget)} of {dollars(budget.limit)}/{budget.period}"
 
 

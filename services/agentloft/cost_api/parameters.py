@@ -7,10 +7,8 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.cost_api.access import Granted
 from agentloft.ledger.ledger import Ledger
-from agentloft.ledger.masks import Mask
 from agentloft.ledger.periods import KNOWN_PERIODS, parse_zone, span_of_period
 from agentloft.ledger.scope import Scope, find_scope
 from agentloft.ledger.summaries import is_hub
@@ -57,8 +55,8 @@ def _question(
     )
     mask = access.mask(ledger)
     # The owner's own script may ask for a hidden project by name. On a hub, others may hold that token and guess.
-    if scope.project in mask.projects - {HIDDEN_NAME} and not (access.is_member or is_hub(ledger.database)):
-        mask = Mask()
+    if scope.project in mask.names and not (access.is_member or is_hub(ledger.database)):
+        mask = mask.knowing(scope.project)
     return Question(ledger, replace(scope, mask=mask), parse_zone(timezone), time.time())
 
 

@@ -12,8 +12,8 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
 OptionalName = Annotated[str, Meta(max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]*\Z")]
-# A path would match no project, and so hide nothing.
-Project = Annotated[str, Meta(pattern=r"\A[^/]*\Z")]
+# A name such as `api` or `clientA/api`. A whole path would match no project, and so hide nothing.
+Project = Annotated[str, Meta(pattern=r"\A((?!\.\.?/)[^/]+(/(?!\.\.?(/|\Z))[^/]+)*)?\Z")]
 Host = Annotated[str, Meta(pattern=r"\A[\w.:%-]+\Z")]
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 Address = Annotated[str, Meta(pattern=rf"\A({_OCTET}\.){{3}}{_OCTET}\Z")]
@@ -36,7 +36,7 @@ URL = message("expects.url", "an http(s):// URL, or nothing")
 DATABASE_URL = message("expects.databaseUrl", "a postgresql:// URL, or nothing")
 PRICES = message("expects.prices", 'tables like [prices."model"] with input and output rates')
 LIST = message("expects.list", "a list of text values")
-FOLDERS = message("expects.folders", "a list of folder names without paths")
+FOLDERS = message("expects.folders", "a list of folder names without paths, or of projects like clientA/api")
 FOLDER_TABLE = message("expects.folderTable", 'a table like [folders], with lines like agent = ["~/folder"]')
 
 

@@ -136,7 +136,7 @@ def _agent(peer_id: str, number: int, entry: dict[str, Any], heard_at: float, br
         label=_text(entry.get("label")) or f"Agent #{number}",
         status=status,
         source=_matching(entry.get("source"), _SOURCE),
-        project=_project(entry.get("projectDir")),
+        project=_text(entry.get("project")) or _project(entry.get("projectDir")),
         reason=_one_of(entry.get("reason"), REASONS) if status == "blocked" else None,
         since=None if age is None else moment(heard_at - age),
         outcome="done" if status == "waiting" and entry.get("finished") is True else None,

@@ -9,6 +9,7 @@ from enum import IntEnum
 import msgspec
 
 from agentloft.core.model import Agent
+from agentloft.core.text import base_name
 from agentloft.lan.privacy import SharedAgent, SharedSubagent, in_general, shared_agents
 from agentloft.lan.protocol import LARGEST_SENT, MOST_AGENTS, VERSION, WIRE_STATUS
 from agentloft.lan.team_key import SIGNATURE_SIZE, encrypt, sign
@@ -85,7 +86,9 @@ def _agent_entry(agent: SharedAgent, number: int, detail: Detail, now: float) ->
     return _present(
         id=number,
         label=f"Agent #{number}",
-        projectDir=agent.project or "",
+        projectDir=base_name(agent.project or ""),
+        # A reader takes `projectDir` for a path, and keeps only its last part.
+        project=agent.project if "/" in (agent.project or "") else None,
         status=WIRE_STATUS[agent.status],
         # To agent-viewer, this text is all that tells a blocked or failed agent from a finished one.
         currentTool=agent.text if detail >= Detail.ACTIVITY or agent.status != "working" else None,

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 class StatusLineInput(NamedTuple):
     session: str
-    project: str
+    # Where the session began.
+    folder: str
     limits: PlanLimits | None
 
 

@@ -14,6 +14,7 @@ from agentloft.core.user_messages import message
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.projects import project_at
 from agentloft.sources.copies import fullest
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
@@ -135,7 +136,8 @@ class SessionFinder:
         title = source.titles().get(log.name) or seen.title
         times = moment_or_none(seen.started_at), moment_or_none(log.modified)
         short = remembered.short_id(log.name)
-        return Session(log.id, short, log.source, seen.parent, title, seen.thread.project, seen.folder, *times)
+        project = project_at(self.database, seen.folder) if seen.folder else seen.thread.project
+        return Session(log.id, short, log.source, seen.parent, title, project, seen.folder, *times)
 
     def _resume_command(self, log: Log, folder: str | None) -> str | None:
         words = self.sources[log.source].resume_command(log)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
     from mcp.server import MCPServer
     from mcp.types import CallToolResult
 
+    from agentloft.core.settings import Settings
     from agentloft.mcp.caller import Caller
 
 BUS_PATIENCE = 1.0
+LOCK_PATIENCE_MILLISECONDS = 300
 
 
 def call_tool(paths: Paths, name: str, arguments: Mapping[str, object]) -> CallToolResult:
@@ -41,7 +44,10 @@ def own_connection(paths: Paths) -> Connection:
     try:
         settings = load_config(paths).settings
         url, proof = local_url("cost-api", paths, settings), {LOCAL_KEY_HEADER: local_key(paths)}
-        return Connection(url, api_token(paths), settings.machine_name, is_own=True, own_headers=proof)
+        project = functools.partial(_own_project, paths, settings)
+        return Connection(
+            url, api_token(paths), settings.machine_name, is_own=True, own_headers=proof, own_project=project
+        )
     except (AgentloftError, OSError) as error:
         raise CannotAnswerError(f"{error} `agentloft doctor` checks the set-up.") from None
 
@@ -60,6 +66,20 @@ def own_server(paths: Paths, *, as_service: bool = True) -> MCPServer:
         on_call=(lambda tool, caller: announcer.submit(_announce, paths, tool, caller)) if as_service else None,
         check_at_start=as_service,
     )
+
+
+def _own_project(paths: Paths, settings: Settings, folder: str) -> str | None:
+    from agentloft.ledger.ledger import open_ledger
+    from agentloft.ledger.projects import add_folders, project_at
+
+    if not paths.ledger.exists():
+        return None
+    with contextlib.suppress(AgentloftError, OSError), open_ledger(paths, settings) as ledger:
+        ledger.database.execute(f"PRAGMA busy_timeout = {LOCK_PATIENCE_MILLISECONDS}")
+        with contextlib.suppress(AgentloftError):  # another writer has the ledger, which can still be read
+            add_folders(ledger.database, [folder])
+        return project_at(ledger.database, folder)
+    return None
 
 
 def _announce(paths: Paths, tool: str, caller: Caller) -> None:

@@ -29,7 +29,7 @@ export const WORDS = {
   "expects.address": "IPv4 地址",
   "expects.databaseUrl": "postgresql:// 地址，或留空",
   "expects.folderTable": '形如 [folders] 的表，每行形如 agent = ["~/folder"]',
-  "expects.folders": "不带路径的文件夹名称列表",
+  "expects.folders": "不带路径的文件夹名称列表，或形如 clientA/api 的项目名称列表",
   "expects.host": "主机名或 IP 地址",
   "expects.list": "文本列表",
   "expects.name": "1 到 64 个字符且不含斜杠的名称",

@@ -29,7 +29,7 @@ export const WORDS = {
   "expects.address": "IPv4 位址",
   "expects.databaseUrl": "postgresql:// 位址，或留空",
   "expects.folderTable": '形如 [folders] 的表，每行形如 agent = ["~/folder"]',
-  "expects.folders": "不帶路徑的資料夾名稱清單",
+  "expects.folders": "不帶路徑的資料夾名稱清單，或形如 clientA/api 的專案名稱清單",
   "expects.host": "主機名稱或 IP 位址",
   "expects.list": "文字清單",
   "expects.name": "1 到 64 個字元且不含斜線的名稱",
