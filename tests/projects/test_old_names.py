@@ -11,7 +11,7 @@ from agentloft.ledger.budgets import budget_statuses, set_budget, tightest_budge
 from agentloft.ledger.scope import Scope, check_names
 from agentloft.ledger.sessions import latest_active, latest_started
 from tests.projects.desk import Desk
-from tests.support.scratch_ledger import DATA, NOON
+from tests.support.scratch_ledger import DATA, NOON, response
 
 API = "git@example.com:a/api"
 REPOSITORIES = f"repo work/clientA/api-2 {API}; repo work/clientA/api {API}; repo clientB/api; repo old/clientA/api"
@@ -103,3 +103,14 @@ def test_a_ledger_of_version_one_keeps_what_it_found_while_the_folders_existed(d
         "blog": ["gone/blog/src", "gone/blog"],
     }
     assert (list(desk.rows(project="api")), list(desk.rows(project="api-2"))) == (["a/api", "b/api"], ["a/api"])
+
+
+def test_a_call_that_moves_to_another_log_renames_nothing_on_a_hub(plain_team):
+    hub = plain_team.hub().start().ready()
+    ada = plain_team.machine("ada", hub)
+    for project, numbers in ("blog", [1, 2]), ("shop", [1]):
+        rows = (response(each, NOON + each, output_tokens=5) | {"cwd": f"/src/{project}"} for each in numbers)
+        ada.scratch.append(f".claude/projects/{project}/same.jsonl", *rows)
+        ada.catch_up()
+        ada.push()
+    assert (hub.rows("project"), hub.rows("project", project="blog")) == ({"blog": 1, "shop": 1}, {"blog": 1})

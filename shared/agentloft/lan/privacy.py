@@ -5,6 +5,7 @@ the names of projects, files and tools. Neither has a prompt, a request, a reply
 """
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -113,7 +114,7 @@ def _shared_agent(agent: Agent, hidden: HiddenProjects) -> SharedAgent:
         failure=_tag(agent, str(agent.since), FAILURE_TAG_BYTES) if agent.status == "error" else None,
         has_finished=_has_finished(agent),
         source=agent.source,
-        project=one_line(agent.project or "", LONGEST_NAME) or None,
+        project=_project_name(agent.project or ""),
         tool=None if names_hidden else _name(agent.tool),
     )
 
@@ -152,6 +153,11 @@ def _in_words(activity: Activity | None) -> str | None:
         return None
     bare, with_target = WORDS[activity.kind]
     return with_target.format(activity.target) if with_target and activity.target else bare
+
+
+def _project_name(project: str) -> str | None:
+    """It may hold the folders that tell it from a namesake, but a whole path never leaves."""
+    return _name(project) if re.match(r"/|[A-Za-z]:|.*\\", project) else one_line(project, LONGEST_NAME) or None
 
 
 def _name(text: str | None) -> str | None:

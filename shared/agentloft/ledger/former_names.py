@@ -31,13 +31,16 @@ def note_pushed_renames(database: Database, threads: Iterable[PushedThread]) -> 
     by_key = {thread.calls[0].key: thread for thread in threads if thread.calls}
     renames = set()
     for keys in chunks(sorted(by_key)):
-        for key, old, *owner in database.execute(
-            f"""SELECT key, project, machine, session, subagent FROM calls JOIN threads ON threads.id = thread
-                WHERE key IN ({placeholders(keys)})""",
+        for key, old, reader, *known in database.execute(
+            f"""SELECT key, project, reader, machine, session, subagent, standing, at, log_end
+                FROM calls JOIN threads ON threads.id = thread WHERE key IN ({placeholders(keys)})""",
             keys,
         ):
-            thread = by_key[key]
-            if old != thread.project and owner == [thread.machine, thread.session, thread.subagent]:
+            thread, call = by_key[key], by_key[key].calls[0]
+            is_same_owner = known[:3] == [thread.machine, thread.session, thread.subagent]
+            # A call with another title has moved to another log of its session, which renames nothing.
+            is_same_log = reader < thread.reader or known[3:] == [call.standing, call.at, call.log_end]
+            if old != thread.project and is_same_owner and is_same_log:
                 renames.add((old, thread.project))
     for old, new in sorted(renames):
         if {old, new}.isdisjoint(_NO_NAMES):
