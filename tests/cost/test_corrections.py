@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from agentloft.ingest import catch_up
 from agentloft.ledger.call_rows import latest_revision
+from agentloft.ledger.sessions import latest_started
 from agentloft.sources import batches
 from agentloft.sources.claude.source import Claude
 from agentloft.sources.usage import UsageReader
@@ -168,6 +169,8 @@ def test_a_forgotten_session_stays_out(scratch, loft, monkeypatch):
     scratch.spend(2, session="other")
     assert f"Forgot session {name} (2 calls, $1.0" in loft.cli("ledger", "forget", "414c1ef3").stdout
     assert scratch.rows("session") == {"other": 2}
+    with scratch.open() as ledger:
+        assert [each for _, each in latest_started(ledger.database, "", "", None, 9)] == ["claude:other"]
 
     shutil.copy(log, log.with_name("fork.jsonl"))
     scratch.spend(4, session=name)

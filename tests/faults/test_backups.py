@@ -158,7 +158,7 @@ def test_restore_works_after_a_crash_and_keeps_all_that_it_replaces(loft, scratc
 def test_restore_changes_nothing_if_the_backup_is_no_good_or_the_ledger_is_in_use(loft, scratch):
     spend_and_forget(scratch, 1)
     whole, saved = scratch.paths.ledger.read_bytes(), scratch.home / "saved.sqlite"
-    for content in b"", b"notes" * 500, whole[:20_000], whole[:-8192] + bytes(8192):
+    for content in b"", b"notes" * 500, whole[:20_000], whole[:8192] + bytes(8192) + whole[16384:]:
         saved.write_bytes(content)
         refused = loft.cli("ledger", "restore", saved, check=False)
         assert (refused.returncode > 0, str(saved) in refused.stderr) == (True, True)

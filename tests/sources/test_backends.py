@@ -10,6 +10,7 @@ import pytest
 
 from agentloft.core.clock import parse_time
 from agentloft.ingest.catch_up import find_logs
+from agentloft.live.session_cost import session_costs, spenders_of
 from agentloft.sources.events import TurnEnded
 from agentloft.sources.inspection import read_log
 from agentloft.sources.openclaw.source import OpenClaw
@@ -155,3 +156,14 @@ def test_a_backends_process_is_not_listed_but_one_that_a_tool_starts_is(scratch,
     agents = eventually(look)
     assert {agent.source for agent in agents.values()} == sources
     assert load_sources()["codex"].roots() == [scratch.home / ".codex"]
+
+
+def test_the_outer_agent_shows_what_its_backend_spent(scratch):
+    expected = scratch.copy_in(CODEX_CASE)
+    now = parse_time("2026-06-10T09:00:20Z")
+    reader = LiveReader(now)
+    reader.look(now)
+    scratch.catch_up()
+    with scratch.open() as ledger:
+        [cost] = session_costs(ledger, spenders_of(reader.sessions), now).values()
+    assert cost.usage.total_cost == scratch.rows("day")["2026-06-10"] < expected["cost_usd"]

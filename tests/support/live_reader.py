@@ -27,7 +27,7 @@ class LiveReader:
         self.processes.refresh()
         self.signals = [source.presence(self.processes, now) for source in self.sources.values()]
         self.index.take_listing(find_logs(self.sources.values())[0])
-        sessions = live_sessions(self.index, self.signals, self.observations, now)
+        self.sessions = sessions = live_sessions(self.index, self.signals, self.observations, now)
         self.follow = session_to_follow(self.index, self.signals, sessions, Settings())
         return {each.name: agent_view(each, self.sources[each.source], Extras(), now) for each in sessions}
 

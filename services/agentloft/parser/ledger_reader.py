@@ -11,7 +11,7 @@ from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.projects import add_folders, load_catalog
-from agentloft.live.session_cost import SessionCost, session_costs
+from agentloft.live.session_cost import SessionCost, Spender, session_costs, spenders_of
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
 
@@ -31,9 +31,9 @@ class LedgerReader:
         self.costs_changed: Callbacks[[]] = Callbacks()
         self.broken_lines: dict[str, int] = {}
         self.broken_lines_changed: Callbacks[[]] = Callbacks()
-        # Each live session's model: as it is now, and as it was when the costs were read.
-        self._models: dict[str, str | None] = {}
-        self._costed_models: dict[str, str | None] = {}
+        # The live sessions: as they are now, and as they were when the costs were read.
+        self._spenders: dict[str, Spender] = {}
+        self._costed_spenders: dict[str, Spender] = {}
         # Their folders: as they are now, and as the ledger was last told.
         self._folders: set[str | None] = set()
         self._added_folders: set[str | None] = set()
@@ -47,7 +47,7 @@ class LedgerReader:
         self._added_folders = set()
 
     def update(self, ledger: Ledger, *, repriced: bool = False, logs_were_read: bool = False) -> None:
-        revision, models, now = latest_revision(ledger.database), self._models, time.monotonic()
+        revision, spenders, now = latest_revision(ledger.database), self._spenders, time.monotonic()
         if has_news := repriced or revision != self._revision:
             self._revision = revision
             self._service.publish(LEDGER_CHANGED, LedgerChanged(revision))
@@ -55,11 +55,11 @@ class LedgerReader:
         if (
             has_news
             or named_by is not self.projects
-            or models != self._costed_models
+            or spenders != self._costed_spenders
             or now - self._costed_at > COSTS_SECONDS
         ):
-            self.costs = session_costs(ledger, models, time.time())
-            self._costed_models, self._costed_at = models, now
+            self.costs = session_costs(ledger, spenders, time.time())
+            self._costed_spenders, self._costed_at = spenders, now
             self.costs_changed.tell()
         self._count_is_due |= has_news or logs_were_read
         if self._count_is_due and now - self._counted_at > COUNT_SECONDS:
@@ -73,8 +73,8 @@ class LedgerReader:
             self._has_work.set()
 
     def _note_sessions(self) -> None:
-        models = {session.id: session.state.facts.model for session in self._sessions.live or ()}
+        spenders = spenders_of(self._sessions.live or ())
         folders = {session.folder for session in self._sessions.live or ()}
-        if (models, folders) != (self._models, self._folders):
-            self._models, self._folders = models, folders
+        if (spenders, folders) != (self._spenders, self._folders):
+            self._spenders, self._folders = spenders, folders
             self._has_work.set()

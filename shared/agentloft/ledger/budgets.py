@@ -14,7 +14,7 @@ from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
 from agentloft.ledger.former_names import names_of
-from agentloft.ledger.left_out import present_end
+from agentloft.ledger.horizon import present_end
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS

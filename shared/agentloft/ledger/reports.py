@@ -16,7 +16,8 @@ from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
 from agentloft.ledger.database import Database, chunks, placeholders
-from agentloft.ledger.left_out import horizon, left_out, present_end
+from agentloft.ledger.horizon import horizon, present_end
+from agentloft.ledger.left_out import left_out
 from agentloft.ledger.periods import Span, day_of, midnight, monday_of
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS

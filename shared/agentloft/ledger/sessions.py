@@ -10,8 +10,9 @@ from agentloft.core.clock import moment_or_none
 from agentloft.core.transcripts import Session, TurnCost
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.former_names import called
+from agentloft.ledger.horizon import horizon
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
-from agentloft.ledger.rollup import SUMS
+from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
 
 # A place in a list that is sorted newest first: a time in milliseconds, and an id.
 Place = tuple[int, str]
@@ -81,8 +82,8 @@ def sessions_by_id(database: Database, ids: Sequence[str]) -> list[Session]:
     for session in sessions.values():
         session.subagent_count = counts[session.id]
         threads, values = _threads_of(database, session.id)
-        sums = f"SELECT sum(cost), sum(unpriced), sum(floors) FROM rollup WHERE {threads}"
-        cost, unpriced, floors = database.execute(sums, values)[0]
+        sums = f"SELECT sum(cost), sum(unpriced), sum(floors) FROM rollup WHERE {threads} AND bucket < ?"
+        cost, unpriced, floors = database.execute(sums, [*values, horizon() // BUCKET_MILLISECONDS])[0]
         session.cost, session.unpriced_tokens = (cost or 0) / NANOS_PER_DOLLAR, unpriced or 0
         session.output_is_floor = bool(floors)
     return [sessions[each] for each in ids if each in sessions]
@@ -95,7 +96,8 @@ def turn_costs(database: Database, session_id: str, starts: Sequence[int]) -> li
     times = sorted(starts)
     threads, values = _threads_of(database, session_id)
     columns = ", ".join(SUMS[name] for name in ("cost", "requests", "unpriced", "floors"))
-    calls = database.execute(f"SELECT at, {columns} FROM calls WHERE {threads} AND at >= ?", [*values, *times[:1]])
+    select = f"SELECT at, {columns} FROM calls WHERE {threads} AND at >= ? AND at < ?"
+    calls = database.execute(select, [*values, *times[:1], horizon()])
     for at, cost, requests, unpriced, floors in calls:
         turn = turns[order[bisect_right(times, at) - 1]]
         turn.cost += cost / NANOS_PER_DOLLAR
@@ -107,7 +109,10 @@ def turn_costs(database: Database, session_id: str, starts: Sequence[int]) -> li
 
 def _filters(source: str, project: str) -> tuple[str, list[object]]:
     test, values = called(project) if project else ("1 = 1", [])
-    return f"? IN ('', source) AND {test}", [source, *values]
+    return f"? IN ('', source) AND {test} AND (source, session) NOT IN (SELECT source, session FROM forgotten)", [
+        source,
+        *values,
+    ]
 
 
 def _threads_of(database: Database, session_id: str) -> tuple[str, list[object]]:

@@ -16,7 +16,7 @@ from agentloft.live.agent_view import Extras, agent_view
 from agentloft.live.liveness import live_sessions
 from agentloft.live.log_index import LogIndex
 from agentloft.live.observations import Observations
-from agentloft.live.session_cost import SessionCost, session_costs
+from agentloft.live.session_cost import SessionCost, session_costs, spenders_of
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
 from agentloft.sources.signals import read_signals
@@ -38,7 +38,7 @@ def agents_now(paths: Paths, settings: Settings) -> list[Agent]:
             catch_up(ledger, sources, unread(ledger, sources, logs))
             add_folders(ledger.database, folders)
             projects = load_catalog(ledger.database)
-            costs = session_costs(ledger, {session.id: session.state.facts.model for session in sessions}, now)
+            costs = session_costs(ledger, spenders_of(sessions), now)
     names, projects = SessionNames(paths), projects.including(folders)
     return [
         agent_view(each, sources[each.source], Extras(names.get(each.id), costs.get(each.id), None, projects), now)

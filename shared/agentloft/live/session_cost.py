@@ -1,12 +1,14 @@
 """What the ledger has to say about a live session."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 from agentloft.core.model import Usage
 from agentloft.ledger.ledger import Ledger
-from agentloft.ledger.reports import burn_rate, total
+from agentloft.ledger.reports import Sums, burn_rate, total
 from agentloft.ledger.scope import Scope
+from agentloft.live.liveness import LiveSession
 
 
 class SessionCost(NamedTuple):
@@ -17,15 +19,27 @@ class SessionCost(NamedTuple):
     context_window: int | None
 
 
-def session_costs(ledger: Ledger, models: Mapping[str, str | None], now: float) -> dict[str, SessionCost]:
-    """For sessions given by id, each with its present model."""
+class Spender(NamedTuple):
+    model: str | None
+    # The ids of the sessions in which other agents do its work, and which are not listed themselves.
+    inner_sessions: frozenset[str]
+
+
+def spenders_of(sessions: Iterable[LiveSession]) -> dict[str, Spender]:
+    facts = {session.id: session.state.facts for session in sessions}
+    return {
+        key: Spender(each.model, frozenset(each.inner_sessions or ()).difference(facts)) for key, each in facts.items()
+    }
+
+
+def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -> dict[str, SessionCost]:
     costs = {}
-    for session_id, model in models.items():
-        source, _, name = session_id.partition(":")
-        scope = Scope(source=source, session=name)
-        sums = total(ledger.database, scope)
-        row, prices = sums.row(name), ledger.prices.find(model) if model and sums.requests else None
-        burn = burn_rate(ledger.database, scope, now) if sums.cost else 0.0
+    for session_id, (model, inner_sessions) in spenders.items():
+        names = (each.partition(":") for each in (session_id, *inner_sessions))
+        scopes = [Scope(source=source, session=name) for source, _, name in names if name]
+        sums = reduce(Sums.plus, (total(ledger.database, scope) for scope in scopes), Sums())
+        row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None
+        burn = sum(burn_rate(ledger.database, scope, now) for scope in scopes) if sums.cost else 0.0
         window = prices.context_window if prices else None
         costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, row.output_is_floor, burn, window)
     return costs
