@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -37,24 +38,23 @@ def parse_record(line: bytes | str) -> Record | None:
     return _cleaned(record) if line.count(b"{") + line.count(b"[") > DEEPEST_NESTING else record
 
 
-class Decoder(Generic[T]):
-    """Decodes just the fields of a struct, which is several times faster than building a dict."""
+def decoder_of(shape: type[T]) -> Callable[[bytes], T | None]:
+    """It decodes just the fields of a struct, which is several times faster than building a dict."""
+    decode_strictly = msgspec.json.Decoder(shape, strict=False).decode
 
-    def __init__(self, shape: type[T]) -> None:
-        self._shape = shape
-        self._decode = msgspec.json.Decoder(shape, strict=False).decode
-
-    def __call__(self, line: bytes) -> T | None:
+    def decode(line: bytes) -> T | None:
         if len(line) > MOST_VALUES and _is_crowded(line):
             return None
         try:
-            return self._decode(line)
+            return decode_strictly(line)
         except (ValueError, RecursionError):
             pass
         try:
-            return msgspec.convert(_parse_leniently(line), self._shape, strict=False)
+            return msgspec.convert(_parse_leniently(line), shape, strict=False)
         except (ValueError, RecursionError):
             return None
+
+    return decode
 
 
 def _is_crowded(line: bytes) -> bool:

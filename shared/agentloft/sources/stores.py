@@ -21,7 +21,8 @@ OVERSIZED = b"(a line over the size limit)"
 BROKEN_LINE_CAUSES = f"cut short, not JSON, or over {LONGEST_LINE // 2**20} MiB or {MOST_VALUES:,} values"
 # A packed log is unpacked into the temporary folder, which it must not fill.
 LARGEST_UNPACKED = 4 * 1024**3
-CHUNK = 512 * 1024
+# Small enough for a chunk and its lines to stay in the processor's cache.
+CHUNK = 256 * 1024
 MARKED_BYTES = 1024
 
 
@@ -69,7 +70,7 @@ class FileStore(Store):
     def __init__(self, path: str, *, packed: bool = False) -> None:
         self._path = path
         try:
-            self._file: IO[bytes] = _unpacked(path) if packed else Path(path).open("rb", 0)  # noqa: SIM115
+            self._file: IO[bytes] = _unpacked(path) if packed else io.FileIO(path)
         except OSError as error:
             raise UnreadableLogError(path, error) from None
 

@@ -39,7 +39,7 @@ class Runs(Struct):
         )
         return self.latest
 
-    def note_call(self, at: int, copied_from: str | None = None, *, is_compaction: bool = False) -> Closing | None:
+    def note_call(self, at: int, copied_from: str | None = None, is_compaction: bool = False) -> Closing | None:
         """Returns the total before it, if this is the first call of a new run."""
         if copied_from:
             self.ancestors = [*(each for each in self.ancestors if each != copied_from), copied_from][-MOST_ANCESTORS:]

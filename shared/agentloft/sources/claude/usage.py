@@ -11,7 +11,7 @@ from agentloft.sources.claude.closings import Runs
 from agentloft.sources.claude.events import CHILD_PREFIX, SYNTHETIC_MODEL
 from agentloft.sources.claude.responses import Responses
 from agentloft.sources.claude.side_files import replayed_ids
-from agentloft.sources.records import Count, Decoder, child, count, parse_record, text
+from agentloft.sources.records import Count, child, count, decoder_of, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE, UNKNOWN, Memory, UsageReader, speed_tier
 
 
@@ -77,7 +77,7 @@ class ClaudeMemory(Memory):
     named_by_user: bool = False
 
 
-decode_row = Decoder(Row)
+decode_row = decoder_of(Row)
 
 
 class ClaudeUsage(UsageReader[ClaudeMemory]):
@@ -89,7 +89,7 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
         # Tool results are most of the bytes. A search fee shows at either end, and a call after a torn row at the last.
         is_user = line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n")
         if is_user and line.find(b'put_tokens"', -1000) < 0 and not self.memory.is_gateway:
-            if line.find(b'"searchCount"', -1500) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
+            if line.find(b'"searchCount"', -1000) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
                 self._count_searches(line)
             return
         row = decode_row(line)
@@ -125,44 +125,42 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             return
         if held := self._held:
             first, earlier, so_far, owner = held
-            same = row.request_id == first.request_id and message.id == earlier.id and agent == owner
-            growth = (usage.output_tokens or 0) - (so_far.output_tokens or 0)
-            if same and (growth == 0 or (growth > 0 and not earlier.stop_reason)):
+            if (
+                row.request_id == first.request_id
+                and message.id == earlier.id
+                and agent == owner
+                and (growth := (usage.output_tokens or 0) - (so_far.output_tokens or 0)) >= 0
+                and not (growth and earlier.stop_reason)
+            ):
                 message.stop_reason = message.stop_reason or earlier.stop_reason
                 usage.iterations = usage.iterations or so_far.iterations
-                row = first
-            else:
-                self._count_response(*held)
+                self._held = first, message, usage, agent
+                return
+            self._count_response(first, earlier, so_far, owner)
         self._held = row, message, usage, agent
         if not row.request_id:
             self.settle()
 
     def _count_response(self, row: Row, message: Message, usage: Tokens, agent: str | None) -> None:
-        memory = self.memory
+        memory, request, origin = self.memory, row.request_id, row.request_session_id
         memory.model = model = message.model or UNKNOWN
-        memory.branch, memory.is_gateway = row.git_branch or memory.branch, not row.request_id
+        memory.branch, memory.is_gateway = row.git_branch or memory.branch, not request
         if agent and message.id in self._replayed:
             return
-        call = _call(usage, model, self.note_time(row.timestamp))
-        call.floor = 0 if message.stop_reason else 1
-        name = message.id or row.request_id or row.uuid or ""
-        if guess := memory.responses.identify(call, name, row.request_id, agent or ""):
+        standing, subagent = COPIED if origin else MIRRORED if agent else OWN, agent and CHILD_PREFIX + agent
+        call = _call(usage, model, self.note_time(row.timestamp), not message.stop_reason, standing)
+        if guess := memory.responses.identify(call, message.id or request or row.uuid or "", request, agent or ""):
             self.withdraw(guess)
-        if closing := memory.runs.note_call(call.at, row.request_session_id):
+        if closing := memory.runs.note_call(call.at, origin):
             self.closings.append(closing)
-        self._credit(call, row, agent)
+        if call.input or call.output or call.cache_read or call.cache_write:
+            self.add(call, origin, subagent)
         if usage.iterations:
             # Ordinary iterations are already in the top-level numbers.
             for number, tokens in enumerate(each for each in usage.iterations if each.type == "advisor_message"):
-                advice = _call(tokens, tokens.model or UNKNOWN, call.at)
+                advice = _call(tokens, tokens.model or UNKNOWN, call.at, False, standing)
                 advice.key = short_hash(f"{call.key} advisor {number}")
-                self._credit(advice, row, agent)
-
-    def _credit(self, call: Call, row: Row, agent: str | None) -> None:
-        if call.input or call.output or call.cache_read or call.cache_write:
-            origin = row.request_session_id
-            call.standing = COPIED if origin else MIRRORED if agent else OWN
-            self.add(call, origin, agent and CHILD_PREFIX + agent)
+                self.add(advice, origin, subagent)
 
     def _read_user_row(self, row: Row, line: bytes) -> None:
         if self.memory.is_gateway:
@@ -199,7 +197,7 @@ def _tier(speed: str | None, region: str | None) -> str:
     return speed_tier(speed) + ("+us" if (region or "").lower() == "us" else "")
 
 
-def _call(tokens: Tokens, model: str, at: int) -> Call:
+def _call(tokens: Tokens, model: str, at: int, is_floor: bool, standing: int) -> Call:
     written, for_an_hour = tokens.cache_creation_input_tokens or 0, 0
     if split := tokens.cache_creation:
         for_an_hour = split.ephemeral_1h_input_tokens or 0
@@ -215,4 +213,7 @@ def _call(tokens: Tokens, model: str, at: int) -> Call:
         written,
         for_an_hour,
         (tokens.server_tool_use and tokens.server_tool_use.web_search_requests) or 0,
+        0.0,
+        1 if is_floor else 0,
+        standing,
     )

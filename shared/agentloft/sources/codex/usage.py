@@ -9,7 +9,7 @@ from agentloft.core.calls import OWN, REPLAYED, Call, short_hash
 from agentloft.sources.codex.events import parent_of
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.events import Facts
-from agentloft.sources.records import Count, Decoder, Record, child, count, parse_record, text
+from agentloft.sources.records import Count, Record, child, count, decoder_of, parse_record, text
 from agentloft.sources.usage import UNKNOWN, Memory, UsageReader, speed_tier
 
 # Codex's own word for a tier of the price list.
@@ -103,7 +103,7 @@ class CodexMemory(Memory):
     searches: tuple[str | None, int] = None, 0
 
 
-decode_line = Decoder(Line)
+decode_line = decoder_of(Line)
 
 
 class CodexUsage(UsageReader[CodexMemory]):

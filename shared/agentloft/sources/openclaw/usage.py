@@ -15,7 +15,7 @@ from agentloft.sources.events import EventReader
 from agentloft.sources.inner_logs import HandedTurn, InnerLogs
 from agentloft.sources.openclaw.backends import backend_of
 from agentloft.sources.openclaw.events import LOCAL_MODELS, typed_in
-from agentloft.sources.records import Count, Decoder, child, content_text, parse_record
+from agentloft.sources.records import Count, child, content_text, decoder_of, parse_record
 from agentloft.sources.usage import UNKNOWN, Memory, UsageReader
 
 LARGEST_LOGGED_COST = 10_000
@@ -67,7 +67,7 @@ class OpenClawMemory(Memory):
     inner_session: str | None = None
 
 
-decode_entry = Decoder(Entry)
+decode_entry = decoder_of(Entry)
 
 
 class OpenClawUsage(UsageReader[OpenClawMemory]):
