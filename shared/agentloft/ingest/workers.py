@@ -24,6 +24,8 @@ WORKER_NICENESS = 5
 MOST_WORKERS = 4
 # Lets a worker read on while the ledger commits.
 PIPE_BYTES = 1024 * 1024
+# Each message wakes the parent, which takes a core from a worker.
+BYTES_PER_MESSAGE = 100_000
 OBJECTS_PER_COLLECTION = 100_000
 JOBS_PER_PARCEL = 100
 
@@ -70,7 +72,7 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
 
     context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     workers: dict[Any, Any] = {}
-    decode = msgspec.msgpack.Decoder(ReadResult).decode
+    decode = msgspec.msgpack.Decoder(list[ReadResult]).decode
     # Calls make no cycles, and the collector would copy every shared page into each worker.
     gc.freeze()
     thresholds = gc.get_threshold()
@@ -88,7 +90,7 @@ def read_in_workers(sources: Mapping[str, Source], jobs: list[Job]) -> Generator
             ready: list[Any] = wait(list(workers))
             for receiver in ready:
                 try:
-                    yield decode(receiver.recv_bytes())
+                    yield from decode(receiver.recv_bytes())
                 except (EOFError, OSError):
                     worker = workers.pop(receiver)
                     worker.join()
@@ -133,5 +135,10 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # All that the workers read must pass through the parent, so it goes first.
     os.nice(WORKER_NICENESS)
+    held, size = [], 0
     for reading in read_here(sources, (job for parcel in share for job in pickle.loads(parcel))):
-        sender.send_bytes(msgspec.msgpack.encode(reading))
+        held.append(msgspec.Raw(msgspec.msgpack.encode(reading)))
+        if (size := size + len(held[-1])) >= BYTES_PER_MESSAGE:
+            sender.send_bytes(msgspec.msgpack.encode(held))
+            held, size = [], 0
+    sender.send_bytes(msgspec.msgpack.encode(held))
