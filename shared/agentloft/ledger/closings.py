@@ -6,6 +6,7 @@ parent. Those are read in any order, and may be gone. So it is worked out again 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -27,6 +28,7 @@ FIRST_ORIGIN = 2**61
 # A source and one of its sessions.
 Name = tuple[str, str]
 
+_IN_SESSION = "thread IN (SELECT id FROM threads WHERE source = ?1 AND session = ?2)"
 _decode = msgspec.msgpack.Decoder(Closing).decode
 
 
@@ -62,11 +64,9 @@ def reconcile(database: Database, prices: PriceBook, sessions: Collection[str]) 
     groups = []
     for (source, session), credit in credits.items():
         if session in affected:
-            logs = _SessionCalls(database, source)
-            runs = runs_of(session, families[source, session], logs.logged)
-            calls = [
-                call for run in runs for call in (*_differences(credit.thread, run), *logs.explained(session, run))
-            ]
+            runs = list(runs_of(session, families[source, session], partial(_logged, database, source)))
+            calls = [call for run in runs for call in _differences(credit.thread, run)]
+            calls += _explained(database, credit.thread, runs)
             groups.append((credit, calls))
             withdraw_others(database, prices, credit.origin, {call.key for call in calls})
     if groups:
@@ -116,29 +116,23 @@ def _differences(thread: Thread, run: Run) -> Iterator[Call]:
         yield Call(key, closing.at, model, tier, fresh, output, read, written, for_an_hour, unlogged=1)
 
 
-class _SessionCalls:
+def _logged(database: Database, source: str, session: str, since: int, until: int) -> dict[str, Logged]:
     """The calls that a session's logs hold, also where another session is credited with them."""
+    rows = database.execute(
+        f"""SELECT model, CASE WHEN min(tier) = max(tier) THEN min(tier) ELSE '' END,
+                   sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)
+            FROM calls WHERE ({_IN_SESSION} OR key IN (SELECT key FROM readings WHERE {_IN_SESSION}))
+            AND at >= ?3 AND at < ?4 AND unlogged = 0 GROUP BY model""",
+        [source, session, since, until],
+    )
+    return {model: Logged(tier, tuple(counts)) for model, tier, *counts in rows}
 
-    def __init__(self, database: Database, source: str) -> None:
-        self._database, self._source = database, source
 
-    def logged(self, session: str, since: int, until: int) -> dict[str, Logged]:
-        sums = "sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)"
-        columns = f"model, CASE WHEN min(tier) = max(tier) THEN min(tier) ELSE '' END, {sums}"
-        rows = self._select(columns, "unlogged = 0 GROUP BY model", session, since, until)
-        return {model: Logged(tier, tuple(counts)) for model, tier, *counts in rows}
-
-    def explained(self, session: str, run: Run) -> Iterator[Call]:
-        """The marks of compactions that this total covers. They no longer make the session's cost a floor."""
-        marks = "unlogged = 1 AND input + output + cache_read + cache_write + impossible = 0"
-        for row in self._select(CALL_COLUMNS, marks, session, run.since, run.closing.until) if run.adds_up else ():
-            yield replace(Call(*row), floor=0)
-
-    def _select(self, columns: str, condition: str, session: str, since: int, until: int) -> list[Any]:
-        threads = "SELECT id FROM threads WHERE session = ?1 AND source = ?2"
-        return self._database.execute(
-            f"""SELECT {columns} FROM calls
-                WHERE (thread IN ({threads}) OR key IN (SELECT key FROM readings WHERE thread IN ({threads})))
-                AND at >= ?3 AND at < ?4 AND {condition}""",
-            [session, self._source, since, until],
-        )
+def _explained(database: Database, thread: Thread, runs: list[Run]) -> Iterator[Call]:
+    """The marks of the compactions that these totals cover. They no longer make the session's cost a floor."""
+    is_mark = f"{_IN_SESSION} AND unlogged = 1 AND input + output + cache_read + cache_write + impossible = 0"
+    sql = " UNION ".join(f"SELECT {CALL_COLUMNS} FROM {table} WHERE {is_mark}" for table in ("calls", "readings"))
+    marks = {row[0]: Call(*row) for row in database.execute(sql, [thread.source, thread.session])}
+    for mark in marks.values():
+        if any(run.adds_up and run.since <= mark.at < run.closing.until for run in runs):
+            yield replace(mark, floor=0)

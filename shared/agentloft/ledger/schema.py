@@ -162,6 +162,7 @@ UPDATE calls SET impossible = 1, floor = 1,
     searches = CASE WHEN searches > 10000 THEN 0 ELSE searches END, logged_cost = 0
 WHERE input > 50000000 OR output > 50000000 OR cache_read > 50000000 OR cache_write > 50000000 OR searches > 10000;
 CREATE INDEX stand_ins ON calls (at) WHERE standing = 4;
+CREATE INDEX unlogged_calls ON calls (thread) WHERE unlogged = 1;
 CREATE INDEX impossible_calls ON calls (impossible) WHERE impossible = 1;
 UPDATE priced_models SET edition = 0 WHERE model IN (SELECT model FROM calls WHERE impossible = 1);
 

@@ -1,5 +1,6 @@
 """The spellings of one model. Every rule is explicit: a name that is merely similar is another model."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Spelling(NamedTuple):
     free: bool = False
 
 
+@functools.lru_cache(maxsize=1024)
 def spelling_of(model: str) -> Spelling:
     # `openrouter/anthropic/claude-…` and Bedrock's ARNs name the route first. `[1m]` asks for the long context.
     *prefixes, name = model.strip().lower().partition("@preset/")[0].replace("[1m]", "").split("/")
