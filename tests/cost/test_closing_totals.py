@@ -161,3 +161,41 @@ def test_openclaws_compaction_is_in_no_total_and_stays_marked(scratch):
     assert scratch.rows("model", "output_is_floor") == {SONNET: False}
     scratch.append(log, {"type": "compaction", "id": "2", "timestamp": NOON + 1})
     assert scratch.rows("model", "output_is_floor") == {SONNET: True}
+
+
+@pytest.mark.parametrize("times", [{}, {"startTime": (NOON + 290) * 1000, "totalDuration": 99_000}])
+def test_a_total_that_holds_an_earlier_one_does_not_count_it_again_whatever_its_counter(scratch, times):
+    def total(tokens, **more):
+        return {"type": "cost-state", "modelUsage": closing({SONNET: tokens, HAIKU: 20})["modelUsage"], **more}
+
+    scratch.claude("one", turn(1, 1), total(500), turn(3, 330), total(640, **times))
+    scratch.claude("fork", copied(turn(1, 1)), total(500, sessionId="one"), turn(2, 300), total(630, **times))
+    assert unlogged(scratch) == {"one": 460, "fork": 30}
+
+
+def test_sessions_that_merely_began_together_inherit_nothing(scratch):
+    scratch.claude("one", turn(1, 1), closing({SONNET: 130}, seconds=10))
+    scratch.claude("two", turn(2, 5), closing({SONNET: 900}, seconds=20))
+    assert unlogged(scratch) == {"one": 30, "two": 800}
+
+
+def test_a_search_that_only_the_total_has_is_charged_and_a_logged_one_is_not_charged_again(scratch):
+    result = {"type": "user", "message": {"role": "user"}, "toolUseResult": {"searchCount": 2}}
+    total = closing({SONNET: 100, HAIKU: 1000})
+    total["modelUsage"][HAIKU]["webSearchRequests"] = 5
+    scratch.claude("one", turn(1, 1), result, total)
+    assert scratch.report().totals.unlogged.total_cost == pytest.approx(0.001 + 0.0005 + 0.03)
+
+
+def test_a_call_from_the_future_does_not_take_the_total_with_it(scratch):
+    scratch.claude("one", turn(1, 1), turn(2, 70 * 365 * 86_400), closing({SONNET: 700}))
+    assert (unlogged(scratch), scratch.report().totals.input_tokens) == ({"one": 500}, 600)
+
+
+@pytest.mark.parametrize("record", [closing({SONNET: 130}), compaction(5) | {"compactMetadata": {"preTokens": 9}}])
+def test_a_total_or_a_compaction_after_a_torn_result_is_seen(scratch, record):
+    with scratch.claude("one", turn(1, 1)).open("a") as log:
+        log.write('{"type":"user","message":{"role":"user","content":"cut sh')
+    scratch.claude("one", record)
+    totals = scratch.report().totals
+    assert totals.output_is_floor or totals.unlogged.input_tokens == 30

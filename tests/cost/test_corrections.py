@@ -11,6 +11,7 @@ from agentloft.ingest import catch_up
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.sessions import latest_started
 from agentloft.sources import batches
+from agentloft.sources.claude import source as claude_source
 from agentloft.sources.claude.source import Claude
 from agentloft.sources.usage import UsageReader
 from tests.cost.test_invariance import SAMPLES, start_afresh
@@ -105,6 +106,19 @@ def test_a_log_that_was_moved_is_corrected_where_it_is_now(scratch, is_seen_firs
     assert outputs(scratch) == {"gpt-5.5": 10}
 
 
+def test_a_copy_that_was_taken_for_a_session_gives_its_calls_back_even_once_it_is_deleted(scratch):
+    rows = [response(number, NOON + number, output_tokens=1) for number in range(5)]
+    scratch.claude("one", *rows)
+    copy = scratch.claude("one (1)", *rows[:4])
+    with before_the_fix() as patch:
+        patch.setattr(claude_source, "original_name", lambda name, _: name)
+        assert scratch.rows("session", "request_count") == {"one": 2, "one (1)": 8}
+    copy.unlink()
+    assert outputs(scratch, "session") == {"one": 5}
+    with scratch.open() as ledger:
+        assert [each for _, each in latest_started(ledger.database, "", "", None, 9)] == ["claude:one"]
+
+
 def test_a_shorter_copy_does_not_answer_for_the_whole_log(scratch):
     first = response(1, output_tokens=100)
     log = scratch.claude("one", first, response(2, output_tokens=10))
@@ -167,11 +181,13 @@ def test_a_forgotten_session_stays_out(scratch, loft, monkeypatch):
     log = scratch.spend(1, session=name)
     scratch.claude(f"{name}/subagents/agent-a", response(7, output_tokens=1000) | {"isSidechain": True})
     scratch.spend(2, session="other")
+    loft.cli("ledger", "backup", backup := scratch.home / "backup")
     assert f"Forgot session {name} (2 calls, $1.0" in loft.cli("ledger", "forget", "414c1ef3").stdout
     assert scratch.rows("session") == {"other": 2}
     with scratch.open() as ledger:
         assert [each for _, each in latest_started(ledger.database, "", "", None, 9)] == ["claude:other"]
 
+    loft.cli("ledger", "restore", backup)
     shutil.copy(log, log.with_name("fork.jsonl"))
     scratch.spend(4, session=name)
     monkeypatch.setattr(Claude, "reader_version", Claude.reader_version + 1)

@@ -7,6 +7,8 @@ import pytest
 
 from agentloft.core.clock import parse_time
 from agentloft.core.plan_limits import known_limits
+from agentloft.ledger.sessions import sessions_by_id
+from agentloft.live.session_cost import Spender, session_costs
 from tests.support.scratch_ledger import NOON, response, token_count
 
 FAR_AHEAD = parse_time("2099-01-01T00:00:00Z")
@@ -68,3 +70,19 @@ def test_a_search_without_a_known_fee_is_marked(scratch):
     scratch.claude("one", response(1, model="deepseek-chat", output_tokens=1000), result)
     totals = scratch.report().totals
     assert (totals.total_cost > 0, totals.unpriced_tokens) == (True, 2)
+
+
+def test_a_session_with_a_call_from_the_future_is_marked(scratch):
+    scratch.spend(1, FAR_AHEAD)
+    scratch.catch_up()
+    with scratch.open() as ledger:
+        [listed] = sessions_by_id(ledger.database, ["claude:one"])
+        [live] = session_costs(ledger, {"claude:one": Spender(None, frozenset())}, time.time()).values()
+    assert (listed.cost, listed.output_is_floor, live.usage.total_cost, live.output_is_floor) == (0, True, 0, True)
+
+
+@pytest.mark.parametrize(("tier", "is_priced"), [("standard", True), ("priority", True), ("ultrafast", False)])
+def test_an_unknown_service_tier_is_not_priced_as_the_standard_one(scratch, tier, is_priced):
+    scratch.claude("one", response(1, output_tokens=1000, service_tier=tier, speed="standard"))
+    totals = scratch.report().totals
+    assert (totals.total_cost, totals.unpriced_tokens) == ((0.015, 0) if is_priced else (0, 1000))

@@ -43,6 +43,13 @@ def test_calls_with_one_id_and_equal_input_are_told_apart(scratch, name, request
     assert counts(scratch) == (5, 500, 150)
 
 
+@pytest.mark.parametrize("name", ["relay", LONG_ID])
+def test_so_are_calls_that_never_log_their_end(scratch, name):
+    for number, output in enumerate([10, 30, 20]):
+        scratch.claude("one", PROMPT, relayed(name, number * 60, stop=None, input_tokens=100, output_tokens=output))
+    assert counts(scratch) == (3, 300, 60)
+
+
 def test_a_relays_equal_answers_to_two_prompts_are_two_calls(scratch):
     answers = [relayed("relay", second, input_tokens=100, output_tokens=10) for second in (0, 2)]
     scratch.claude("one", PROMPT, answers[0], PROMPT, answers[1])

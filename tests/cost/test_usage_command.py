@@ -66,7 +66,13 @@ def test_the_table_fits_80_columns_and_says_what_it_lacks(scratch, loft, by):
     assert max(map(cell_len, shown.splitlines())) <= 80
     assert "\x1b" not in shown
     assert shown.count("list prices of logged calls") == 1
-    for words in "unpriced\n", "next-model (1,234 tokens)", "agentloft prices update", "≥ marks a floor", "$1,544,400.":
+    for words in (
+        "unpriced\n",
+        "next-model (1,234 tokens)",
+        "agentloft prices update",
+        "≥ marks a lower bound",
+        "$1,544,400.",
+    ):
         assert words in shown
 
 

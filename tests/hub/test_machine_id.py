@@ -1,5 +1,6 @@
 """One machine keeps its id, and another with the same data folder gets its own."""
 
+import os
 import shutil
 import socket
 
@@ -52,6 +53,13 @@ def test_an_upgrade_renames_a_move_and_a_restore_keep_it(id_of, tmp_path):
     ids |= {id_of(host="loft"), id_of()}
     (tmp_path / "data").rename(tmp_path / "moved")
     assert ids | {id_of("moved", host="cellar")} == {"released"}
+
+
+def test_a_copy_from_before_signs_were_kept_gets_its_own(id_of, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/machine-id").write_text("released\n")
+    os.utime(tmp_path / "data/machine-id", (0, 0))  # as a copy keeps it
+    assert id_of() == id_of() != "released"
 
 
 def test_a_recreated_container_keeps_it(id_of):

@@ -95,14 +95,14 @@ class Closing(Struct):
     # When its counter began, which a resumed session and a fork keep, and how long it has run in all.
     began_at: int
     duration: int
-    # By model: input, output, cache reads, cache writes, and the part of those that is for an hour.
+    # By model: input, output, cache reads, cache writes, the part of those that is for an hour, and searches.
     totals: dict[str, tuple[int, ...]]
     # The time of the last call before it, and of the first after it.
     at: int
     until: int = END_OF_TIME
     # The time of the session's own first call.
     first_call_at: int = END_OF_TIME
-    # For a fork: the sessions whose calls it copied, its parent last, and the time of the last of those calls.
+    # For a fork: the sessions whose calls it copied, its parent last, and the time of the last thing that it copied.
     ancestors: list[str] = []
     copied_at: int = 0
 

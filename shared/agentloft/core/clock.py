@@ -8,6 +8,8 @@ LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
 # A record can be written a moment after `now` was read, or by a clock that is slightly ahead.
 SLACK_SECONDS = 2
+# A clock that was set to the wrong zone is ahead by less than this. A later call counts once its time has come.
+FURTHEST_AHEAD_SECONDS = 86_400
 
 
 def not_after(seconds: float, now: float) -> float:

@@ -13,6 +13,8 @@ from agentloft.core.machine_signs import Signs, read_signs, recognise
 from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 
+# Longer than it takes to make a file.
+COPY_SECONDS = 2
 LOCAL_KEY_HEADER = "x-agentloft-local"
 
 
@@ -33,6 +35,11 @@ def machine_id(paths: Paths) -> str:
     stored = _kept(id_file, _new_id)
     signs, machines = read_signs(paths), read_json(record, dict[str, Signs]) or {}
     if stored not in machines:  # it is new, from a version that kept no signs, or put there by the user
+        # Without signs, only its file can tell that it came with a copy.
+        if not machines and _was_copied(id_file):
+            with contextlib.suppress(OSError):
+                write_atomically(id_file, f"{_new_id(f'{stored} {signs}')}\n".encode())
+                return machine_id(paths)
         own, machines = stored, {}
     else:
         own = recognise(signs, machines.items()) or _new_id(f"{stored} {signs}")
@@ -44,6 +51,12 @@ def machine_id(paths: Paths) -> str:
             if own not in machines and own != stored and signs.inode != machines[stored].inode:
                 write_atomically(id_file, f"{own}\n".encode())
     return own
+
+
+def _was_copied(path: Path) -> bool:
+    """A copy can keep the time of the last write, but not that of the last change."""
+    status = path.stat()
+    return status.st_ctime - status.st_mtime > COPY_SECONDS
 
 
 def ui_token(paths: Paths) -> str:

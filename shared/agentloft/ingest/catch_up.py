@@ -56,7 +56,7 @@ def unread(ledger: Ledger, sources: Mapping[str, Source], logs: Iterable[Log]) -
     jobs = []
     for location, log in by_location.items():
         if location not in done:
-            cursor, elsewhere = cursors_of(ledger.database, location, log.id)
+            cursor, elsewhere = cursors_of(ledger.database, location, log.id, versions[log.source])
             jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < versions[log.source]))
     return sorted(jobs, key=lambda job: -job.log.modified)
 

@@ -60,7 +60,8 @@ def reconcile(database: Database, prices: PriceBook, sessions: Collection[str]) 
     """Bring the unlogged calls of these sessions, and of all that share a counter with them, up to date."""
     touched = _look_up(database, "session", "session", sessions) | _look_up(database, "session", "parent", sessions)
     affected = _look_up(database, "session", "began_at", _look_up(database, "began_at", "session", touched))
-    credits, families = _families(database, _look_up(database, "began_at", "session", affected))
+    parents = _look_up(database, "parent", "session", affected)
+    credits, families = _families(database, _look_up(database, "began_at", "session", affected | parents))
     groups = []
     for (source, session), credit in credits.items():
         if session in affected:
@@ -87,9 +88,10 @@ def _look_up(database: Database, column: str, by: str, values: Collection[Any]) 
 
 
 def _families(database: Database, counters: set[int]) -> tuple[dict[Name, Credit], dict[Name, list[SessionClosing]]]:
-    """For each session that has one of these counters: the credit for its unlogged calls, and its counters' totals."""
+    """By session with one of these counters: the credit for its unlogged calls, and the totals that bear on them."""
     credits: dict[Name, Credit] = {}
     by_counter: dict[tuple[str, int], list[SessionClosing]] = defaultdict(list)
+    by_session: dict[Name, list[SessionClosing]] = defaultdict(list)
     thread_columns = ", ".join(f"threads.{name}" for name in Thread.__struct_fields__)
     for some in chunks(sorted(counters)):
         for began_at, body, thread_id, reader, machine, *columns in database.execute(
@@ -101,26 +103,31 @@ def _families(database: Database, counters: set[int]) -> tuple[dict[Name, Credit
             thread = Thread(*columns)
             origin = FIRST_ORIGIN + short_hash(f"{thread.source} {thread.session}") % FIRST_ORIGIN
             credits[thread.source, thread.session] = Credit(thread_id, machine, thread, origin, reader)
-            by_counter[thread.source, began_at].append(SessionClosing(thread.session, _decode(body)))
-    families: dict[Name, list[SessionClosing]] = defaultdict(list)
-    for (source, _), kin in by_counter.items():
-        for session in {each.session for each in kin}:
-            families[source, session] += kin
+            by_counter[thread.source, began_at].append(closing := SessionClosing(thread.session, _decode(body)))
+            by_session[thread.source, thread.session].append(closing)
+    families = {}
+    for (source, session), own in by_session.items():
+        own_counters = {closing.began_at for _, closing in own}
+        ancestral = (each for name in own[0].closing.ancestors for each in by_session.get((source, name), ()))
+        families[source, session] = [
+            *(each for began_at in own_counters for each in by_counter[source, began_at]),
+            *(each for each in ancestral if each.closing.began_at not in own_counters),
+        ]
     return credits, families
 
 
 def _differences(thread: Thread, run: Run) -> Iterator[Call]:
     closing = run.closing
-    for model, (tier, (fresh, output, read, written, for_an_hour)) in run.unlogged.items():
+    for model, (tier, (fresh, output, read, written, for_an_hour, searches)) in run.unlogged.items():
         key = short_hash(f"{thread.source} closing {thread.session} {closing.began_at} {_number(closing)} {model}")
-        yield Call(key, closing.at, model, tier, fresh, output, read, written, for_an_hour, unlogged=1)
+        yield Call(key, closing.at, model, tier, fresh, output, read, written, for_an_hour, searches, unlogged=1)
 
 
 def _logged(database: Database, source: str, session: str, since: int, until: int) -> dict[str, Logged]:
     """The calls that a session's logs hold, also where another session is credited with them."""
     rows = database.execute(
         f"""SELECT model, CASE WHEN min(tier) = max(tier) THEN min(tier) ELSE '' END,
-                   sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)
+                   sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h), sum(searches)
             FROM calls WHERE ({_IN_SESSION} OR key IN (SELECT key FROM readings WHERE {_IN_SESSION}))
             AND at >= ?3 AND at < ?4 AND unlogged = 0 GROUP BY model""",
         [source, session, since, until],

@@ -35,10 +35,15 @@ def is_read(database: Database, stamps: Mapping[str, str], versions: Mapping[str
     return {at for at, stamp, source, reader in rows if stamps.get(at) == stamp and reader >= versions.get(source, 0)}
 
 
-def cursors_of(database: Database, location: str, log_id: str) -> tuple[Cursor, dict[str, Position]]:
-    """A log's cursor, and how far it has been read at any other location."""
-    sql = "SELECT location, cursor, reader FROM logs WHERE location = ? OR id = ?"
-    cursors = {at: _cursor(stored, reader) for at, stored, reader in database.execute(sql, [location, log_id])}
+def cursors_of(database: Database, location: str, log_id: str, version: int) -> tuple[Cursor, dict[str, Position]]:
+    """A log's cursor, and how far it may have been read at any other location."""
+    # An older reader may have taken the mark of a copy, or of a second file, for a part of the id.
+    rows = database.execute(
+        """SELECT location, cursor, reader FROM logs
+           WHERE location = ?1 OR (id BETWEEN ?2 AND ?3 AND (id = ?2 OR reader < ?4))""",
+        [location, log_id, f"{log_id}\U0010ffff", version],
+    )
+    cursors = {at: _cursor(stored, reader) for at, stored, reader in rows}
     return cursors.pop(location, _AT_THE_START), {at: cursor.position for at, cursor in cursors.items()}
 
 
@@ -109,6 +114,11 @@ def _follow_file(database: Database, batch: Batch, origin: int) -> None:
         cursor, other = _stored(database, location)
         if other and cursor.position == position:
             origins.move(database, other, origin)
+            summary = batch.summary
+            database.execute(
+                "UPDATE logs SET id = ?, parent = ?, session = ?, subagent = ? WHERE location = ?",
+                [summary.id, summary.parent, summary.thread.session, summary.thread.subagent, location],
+            )
 
 
 def _move_cursor(database: Database, batch: Batch, origin: int) -> None:

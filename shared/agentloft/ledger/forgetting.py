@@ -1,8 +1,11 @@
 """Withdrawing a session for good: whatever its logs, its forks or a backup say later, it stays out."""
 
+import contextlib
 from collections.abc import Collection
+from pathlib import Path
 
-from agentloft.core.errors import InputError
+from agentloft.core.errors import AgentloftError, InputError
+from agentloft.ledger.backups import open_backup
 from agentloft.ledger.database import Database
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.recording import withdraw_calls
@@ -30,3 +33,10 @@ def forget_session(database: Database, prices: PriceBook, source: str, session: 
         )
         withdraw_calls(database, prices, [key for (key,) in rows])
         database.execute_many("UPDATE withdrawals SET for_good = 1 WHERE key = ?", rows)
+
+
+def forgotten_in(ledger: Path) -> list[tuple[str, str]]:
+    """Of a file that a backup has replaced, and which may be damaged: each source and session."""
+    with contextlib.suppress(AgentloftError), contextlib.closing(open_backup(ledger)) as database:
+        return database.execute("SELECT source, session FROM forgotten")
+    return []

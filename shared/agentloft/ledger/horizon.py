@@ -3,10 +3,9 @@
 import math
 import time
 
+from agentloft.core.clock import FURTHEST_AHEAD_SECONDS
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS
 
-# A clock that was set to the wrong zone is ahead by less than this. A later call counts once its time has come.
-FURTHEST_AHEAD_SECONDS = 86_400
 # Between machines whose clocks are right.
 DRIFT_SECONDS = 60
 

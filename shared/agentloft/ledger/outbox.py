@@ -81,7 +81,8 @@ class MachineOutbox(Outbox):
         if self._kept("pusher") != machine:
             with database.transaction():
                 # A ledger that was copied from another machine must not move that one's place on the hub.
-                if self._kept("pusher") not in ("", machine):
+                others = "SELECT 1 FROM machines WHERE id <> ? AND pushed_at IS NULL"
+                if self._kept("pusher") != machine and database.value(others, [machine]):
                     database.execute("DELETE FROM meta WHERE name IN ('ledger_id', 'pushed_through')")
                 database.execute("INSERT OR REPLACE INTO meta VALUES ('pusher', ?)", [machine])
                 database.execute("INSERT OR IGNORE INTO meta VALUES ('ledger_id', ?)", [str(uuid.uuid4())])

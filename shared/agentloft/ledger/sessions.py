@@ -79,13 +79,15 @@ def sessions_by_id(database: Database, ids: Sequence[str]) -> list[Session]:
     sessions = {row[0]: _session(*row) for row in rows}
     children = database.execute(f"SELECT DISTINCT parent, id FROM logs WHERE parent IN ({among}) AND id <> parent", ids)
     counts = Counter(parent for parent, _ in children)
+    end = horizon() // BUCKET_MILLISECONDS
     for session in sessions.values():
         session.subagent_count = counts[session.id]
         threads, values = _threads_of(database, session.id)
         sums = f"SELECT sum(cost), sum(unpriced), sum(floors) FROM rollup WHERE {threads} AND bucket < ?"
-        cost, unpriced, floors = database.execute(sums, [*values, horizon() // BUCKET_MILLISECONDS])[0]
+        cost, unpriced, floors = database.execute(sums, [*values, end])[0]
         session.cost, session.unpriced_tokens = (cost or 0) / NANOS_PER_DOLLAR, unpriced or 0
-        session.output_is_floor = bool(floors)
+        future = database.value(f"SELECT 1 FROM rollup WHERE {threads} AND bucket >= ?", [*values, end])
+        session.output_is_floor = bool(floors or future)
     return [sessions[each] for each in ids if each in sessions]
 
 

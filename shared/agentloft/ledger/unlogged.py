@@ -15,9 +15,9 @@ from agentloft.ledger.prices.names import spelling_of
 # Between the clock that dates a record and the one that times a run.
 SLACK_MILLISECONDS = 1000
 
-# Input, output, cache reads, cache writes, and the part of those that is for an hour.
+# As in a `Closing`.
 Counts = tuple[int, ...]
-NOTHING: Counts = (0,) * 5
+NOTHING: Counts = (0,) * 6
 
 
 class Logged(NamedTuple):
@@ -44,31 +44,38 @@ LoggedCalls = Callable[[str, int, int], Mapping[str, Logged]]
 
 
 def runs_of(session: str, family: list[SessionClosing], logged: LoggedCalls) -> Iterator[Run]:
-    """`family` has the session's totals and all others of the same counters, each counter's in rising order."""
+    """`family` has its totals, its ancestors' and all that share a counter, each counter's in rising order."""
+
+    def run_since(closing: Closing, base: Closing | None, since: int) -> Run:
+        return _run(closing, base, since, [logged(session, since, closing.until)])
+
     previous: Closing | None = None
     for closing in sorted((each.closing for each in family if each.session == session), key=lambda each: each.until):
         kin = [each for each in family if each.closing.began_at == closing.began_at]
+        earliest = previous.until if previous else 0
         if previous and previous.began_at == closing.began_at and _goes_on(previous, closing):
-            began = closing.at - (closing.duration - previous.duration) if _is_timed(kin[0].closing) else 0
-            since = max(previous.until, began - SLACK_MILLISECONDS)
-            yield _run(closing, previous, since, [logged(session, since, closing.until)])
+            length = closing.duration - previous.duration
+            began = closing.at - length - SLACK_MILLISECONDS if length > 0 and _is_timed(kin[0].closing) else 0
+            yield run_since(closing, previous, max(earliest, began))
         else:
-            yield _first_run(session, closing, previous.until if previous else 0, kin, logged)
+            # Wherever the figures allow that an earlier total is part of this one, it is not counted again.
+            bases = (
+                [previous] if previous else _inherited(closing, [each for each in family if each.session != session])
+            )
+            runs = (run_since(closing, base, max(earliest, base.at + 1)) for base in bases)
+            yield next((run for run in runs if run.adds_up), None) or _first_run(
+                session, closing, earliest, kin, logged
+            )
         previous = closing
 
 
 def _first_run(session: str, closing: Closing, earliest: int, kin: list[SessionClosing], logged: LoggedCalls) -> Run:
-    """The counter began with this run, unless the session is a fork that inherited it."""
-    older = [each for each in kin if each.session != session and each.closing.duration < closing.duration]
-    for base in _possible_bases(closing, older):
-        since = max(earliest, base.at + 1)
-        if (run := _run(closing, base, since, [logged(session, since, closing.until)])).adds_up:
-            return run
+    """The first that we know of on its counter."""
     since = max(earliest, closing.began_at if _is_timed(closing) else 0)
     calls = [logged(session, since, closing.until)]
     if closing.began_at <= closing.copied_at:
-        # It inherited a total that we never saw. Of several such forks, the first is credited with that.
-        if older:
+        # A fork that inherited a total which we never saw. Of several such, the first is credited with that.
+        if any(each.session != session and each.closing.duration < closing.duration for each in kin):
             return Run(closing, since, {}, adds_up=False)
         calls += [logged(each, closing.began_at, closing.copied_at + 1) for each in closing.ancestors]
     return _run(closing, None, since, calls)
@@ -85,23 +92,31 @@ def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mappin
     if renamed := [name for name, counts in spent.items() if any(counts) and name not in billed]:
         # A proxy answered with other models, so only the sums can be compared.
         left = {max(renamed, key=lambda name: sum(spent[name])): _minus(_sum(left.values()), *map(spent.get, renamed))}
+    # Output without input is no request. It is the agent's guess at a stream that was cut.
+    requested = {name: counts for name, counts in left.items() if min(_inputs(counts)) >= 0 and any(_inputs(counts))}
+    # A search is logged under the model that asked for it, and totalled under the one that ran it.
+    searches, searcher = _sum(left.values())[-1], max(requested, key=lambda name: requested[name][-1], default=None)
     unlogged = {
-        spellings[name]: Logged(tiers.get(name, ""), _at_least_zero(counts))
-        for name, counts in left.items()
-        # Output without input is no request. It is the agent's guess at a stream that was cut.
-        if min(_inputs(counts)) >= 0 and any(_inputs(counts))
+        spellings[name]: Logged(tiers.get(name, ""), _at_least_zero((*counts[:-1], searches * (name == searcher))))
+        for name, counts in requested.items()
     }
     adds_up = before.keys() <= billed.keys() and all(min(_inputs(counts)) >= 0 for counts in left.values())
     return Run(closing, since, unlogged, adds_up)
 
 
-def _possible_bases(fork: Closing, older: list[SessionClosing]) -> list[Closing]:
-    """The totals that it may have inherited, the likeliest first."""
-    newest_first = sorted(older, key=lambda each: -each.closing.duration)
-    if not fork.ancestors:  # it copied no call, or is of an older version
-        return [closing for _, closing in newest_first if closing.at <= fork.at]
-    before = [each for each in newest_first if each.closing.at < fork.first_call_at]
-    return [closing for ancestor in reversed(fork.ancestors) for session, closing in before if session == ancestor]
+def _inherited(fork: Closing, others: list[SessionClosing]) -> list[Closing]:
+    """The totals that a session may have inherited, the likeliest first."""
+    newest_first = sorted(others, key=lambda each: -each.closing.at)
+    if fork.ancestors:
+        before = [each for each in newest_first if each.closing.at < fork.first_call_at]
+        return [closing for name in reversed(fork.ancestors) for session, closing in before if session == name]
+    # A fork names no parent if it copied only a compaction. An older one has its copies as calls of its own.
+    return [
+        closing
+        for _, closing in newest_first
+        if (closing.at, closing.duration) < (fork.at, fork.duration)
+        and (closing.first_call_at == fork.first_call_at or 0 < fork.copied_at <= closing.at)
+    ]
 
 
 def _goes_on(earlier: Closing, later: Closing) -> bool:
@@ -140,5 +155,5 @@ def _inputs(counts: Counts) -> Counts:
 
 
 def _at_least_zero(counts: Counts) -> Counts:
-    fresh, output, read, written, for_an_hour = (max(0, count) for count in counts)
-    return fresh, output, read, written, min(for_an_hour, written)
+    fresh, output, read, written, for_an_hour, searches = (max(0, count) for count in counts)
+    return fresh, output, read, written, min(for_an_hour, written), searches

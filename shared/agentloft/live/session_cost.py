@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agentloft.core.model import Usage
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.left_out import left_out
 from agentloft.ledger.reports import Sums, burn_rate, total
 from agentloft.ledger.scope import Scope
 from agentloft.live.liveness import LiveSession
@@ -38,6 +39,8 @@ def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -
         names = (each.partition(":") for each in (session_id, *inner_sessions))
         scopes = [Scope(source=source, session=name) for source, _, name in names if name]
         sums = reduce(Sums.plus, (total(ledger.database, scope) for scope in scopes), Sums())
+        if any(left_out(ledger.database, scope) for scope in scopes):
+            sums = sums.plus(Sums(floors=1))
         row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None
         burn = sum(burn_rate(ledger.database, scope, now) for scope in scopes) if sums.cost else 0.0
         window = prices.context_window if prices else None

@@ -17,7 +17,8 @@ from agentloft.core.text import counted, one_line, printable
 from agentloft.ledger.automatic_backups import end_lost_ledger_notice
 from agentloft.ledger.backups import back_up_postgres, open_backup, restore
 from agentloft.ledger.database import SqliteDatabase
-from agentloft.ledger.forgetting import forget_session, session_named
+from agentloft.ledger.forgetting import forget_session, forgotten_in, session_named
+from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.reports import total
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
@@ -61,6 +62,10 @@ def restore_(source: Annotated[Path, typer.Argument(metavar="PATH", help="A back
         kept = restore(saved, paths.ledger)
         calls, budgets = (saved.value(f"SELECT count(*) FROM {table}") for table in ("calls", "budgets"))
     end_lost_ledger_notice(paths.ledger)
+    if forgotten := forgotten_in(kept) if kept else []:
+        with open_ledger(paths, load_config(paths).settings) as ledger:
+            for each in forgotten:
+                forget_session(ledger.database, ledger.prices, *each)
     print(printable(f"Restored {counted(calls, 'call')} and {counted(budgets, 'budget')} from {source}."))
     print("Newer calls are read again from the logs that still exist.")
     if kept:

@@ -5,7 +5,7 @@ from agentloft.core.model import Usage
 from agentloft.core.spending import BudgetStatus, LimitWindow, PlanLimits
 from agentloft.core.text import one_line
 
-FLOOR_NOTE = "≥ marks a floor: more was spent than the logs tell."
+FLOOR_NOTE = "≥ marks a lower bound: more was spent than the logs tell."
 
 
 def cost_of(usage: Usage) -> str:

@@ -1,15 +1,18 @@
 """Claude Code's `cost-state` rows: its own running totals, which it writes at exit and at /clear."""
 
+import time
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from agentloft.core.calls import END_OF_TIME, Closing
+from agentloft.core.clock import FURTHEST_AHEAD_SECONDS
 from agentloft.sources.records import Record, child
 from agentloft.sources.usage import LONGEST_NAME
 
 COUNTS = (
     *("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
-    "cacheCreationEphemeral1hInputTokens",
+    *("cacheCreationEphemeral1hInputTokens", "webSearchRequests"),
 )
 MOST_MODELS = MOST_ANCESTORS = 50
 
@@ -22,6 +25,7 @@ class Runs(Struct):
     first_call_at: int = END_OF_TIME
     ancestors: list[str] = field(default_factory=list)
     copied_at: int = 0
+    last_at: int = 0
 
     def close(self, record: Record, at: int) -> Closing | None:
         models = child(record, "modelUsage")
@@ -29,10 +33,15 @@ class Runs(Struct):
             model[:LONGEST_NAME]: tuple(_number(child(models, model), name) for name in COUNTS)
             for model in list(models)[:MOST_MODELS]
         }
-        if not totals:
+        if not totals or record.get("sessionId") in self.ancestors:
             return None
         self.latest = Closing(
-            *(_number(record, "startTime") or self.first_call_at, _number(record, "totalDuration"), totals, at),
+            *(
+                _number(record, "startTime") or self.first_call_at,
+                _number(record, "totalDuration"),
+                totals,
+                self.last_at or at,
+            ),
             first_call_at=self.first_call_at,
             ancestors=self.ancestors,
             copied_at=self.copied_at,
@@ -41,10 +50,15 @@ class Runs(Struct):
 
     def note_call(self, at: int, copied_from: str | None = None, is_compaction: bool = False) -> Closing | None:
         """Returns the total before it, if this is the first call of a new run."""
+        if at > (time.time() + FURTHEST_AHEAD_SECONDS) * 1000:
+            return None  # or a total would be dated with it, and left out too
+        self.last_at = at
         if copied_from:
             self.ancestors = [*(each for each in self.ancestors if each != copied_from), copied_from][-MOST_ANCESTORS:]
             self.copied_at = max(self.copied_at, at)
-        elif self.first_call_at == END_OF_TIME and not is_compaction:  # a fork's copy of one names no origin
+        elif self.first_call_at == END_OF_TIME and is_compaction:  # only a fork begins with one
+            self.copied_at = self.copied_at or at
+        elif self.first_call_at == END_OF_TIME:
             self.first_call_at = at
         if self.latest is None or at <= self.latest.at:
             return None

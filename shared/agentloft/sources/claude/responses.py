@@ -84,9 +84,12 @@ class Responses(Struct):
         if row.request:
             return not (ended_otherwise and is_late)
         if self._is_unique(row.name):
-            has_fallen = earlier.followed_by == RESULT and row.output < earlier.output
-            is_after = row.last_at > earlier.last_at and (is_late or has_fallen or earlier.followed_by == PROMPT)
-            return not (ended_otherwise and is_after)
+            # Within one response, the output count never falls and the user says nothing.
+            is_apart = earlier.followed_by == PROMPT or (
+                row.output < earlier.output and (is_late or earlier.followed_by)
+            )
+            is_new = (row.output != earlier.output and is_apart) or (ended_otherwise and is_late)
+            return not (is_new and row.last_at > earlier.last_at)
         signs = ended_otherwise, earlier.followed_by == RESULT, is_late
         return earlier.followed_by != PROMPT and sum(signs) < 2
 

@@ -32,6 +32,7 @@ class Tokens(Struct, gc=False):
     cache_creation: CacheWrites | None = None
     server_tool_use: ServerTools | None = None
     speed: str | None = None
+    service_tier: str | None = None
     inference_geo: str | None = None
     iterations: "list[Tokens] | None" = None
     # These two are an iteration's.
@@ -86,9 +87,9 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
     _held: tuple[Row, Message, Tokens, str | None] | None = None
 
     def count(self, line: bytes) -> None:
-        # Tool results are most of the bytes. A search fee shows at either end, and a call after a torn row at the last.
+        # Tool results are most of the bytes. A search fee shows at either end, and what follows a torn row last.
         is_user = line.find(b'"message":{"role":"user"', 0, 300) >= 0 and line.endswith(b"}\n")
-        if is_user and line.find(b'put_tokens"', -1000) < 0 and not self.memory.is_gateway:
+        if is_user and line.find(b'okens"', -1200) < 0 and not self.memory.is_gateway:
             if line.find(b'"searchCount"', -1000) >= 0 or line.find(b"Web search results", 0, 600) >= 0:
                 self._count_searches(line)
             return
@@ -193,8 +194,10 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
 
 
 @lru_cache(maxsize=64)
-def _tier(speed: str | None, region: str | None) -> str:
-    return speed_tier(speed) + ("+us" if (region or "").lower() == "us" else "")
+def _tier(speed: str | None, service: str | None, region: str | None) -> str:
+    # Anthropic's priority tier is capacity that was bought beforehand, and has no list price of its own.
+    tier = speed_tier(speed) or ("" if service == "priority" else speed_tier(service))
+    return tier + ("+us" if (region or "").lower() == "us" else "")
 
 
 def _call(tokens: Tokens, model: str, at: int, is_floor: bool, standing: int) -> Call:
@@ -206,7 +209,7 @@ def _call(tokens: Tokens, model: str, at: int, is_floor: bool, standing: int) ->
         0,
         at,
         model,
-        _tier(tokens.speed, tokens.inference_geo),
+        _tier(tokens.speed, tokens.service_tier, tokens.inference_geo),
         tokens.input_tokens or 0,
         tokens.output_tokens or 0,
         tokens.cache_read_input_tokens or 0,

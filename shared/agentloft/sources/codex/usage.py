@@ -195,7 +195,7 @@ class CodexUsage(UsageReader[CodexMemory]):
     def _count_search(self, record: Line, item: Record) -> None:
         """Opening a page and looking through one are free."""
         memory, action = self.memory, child(item, "action")
-        if action.get("type") != "search" or text(item, "status") not in ("", "completed"):
+        if action.get("type", "search") != "search" or text(item, "status") not in ("", "completed"):
             return
         turn, earlier = memory.searches
         memory.searches = memory.turn, (number := earlier + 1 if turn == memory.turn else 1)
