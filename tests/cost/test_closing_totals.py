@@ -199,3 +199,10 @@ def test_a_total_or_a_compaction_after_a_torn_result_is_seen(scratch, record):
     scratch.claude("one", record)
     totals = scratch.report().totals
     assert totals.output_is_floor or totals.unlogged.input_tokens == 30
+
+
+@pytest.mark.parametrize(("is_cut", "output"), [(False, 500), (True, 1)])
+def test_a_total_has_the_output_that_a_row_never_logged_but_only_guesses_at_a_cut_streams(scratch, is_cut, output):
+    row = response(1, stop=None, input_tokens=5000, output_tokens=1) | {"isAbortedMidStream": is_cut}
+    scratch.claude("one", row, closing({SONNET: 5000}))
+    assert scratch.report().totals.output_tokens == output

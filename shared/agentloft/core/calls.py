@@ -105,6 +105,8 @@ class Closing(Struct):
     # For a fork: the sessions whose calls it copied, its parent last, and the time of the last thing that it copied.
     ancestors: list[str] = []
     copied_at: int = 0
+    # True if a stream of this run was cut, whose output the agent can only have guessed.
+    guesses_output: bool = False
 
 
 class Position(Struct, frozen=True, array_like=True):

@@ -14,7 +14,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 
 # Longer than it takes to make a file.
-COPY_SECONDS = 2
+COPY_SECONDS = 0.5
 LOCAL_KEY_HEADER = "x-agentloft-local"
 
 

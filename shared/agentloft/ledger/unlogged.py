@@ -92,8 +92,12 @@ def _run(closing: Closing, base: Closing | None, since: int, logged: list[Mappin
     if renamed := [name for name, counts in spent.items() if any(counts) and name not in billed]:
         # A proxy answered with other models, so only the sums can be compared.
         left = {max(renamed, key=lambda name: sum(spent[name])): _minus(_sum(left.values()), *map(spent.get, renamed))}
-    # Output without input is no request. It is the agent's guess at a stream that was cut.
-    requested = {name: counts for name, counts in left.items() if min(_inputs(counts)) >= 0 and any(_inputs(counts))}
+    # Output without input is no request: it is a final count that was never logged, or else only a guess.
+    requested = {
+        name: counts
+        for name, counts in left.items()
+        if min(_inputs(counts)) >= 0 and (any(_inputs(counts)) or (counts[1] > 0 and not closing.guesses_output))
+    }
     # A search is logged under the model that asked for it, and totalled under the one that ran it.
     searches, searcher = _sum(left.values())[-1], max(requested, key=lambda name: requested[name][-1], default=None)
     unlogged = {

@@ -1,7 +1,9 @@
 """Claude Code's `cost-state` rows: its own running totals, which it writes at exit and at /clear."""
 
 import time
+from typing import Annotated
 
+import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -14,6 +16,7 @@ COUNTS = (
     *("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
     *("cacheCreationEphemeral1hInputTokens", "webSearchRequests"),
 )
+_Number = Annotated[float, msgspec.Meta(ge=0, lt=END_OF_TIME)]
 MOST_MODELS = MOST_ANCESTORS = 50
 
 
@@ -26,6 +29,7 @@ class Runs(Struct):
     ancestors: list[str] = field(default_factory=list)
     copied_at: int = 0
     last_at: int = 0
+    has_cut_stream: bool = False
 
     def close(self, record: Record, at: int) -> Closing | None:
         models = child(record, "modelUsage")
@@ -45,6 +49,7 @@ class Runs(Struct):
             first_call_at=self.first_call_at,
             ancestors=self.ancestors,
             copied_at=self.copied_at,
+            guesses_output=self.has_cut_stream,
         )
         return self.latest
 
@@ -62,11 +67,13 @@ class Runs(Struct):
             self.first_call_at = at
         if self.latest is None or at <= self.latest.at:
             return None
-        ended, self.latest = replace(self.latest, until=at), None
+        ended, self.latest, self.has_cut_stream = replace(self.latest, until=at), None, False
         return ended
 
 
 def _number(record: Record, name: str) -> int:
     """A running total, or a time, can outgrow any one call's counts."""
-    value = record.get(name)
-    return int(value) if isinstance(value, int | float) and 0 <= value < END_OF_TIME else 0
+    try:
+        return int(msgspec.convert(record.get(name), _Number, strict=False))
+    except msgspec.ValidationError:
+        return 0

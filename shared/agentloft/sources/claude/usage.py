@@ -63,6 +63,7 @@ class Row(Struct, gc=False, rename="camel"):
     request_session_id: str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
+    is_aborted_mid_stream: bool | None = None
     agent_id: str | None = None
     data: Progress | None = None
     ai_title: str | None = None
@@ -135,6 +136,7 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             ):
                 message.stop_reason = message.stop_reason or earlier.stop_reason
                 usage.iterations = usage.iterations or so_far.iterations
+                first.is_aborted_mid_stream = row.is_aborted_mid_stream
                 self._held = first, message, usage, agent
                 return
             self._count_response(first, earlier, so_far, owner)
@@ -154,6 +156,8 @@ class ClaudeUsage(UsageReader[ClaudeMemory]):
             self.withdraw(guess)
         if closing := memory.runs.note_call(call.at, origin):
             self.closings.append(closing)
+        if row.is_aborted_mid_stream and not origin:
+            memory.runs.has_cut_stream = True
         if call.input or call.output or call.cache_read or call.cache_write:
             self.add(call, origin, subagent)
         if usage.iterations:
