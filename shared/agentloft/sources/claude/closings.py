@@ -17,6 +17,7 @@ COUNTS = (
     *("cacheCreationEphemeral1hInputTokens", "webSearchRequests"),
 )
 _Number = Annotated[float, msgspec.Meta(ge=0, lt=END_OF_TIME)]
+_FURTHEST_AHEAD = FURTHEST_AHEAD_SECONDS * 1000
 MOST_MODELS = MOST_ANCESTORS = 50
 
 
@@ -55,7 +56,7 @@ class Runs(Struct):
 
     def note_call(self, at: int, copied_from: str | None = None, is_compaction: bool = False) -> Closing | None:
         """Returns the total before it, if this is the first call of a new run."""
-        if at > (time.time() + FURTHEST_AHEAD_SECONDS) * 1000:
+        if at - self.last_at > _FURTHEST_AHEAD and at - time.time() * 1000 > _FURTHEST_AHEAD:
             return None  # or a total would be dated with it, and left out too
         self.last_at = at
         if copied_from:
