@@ -8,18 +8,18 @@ from agentloft.core.projects.git_files import ANY_HOME, homes
 # Each is followed by a worktree's own folder.
 _AT_THE_REPOSITORY = re.compile(
     r"""(
-        /\.(?:claude|gemini)/worktrees    # Claude Code, Gemini CLI
-      | /\.claude-worktrees
+        /\.(?!git/|cursor/)[^/]+/worktrees(?!/[0-9a-f]{4}/)    # in a tool's own folder, unless an id follows
+      | /\.[^/]+-worktrees
       | /?\.worktrees                     # inside it by convention, and beside it in VS Code
       | (?<!/)__worktrees                 # workmux
     )/[^/]""",
     re.VERBOSE,
 )
 _UNDER_ITS_NAME = [
-    # The Codex app, also with a home of another name.
-    re.compile(r"(?P<named>.*?/(?:\.codex[^/]*/worktrees/[^/]+|worktrees/[0-9a-f]{4})/[^/]+)"),
     # Cursor, Conductor, the GitHub Copilot app.
     re.compile(r"(?P<named>.*?/(?:\.cursor/worktrees|conductor/workspaces|copilot-worktrees)/[^/]+)/[^/]+"),
+    # A tool that keeps every repository's worktrees, each under an id.
+    re.compile(r"(?P<named>.*?/(?:\.(?!git/)[^/]+/worktrees/[^/]+|worktrees/[0-9a-f]{4})/[^/]+)"),
 ]
 
 
@@ -35,11 +35,12 @@ def layout_of(path: str) -> Layout | None:
         return None
     for match in _AT_THE_REPOSITORY.finditer(path):
         top = path[: match.start()]
-        is_central = match[1] == "/.claude-worktrees" and ANY_HOME.fullmatch(top)
+        is_tools = match[1].startswith("/.") and match[1] != "/.worktrees"
+        is_central = is_tools and ANY_HOME.fullmatch(top)
         if top and top not in homes() and not is_central:
             return layout_of(top) or Layout(top)
         # In the home folder, it holds one folder for each repository.
-        if match[1] == "/.claude-worktrees" and (below := re.match(r"(/[^/]+)/[^/]+", path[match.end(1) :])):
+        if match[1].endswith("-worktrees") and (below := re.match(r"(/[^/]+)/[^/]+", path[match.end(1) :])):
             return Layout(path[: match.end(1)] + below[0], path[: match.end(1)] + below[1])
     found = next(filter(None, (pattern.match(path) for pattern in _UNDER_ITS_NAME)), None)
     return found and Layout(found[0], found["named"])
