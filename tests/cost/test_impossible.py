@@ -78,7 +78,12 @@ def test_a_session_with_a_call_from_the_future_is_marked(scratch):
     with scratch.open() as ledger:
         [listed] = sessions_by_id(ledger.database, ["claude:one"])
         [live] = session_costs(ledger, {"claude:one": Spender(None, frozenset())}, time.time()).values()
-    assert (listed.cost, listed.output_is_floor, live.usage.total_cost, live.output_is_floor) == (0, True, 0, True)
+    assert (listed.cost, listed.output_is_floor, live.usage.total_cost, live.usage.output_is_floor) == (
+        0,
+        True,
+        0,
+        True,
+    )
 
 
 @pytest.mark.parametrize(("tier", "is_priced"), [("standard", True), ("priority", True), ("ultrafast", False)])

@@ -46,6 +46,16 @@ def invent_calls(loft):
     )
 
 
+def miscount_in_vanished_copies(loft, cursor):
+    """One call gets a key that no reader gives, and each log a second location. `cursor` is SQL."""
+    change(
+        loft,
+        "UPDATE calls SET key = 1 WHERE revision = 1",
+        f"""INSERT INTO logs SELECT location || '.old', stamp, {cursor}, id, parent, source, agent, session, subagent,
+               project, title, folder, started_at, last_at, 0 FROM logs""",
+    )
+
+
 def report_of_the_logs_alone(loft):
     loft.env["AGENTLOFT_HOME"] = str(loft.home / "afresh")
     return loft.usage("--by", "session")
@@ -94,12 +104,7 @@ def test_a_call_from_before_its_log_was_rewritten_stays(released):
 
 def test_a_call_of_a_thread_with_two_logs_stays_while_one_has_vanished(released):
     loft = released
-    change(
-        loft,
-        "UPDATE calls SET key = 1 WHERE revision = 1",
-        """INSERT INTO logs SELECT location || '.old', stamp, x'00', id, parent, source, agent, session, subagent,
-               project, title, folder, started_at, last_at, 0 FROM logs""",
-    )
+    miscount_in_vanished_copies(loft, cursor="x'00'")
     calls = loft.usage()["totals"]["requestCount"]
     copy_logs(loft.home)
     assert loft.usage()["totals"]["requestCount"] == calls + 1
@@ -107,11 +112,6 @@ def test_a_call_of_a_thread_with_two_logs_stays_while_one_has_vanished(released)
 
 def test_a_log_that_was_moved_before_the_upgrade_is_corrected(released):
     loft = released
-    change(
-        loft,
-        "UPDATE calls SET key = 1 WHERE revision = 1",
-        """INSERT INTO logs SELECT location || '.old', stamp, cursor, id, parent, source, agent, session, subagent,
-               project, title, folder, started_at, last_at, 0 FROM logs""",
-    )
+    miscount_in_vanished_copies(loft, cursor="cursor")
     copy_logs(loft.home)
     assert loft.usage("--by", "session") == report_of_the_logs_alone(loft)

@@ -82,7 +82,7 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         agent.tool_file = _file_of(doing, folder, projects)
     if costs := extras.costs:
         agent.usage, agent.burn_rate = costs.usage, costs.burn_rate
-        agent.subagent_cost, agent.output_is_floor = costs.subagent_cost, costs.output_is_floor
+        agent.subagent_cost, agent.output_is_floor = costs.subagent_cost, costs.usage.output_is_floor
     if facts.context_tokens:
         window = facts.context_window or (costs.context_window if costs else None)
         # More than the listed window means a larger one, whose size the log does not give.

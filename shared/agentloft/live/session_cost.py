@@ -15,7 +15,6 @@ from agentloft.live.liveness import LiveSession
 class SessionCost(NamedTuple):
     usage: Usage
     subagent_cost: float
-    output_is_floor: bool
     burn_rate: float
     context_window: int | None
 
@@ -44,5 +43,5 @@ def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -
         row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None
         burn = sum(burn_rate(ledger.database, scope, now) for scope in scopes) if sums.cost else 0.0
         window = prices.context_window if prices else None
-        costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, row.output_is_floor, burn, window)
+        costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, burn, window)
     return costs
