@@ -28,6 +28,7 @@ Delay = Annotated[float, Meta(ge=0, le=86400)]
 NoticeKind = Literal["blocked", "error", "finished", "limit", "budget"]
 RemoteName = Annotated[str, Meta(max_length=40, pattern=r"\A\w[\w.-]*\Z")]
 Tier = Annotated[str, Meta(min_length=1)]
+ClientName = Annotated[str, Meta(max_length=100, pattern=r"\A[^\x00-\x1f\x7f]+\Z")]
 
 PORT = message("expects.port", "a port from 1 to 65535")
 SECONDS = message("expects.seconds", "a number of seconds from 0.05 to 86400")
@@ -49,6 +50,7 @@ DELAY = message("expects.delay", "a number of seconds from 0 to 86400")
 KINDS = message("expects.kinds", "a list of any of blocked, error, finished, limit and budget")
 REMOTES = message("expects.remotes", "tables like [remotes.box] with a url, as `agentloft remote add` writes them")
 FOLDER_TABLE = message("expects.folderTable", 'a table like [folders], with lines like agent = ["~/folder"]')
+CLIENTS = message("expects.clients", 'a table like [clients], with lines like Acme = ["acme-*", "~/code/acme"]')
 
 
 def about(description: str, expects: Message, *traits: str) -> Meta:
@@ -178,6 +180,10 @@ class Settings(Struct, frozen=True, kw_only=True):
         DatabaseUrl, about("The PostgreSQL database of a hub.", DATABASE_URL, "secret", "restart")
     ] = ""
 
+    clients: Annotated[
+        dict[ClientName, tuple[FolderPath, ...] | FolderPath],
+        about("The projects and folders of each client.", CLIENTS),
+    ] = field(default_factory=dict)
     prices: Annotated[
         dict[str, PriceOverride],
         about("Your own rates, by model.", PRICES, "file"),

@@ -39,6 +39,7 @@ export const WORDS = {
   "costApi.stopped": "费用 API 没有响应。请查看 `agentloft status`。",
   "device.readOnly": "已配对的设备只能查看和回答。请在电脑上进行此操作。",
   "expects.address": "IPv4 地址",
+  "expects.clients": "形如 [clients] 的表，每行形如 Acme = ["acme-*", "~/code/acme"]",
   "expects.databaseUrl": "postgresql:// 地址，或留空",
   "expects.delay": "0 到 86400 之间的秒数",
   "expects.folderTable": '形如 [folders] 的表，每行形如 agent = ["~/folder"]',

@@ -39,6 +39,7 @@ export const WORDS = {
   "costApi.stopped": "費用 API 沒有回應。請檢視 `agentloft status`。",
   "device.readOnly": "已配對的裝置只能檢視和回答。請在電腦上進行此操作。",
   "expects.address": "IPv4 位址",
+  "expects.clients": "形如 [clients] 的表格，每行形如 Acme = ["acme-*", "~/code/acme"]",
   "expects.databaseUrl": "postgresql:// 位址，或留空",
   "expects.delay": "0 到 86400 之間的秒數",
   "expects.folderTable": '形如 [folders] 的表，每行形如 agent = ["~/folder"]',
