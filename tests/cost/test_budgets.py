@@ -7,9 +7,9 @@ from datetime import UTC
 import pytest
 
 from agentloft.core.spending import Budget
-from agentloft.ledger.budgets import budget_statuses, claim_crossings, set_budget, tightest_budget
-from agentloft.ledger.scope import find_scope
-from tests.support.scratch_ledger import NOON
+from agentloft.ledger.budgets import Asker, budget_statuses, claim_crossings, set_budget, tightest_budget
+from agentloft.ledger.filters import find_scope
+from tests.support.scratch_ledger import NOON, filters_of
 
 SOURCES = "claude", "codex", "openclaw"
 DAY = 86400
@@ -85,7 +85,11 @@ def test_the_tightest_budget_that_applies_answers(scratch, ask, asker, limit):
     for budget in Budget("month", 100), Budget("session", 30), *narrow:
         ask(set_budget, budget, SOURCES)
     assert (
-        ask(lambda database: tightest_budget(database, find_scope(database, SOURCES, **asker), NOON, UTC)).limit
+        ask(
+            lambda database: tightest_budget(
+                database, Asker.of(find_scope(database, SOURCES, filters_of(**asker))), NOON, UTC
+            )
+        ).limit
         == limit
     )
 

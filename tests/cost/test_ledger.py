@@ -12,9 +12,9 @@ from agentloft.ledger import database as databases
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import record_batches
 from agentloft.ledger.database import SqliteDatabase
+from agentloft.ledger.filters import session_meant
 from agentloft.ledger.periods import Span
 from agentloft.ledger.schema import STEPS, migrate
-from agentloft.ledger.scope import find_scope
 from agentloft.ledger.sessions import short_id
 from agentloft.sources.registry import load_sources
 from tests.support.scratch_ledger import NOON, response
@@ -143,7 +143,7 @@ def test_a_session_is_found_by_the_short_id_that_tables_show(scratch):
     def found(name):
         scratch.catch_up()
         with scratch.open() as ledger:
-            return find_scope(ledger.database, ["claude"], session=name).session
+            return session_meant(ledger.database, ["claude"], name)
 
     assert [found(name) for name in ("414c1ef3", "claude:cafe0123", "0199aaaa")] == [first, timed, "0199aaaa"]
     scratch.spend(1, session=twin)

@@ -79,14 +79,14 @@ def test_the_table_fits_80_columns_and_says_what_it_lacks(scratch, loft, by):
 def test_csv_keeps_text_as_text(scratch, loft):
     scratch.spend(0.00001, session="=1+1")
     scratch.claude("=1+1", {"type": "custom-title", "customTitle": ' @SUM(A1), "é"'})
-    (row,) = csv.DictReader(io.StringIO(loft.cli("usage", "--csv", "--by", "session").stdout))
+    (row,) = csv.DictReader(io.StringIO(loft.cli("usage", "--csv", "--by", "session").stdout[1:]))
     assert (row["session"], row["label"], row["totalCost"]) == ("'=1+1", '\'@SUM(A1), "é"', "0.00001")
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ("--since 10/06/2026", "'10/06/2026' is not a date"),
+        ("--since 10/06/2026", "could mean 2026-10-06 or 2026-06-10"),
         ("--since today --until yesterday", "Swap the two dates"),
         ("--timezone Mars", "'Mars' is not a time zone"),
         ("--source cursor", "claude, codex, openclaw"),

@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from agentloft.core.calls import Call, Thread
 from agentloft.core.config import load_config
 from agentloft.core.spending import Grouping
+from agentloft.ledger.clients import Clients
 from agentloft.ledger.inbox import receive
 from agentloft.ledger.ledger import name_machine
 from agentloft.ledger.periods import Span
@@ -19,7 +20,7 @@ from agentloft.ledger.push_format import Push, PushedCall, PushedThread
 from agentloft.ledger.readings import credit_for
 from agentloft.ledger.recording import record_calls
 from agentloft.ledger.reports import report
-from agentloft.ledger.scope import Scope
+from agentloft.ledger.scope import Agents, Scope
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
 from tests.hub.team import HAIKU
@@ -32,7 +33,14 @@ SPANS = (
     Span(NOON + DAY / 2, NOON + 2.5 * DAY),
     Span(NOON, NOON + 9000),
 )
-SCOPES = Scope(), Scope("b"), Scope(source="codex", model=HAIKU), Scope(project="blog"), Scope(session="codex-1")
+SCOPES = (
+    Scope(),
+    Scope((Agents("b"),)),
+    Scope(sources=("codex",), models=(HAIKU, SONNET)),
+    Scope(projects=("blog",)),
+    Scope(sessions=("codex-1",)),
+    Scope(clients=("Acme",), client_table=Clients(("Acme",), {"shop": "Acme"})),
+)
 
 
 def random_work(chance):

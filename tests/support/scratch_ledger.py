@@ -2,22 +2,27 @@
 
 import json
 import shutil
+from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 
 from agentloft.core.clock import moment, parse_time
 from agentloft.core.config import load_config
+from agentloft.core.spending import Filters
 from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ledger.clients import load_clients
+from agentloft.ledger.filters import find_scope
 from agentloft.ledger.ledger import open_ledger
+from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import report
-from agentloft.ledger.scope import Scope
 from agentloft.sources import batches, stores
 from agentloft.sources.registry import load_sources
 
 DATA = Path(__file__).parents[1] / "data"
 # A Wednesday.
 NOON = parse_time("2026-06-10T12:00:00Z")
+ALL_TIME = Span()
 # A million output tokens of this model cost $15.
 SONNET = "claude-sonnet-4-6"
 
@@ -40,10 +45,12 @@ class ScratchLedger:
             problems += catch_up(ledger, sources, order(unread(ledger, sources, logs))).values()
             return [problem.text for problem in problems]
 
-    def report(self, by="day", zone=UTC, **scope):
+    def report(self, by="day", zone=UTC, split=None, span=ALL_TIME, **filters):
         assert self.catch_up() == []
         with self.open() as ledger:
-            return report(ledger.database, Scope(**scope), by, zone)
+            clients = load_clients(ledger.database, load_config(self.paths).settings.clients)
+            scope = find_scope(ledger.database, load_sources(), filters_of(**filters), clients)
+            return report(ledger.database, replace(scope, span=span), by, zone, split)
 
     def rows(self, by, field="total_cost", **more):
         return {row.key: getattr(row, field) for row in self.report(by, **more).rows}
@@ -75,6 +82,10 @@ class ScratchLedger:
         self.calls += 1
         row = response(self.calls, at, model, output_tokens=round(dollars * 200_000))
         return self.claude(session, row | {"cwd": f"/home/dev/{project}"})
+
+
+def filters_of(**given):
+    return Filters(**{name: [value] if isinstance(value, str) else value for name, value in given.items()})
 
 
 def response(number, at=NOON, model=SONNET, stop="end_turn", **usage):

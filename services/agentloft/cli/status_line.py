@@ -16,7 +16,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
 from agentloft.core.text import one_line
 from agentloft.ingest.catch_up import catch_up, find_logs, is_bulk, unread
-from agentloft.ledger.budgets import tightest_budget
+from agentloft.ledger.budgets import Asker, tightest_budget
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
 from agentloft.ledger.projects import project_at
@@ -72,10 +72,10 @@ def _parts(source: str, given: StatusLineInput, now: float) -> Iterator[str]:
 def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> Iterator[str]:
     database = ledger.database
     if given.session:
-        yield f"Session {cost_of(total(database, Scope(session=given.session)).usage())}"
+        yield f"Session {cost_of(total(database, Scope(sessions=(given.session,))).usage())}"
     yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).usage())}"
     project = given.folder and project_at(database, given.folder)
-    if budget := tightest_budget(database, Scope(ledger.machine, source, "", project, given.session), now):
+    if budget := tightest_budget(database, Asker(ledger.machine, source, "", project, given.session), now):
         yield f"Budget {percent_used(budget)} of {dollars(budget.limit)}/{budget.period}"
 
 

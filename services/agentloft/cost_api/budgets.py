@@ -1,7 +1,6 @@
 """The routes that read and change budgets."""
 
 import time
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Request
@@ -24,9 +23,11 @@ router = APIRouter(prefix="/api")
 def tightest_budget(request: Request, asked: Asked) -> JsonResponse:
     """Of the budgets that cover the asker, the one with the fewest dollars left. With none, `used` is today's cost."""
     database, scope = asked.ledger.database, asked.scope
-    if scope.mask.hides(scope.project):  # its own budget would confirm a guess at its name
-        scope = replace(scope, project="")
-    candidates = budgets.tightest_budget(database, scope, asked.now), tightest_of_team(request, asked.ledger)
+    asker = budgets.Asker.of(scope)
+    of_team = tightest_of_team(request, asked.ledger, asker.project)
+    if scope.mask.hides(asker.project):  # its own budget would confirm a guess at its name
+        asker = asker._replace(project="")
+    candidates = budgets.tightest_budget(database, asker, asked.now), of_team
     if status := min(filter(None, candidates), key=lambda each: each.remaining, default=None):
         return JsonResponse(TightestBudget(**asdict(masked(status, asked.scope.mask))))
     today = reports.total(database, asked.during("today")).usage()

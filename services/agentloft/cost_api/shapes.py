@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from agentloft.core.model import Shape, Unlogged
-from agentloft.core.spending import Budget, BudgetStatus, PlanLimits
+from agentloft.core.spending import Budget, BudgetStatus, Covered, PlanLimits
 from agentloft.core.user_messages import Message, message
 
 Count = Annotated[int, Meta(ge=0, le=10**15)]
@@ -38,6 +38,7 @@ class Tokens(Shape):
     cache_write_tokens: int
     request_count: int
     output_is_floor: bool
+    span: Covered
 
 
 class ModelCost(Shape, omit_defaults=True):
@@ -65,6 +66,7 @@ class Cost(Shape):
     unpriced_models: list[str]
     output_is_floor: bool
     unlogged: Unlogged
+    span: Covered
     currency: str = "USD"
     breakdown: list[ModelCost] | UnsetType = UNSET
     comparison: Comparison | UnsetType = UNSET

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from functools import reduce
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -19,13 +18,15 @@ from agentloft.cost_api.openapi import described
 from agentloft.cost_api.parameters import Asked, OpenLedger, Period, Question
 from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelCost, PlannedCall, Tokens
 from agentloft.ledger import reports
-from agentloft.ledger.periods import period_before, span_of_dates
+from agentloft.ledger.groupings import groupings_meant
+from agentloft.ledger.periods import covered, period_before, span_of_dates
 from agentloft.ledger.prices.book import HOW_TO_PRICE, NANOS_PER_DOLLAR
 from agentloft.ledger.prices.gaps import missing_rates
 from agentloft.ledger.prices.rates import STANDARD
 from agentloft.ledger.reports import Sums
+from agentloft.ledger.typed_dates import EXAMPLES
 
-Date = Annotated[str, Query(description="Inclusive: 2026-06-10, 20260610, today, yesterday or 7d.")]
+Date = Annotated[str, Query(description=f"Inclusive: {EXAMPLES}.")]
 
 router = APIRouter(prefix="/api/stats")
 
@@ -33,17 +34,18 @@ router = APIRouter(prefix="/api/stats")
 @router.get("/tokens", **described(Tokens))
 def tokens(asked: Asked, period: Period = "today") -> JsonResponse:
     """Tokens used. Input is uncached input, and output includes reasoning."""
-    sums = reports.total(asked.ledger.database, asked.during(period))
-    return JsonResponse(
-        Tokens(period, sums.input, sums.output, sums.cache_read, sums.cache_write, sums.requests, sums.floors > 0)
-    )
+    scope = asked.during(period)
+    sums = reports.total(asked.ledger.database, scope)
+    counts = sums.input, sums.output, sums.cache_read, sums.cache_write, sums.requests
+    return JsonResponse(Tokens(period, *counts, sums.floors > 0, covered(scope.span, asked.zone)))
 
 
 @router.get("/cost", **described(Cost))
 def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> JsonResponse:
     """Dollars spent, beside the period before. A model without a price is in `unpricedModels`, not in `breakdown`."""
-    by_model = sorted(reports.grouped(asked.ledger.database, asked.during(period), ["model"]).items())
-    sums = reduce(Sums.plus, (each for _, each in by_model), Sums())
+    scope = asked.during(period)
+    by_model = sorted(reports.grouped(asked.ledger.database, scope, ["model"]).items())
+    sums = Sums.of(each for _, each in by_model)
     priced = [
         ModelCost(model, each.dollars, each.unpriced, each.floors > 0)
         for (model,), each in by_model
@@ -58,6 +60,7 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
         unpriced_models=[model for (model,), each in by_model if each.unpriced],
         output_is_floor=sums.floors > 0,
         unlogged=sums.usage().unlogged,
+        span=covered(scope.span, asked.zone),
         breakdown=sorted(priced, key=lambda each: -each.cost) if breakdown else UNSET,
         comparison=_comparison(asked, period, sums),
     )
@@ -68,20 +71,22 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
 def report(
     asked: Asked,
     access: Granted,
+    by: Annotated[list[Grouping], Query(default_factory=list, description="`day` by default.")],
+    split: Annotated[list[Grouping], Query(default_factory=list, description="A second grouping, within each row.")],
     period: Period = "all",
-    by: Grouping = "day",
-    split: Annotated[Grouping | None, Query(description="A second grouping, for each row's `parts`.")] = None,
     since: Date = "",
     until: Date = "",
 ) -> JsonResponse:
     """Usage in rows, as `agentloft usage --json` gives it, but without the titles of sessions."""
     scope = asked.during(period)
     span = scope.span.within(span_of_dates(since, until, asked.now, asked.zone))
-    answer = reports.report(asked.ledger.database, replace(scope, span=span), by, asked.zone, split)
+    first, second = groupings_meant(by, split)
+    answer = reports.report(asked.ledger.database, replace(scope, span=span), first, asked.zone, second)
     answer.missing_rates = missing_rates(asked.ledger.database, asked.ledger.prices, answer.unpriced_models)
     # A title may be the start of a prompt.
     for row in () if access.is_local else answer.rows:
-        row.label = None
+        for each in (row, *(row.rows or ())):
+            each.label, each.branch = None, None if access.is_member else each.branch
     return JsonResponse(answer)
 
 

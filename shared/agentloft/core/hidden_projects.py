@@ -2,11 +2,12 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from agentloft.core.text import caseless
 
 # What a team is told in place of a hidden project's name.
 HIDDEN_NAME = "(hidden)"
@@ -21,11 +22,11 @@ class HiddenProjects:
     """
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
-        names = {_plain(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
+        names = {caseless(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
         self._folders = _by_depth(names)
         # A space is usually part of a name, so a word hides only a project, and not all that lies in such a folder.
         self._projects = _by_depth(names | {word for name in names for word in name.split()})
-        spelt = (_plain(f"{Path.home()}{name[1:]}"[1:]) if name.startswith("~/") else name for name in names)
+        spelt = (caseless(f"{Path.home()}{name[1:]}"[1:]) if name.startswith("~/") else name for name in names)
         self._in_dashes = {f"*-{re.sub(r'[^a-z0-9*]', '-', name)}-*" for name in spelt}
 
     def __bool__(self) -> bool:
@@ -42,7 +43,7 @@ class HiddenProjects:
     def _is_hidden_path(self, path: str) -> bool:
         names = folder_names(path)
         # An agent may keep notes on a project in a folder named for the project's path, with dashes for slashes.
-        dashed = [f"{_plain(name)}-" for name in names if name.startswith("-")]
+        dashed = [f"{caseless(name)}-" for name in names if name.startswith("-")]
         if any(fnmatchcase(name, each) for name in dashed for each in self._in_dashes):
             return True
         return _has_run(["~", *names] if path.startswith(f"{Path.home()}/") else names, self._folders)
@@ -51,11 +52,6 @@ class HiddenProjects:
 def folder_names(path: str) -> list[str]:
     """The home folder is left out, or a project with the user's own name would hide all the others."""
     return re.findall(r"[^/\\]+", f"{path}/".removeprefix(f"{Path.home()}/"))
-
-
-def _plain(name: str) -> str:
-    # macOS stores an accent apart from its letter, and a keyboard does not.
-    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def _by_depth(patterns: Iterable[str]) -> dict[int, set[str]]:
@@ -74,5 +70,5 @@ def _has_run(names: list[str], by_depth: dict[int, set[str]]) -> bool:
 
 
 def _matches(name: str, patterns: set[str]) -> bool:
-    plain = _plain(name)
+    plain = caseless(name)
     return plain in patterns or any(fnmatchcase(plain, each) for each in patterns if "*" in each)

@@ -6,22 +6,54 @@ from typing import Literal
 from msgspec import field
 
 from agentloft.core.model import Shape, Usage
+from agentloft.core.user_messages import message
 
-Grouping = Literal["day", "week", "month", "model", "project", "session", "source", "machine"]
+Grouping = Literal[
+    "hour", "day", "week", "month", "client", "project", "branch", "session", "model", "source", "account", "machine"
+]
 BudgetPeriod = Literal["day", "week", "month", "session"]
 
 LIST_PRICE_NOTE = "Costs are list prices of logged calls, not an invoice."
+# The keys of the calls that have none. A filter takes them too.
+NO_CLIENT, NO_BRANCH, NO_ACCOUNT = "(no client)", "(no branch)", "(no account)"
+NOT_ON_A_HUB = message("hub.noBranches", "Branches and accounts never go to a hub. Ask each machine for its own.")
+
+
+class Filters(Shape):
+    """As they were typed. In JSON, each has the name of its HTTP parameter."""
+
+    agent_id: list[str] = field(default_factory=list)
+    source: list[str] = field(default_factory=list)
+    project: list[str] = field(default_factory=list)
+    session: list[str] = field(default_factory=list)
+    model: list[str] = field(default_factory=list)
+    branch: list[str] = field(default_factory=list)
+    account: list[str] = field(default_factory=list)
+    client: list[str] = field(default_factory=list)
+
+
+class Covered(Shape):
+    """The time that an answer covers, from `start` up to `end`, on the clock that cut its days. None is open."""
+
+    start: datetime | None
+    end: datetime | None
+    timezone: str
 
 
 class ReportRow(Usage, kw_only=True):
     key: str
     # The part of `total_cost` that subagents spent.
     subagent_cost: float = 0.0
-    # A session's `source:sessionId` and title.
+    # Of a session: its `source:sessionId`, its title, where it worked, and its first and last call in the report.
     id: str | None = None
     label: str | None = None
-    # `total_cost` by the report's second grouping, if one was asked for.
+    project: str | None = None
+    branch: str | None = None
+    started_at: datetime | None = None
+    last_at: datetime | None = None
+    # By the report's second grouping, if one was asked for: `total_cost` alone, and whole rows.
     parts: dict[str, float] | None = None
+    rows: "list[ReportRow] | None" = None
 
 
 class LeftOut(Shape):
@@ -50,6 +82,7 @@ class Report(Shape):
     uncertain_calls: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     missing_rates: list[MissingRate] = field(default_factory=list)
+    span: Covered | None = None
 
 
 class Budget(Shape):

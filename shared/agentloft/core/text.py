@@ -1,6 +1,7 @@
 """Text from logs, peers and users, made safe to store and to show."""
 
 import re
+import unicodedata
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _ESCAPE_SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
@@ -50,6 +51,11 @@ def both_ends(text: str, limit: int) -> str:
     """As `joined_lines`, but cut in the middle: the end of a command matters as much as its start."""
     line, tail = joined_lines(text, 3 * len(text)), limit // 3
     return line if len(line) <= limit else f"{line[: limit - tail - 3]} … {line[-tail:]}"
+
+
+def caseless(name: str) -> str:
+    """For comparing names. macOS stores an accent apart from its letter, and a keyboard does not."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def counted(number: int, noun: str) -> str:

@@ -13,12 +13,13 @@ from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
+from agentloft.ledger.filters import agents_of, listing
 from agentloft.ledger.former_names import names_of
 from agentloft.ledger.horizon import present_end
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS
-from agentloft.ledger.scope import Scope, listing, scope_of_agent
+from agentloft.ledger.scope import Agents, Scope
 
 THRESHOLDS = 80, 100
 SMALLEST_LIMIT, LARGEST_LIMIT = 0.000001, 1_000_000_000
@@ -30,7 +31,29 @@ PERIOD_NAMES = {"day": "today", "week": "week", "month": "month"}
 class KeptBudget(NamedTuple):
     id: str
     budget: Budget
-    scope: Scope
+    agents: Agents
+
+    @property
+    def scope(self) -> Scope:
+        return Scope((self.agents,), projects=(self.budget.project,) if self.budget.project else ())
+
+
+class Asker(NamedTuple):
+    """Who would make a call, as far as that is known."""
+
+    machine: str = ""
+    source: str = ""
+    agent: str = ""
+    project: str = ""
+    session: str = ""
+
+    @classmethod
+    def of(cls, scope: Scope) -> "Asker":
+        if max(map(len, (scope.agents, scope.sources, scope.sessions))) > 1:
+            raise InputError("A budget is asked about for one agentId, source and session at a time.")
+        machine, source, agent = next(iter(scope.agents), Agents())
+        named, project, session = (next(iter(each), "") for each in (scope.sources, scope.projects, scope.sessions))
+        return cls(machine, source or named, agent, project, session)
 
 
 def kept_budgets(database: Database) -> list[KeptBudget]:
@@ -44,7 +67,7 @@ def kept_budgets(database: Database) -> list[KeptBudget]:
         KeptBudget(
             budget_id,
             Budget(period, amount, "/".join(filter(None, (name, source, agent))) or None, project or None),
-            Scope(machine, source, agent, project),
+            Agents(machine, source, agent),
         )
         for budget_id, period, amount, name, machine, source, agent, project in rows
     ]
@@ -71,8 +94,7 @@ def set_budget(database: Database, budget: Budget, sources: Collection[str]) -> 
             )
         )
     with database.transaction():
-        scope = replace(scope_of_agent(database, budget.agent_id, sources), project=project)
-        key = budget.period, scope.machine, scope.source, scope.agent, project
+        key = budget.period, *agents_of(database, budget.agent_id, sources), project
         budget_id = f"{short_hash(repr(key)) % 2**48:012x}"
         same_scope = budget.period, (budget.agent_id or "").rstrip("/") or None, project or None
         for kept in kept_budgets(database):
@@ -114,21 +136,22 @@ def status_of(
     return max((_measure(database, kept, now, zone, each) for each in sessions), key=lambda status: status.used)
 
 
-def tightest_budget(database: Database, asker: Scope, now: float, zone: tzinfo | None = None) -> BudgetStatus | None:
+def tightest_budget(database: Database, asker: Asker, now: float, zone: tzinfo | None = None) -> BudgetStatus | None:
     """Of the budgets that the asker's next call would count against, the one with the fewest dollars left."""
     askers = [asker, *_places_of_session(database, asker.session)]
     names = dict(database.execute("SELECT id, name FROM machines"))
 
-    def covers(scope: Scope, other: Scope) -> bool:
-        pairs = (scope.source, other.source), (scope.agent, other.agent)
-        in_project = not scope.project or scope.project in names_of(database, other.project)
-        on_machine = not scope.machine or names.get(scope.machine) == names.get(other.machine)
+    def covers(kept: KeptBudget, other: Asker) -> bool:
+        (machine, source, agent), project = kept.agents, kept.budget.project
+        pairs = (source, other.source), (agent, other.agent)
+        in_project = not project or project in names_of(database, other.project)
+        on_machine = not machine or names.get(machine) == names.get(other.machine)
         return on_machine and in_project and all(wanted in ("", given) for wanted, given in pairs)
 
     statuses = [
         _measure(database, kept, now, zone, asker.session)
         for kept in kept_budgets(database)
-        if (asker.session or kept.budget.period != "session") and any(covers(kept.scope, each) for each in askers)
+        if (asker.session or kept.budget.period != "session") and any(covers(kept, each) for each in askers)
     ]
     return min(statuses, key=lambda status: (status.remaining, -status.percentage_used), default=None)
 
@@ -165,7 +188,7 @@ def _claim(database: Database, alert: tuple[object, ...]) -> bool:
 def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | None, session: str) -> BudgetStatus:
     budget, per_session = kept.budget, kept.budget.period == "session"
     span = Span() if per_session else span_of_period(PERIOD_NAMES[budget.period], now, zone)
-    scope = replace(kept.scope, session=session if per_session else "", span=span)
+    scope = replace(kept.scope, sessions=(session,) if per_session else (), span=span)
     spent, rate = Usage(), 0.0
     if session or not per_session:
         spent, rate = total(database, scope).usage(), burn_rate(database, scope, now)
@@ -185,7 +208,7 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
         burn_rate=rate,
         runs_out_at=moment_or_none(runs_out if runs_out and runs_out < (span.end or LATEST) else None),
         resets_at=moment_or_none(span.end),
-        session=scope.session or None,
+        session=session if per_session and session else None,
         unpriced_tokens=spent.unpriced_tokens,
         output_is_floor=spent.output_is_floor,
     )
@@ -205,9 +228,9 @@ def _latest_session(database: Database, scope: Scope, now: float) -> str:
     return str(database.value(f"{latest} ORDER BY bucket DESC LIMIT 1", [end, *values]) or "")
 
 
-def _places_of_session(database: Database, session: str) -> list[Scope]:
+def _places_of_session(database: Database, session: str) -> list[Asker]:
     select = "SELECT DISTINCT machine, source, agent, project FROM threads WHERE session = ?"
-    return [Scope(*row) for row in database.execute(select, [session])] if session else []
+    return [Asker(*row) for row in database.execute(select, [session])] if session else []
 
 
 def _delete(database: Database, budget_id: str) -> None:

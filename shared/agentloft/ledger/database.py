@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +15,8 @@ from agentloft.core.user_messages import message
 from agentloft.ledger.write_ahead_log import new_mark
 
 Parameters = Sequence[object]
+# SQL that is true or false of a row, and its values.
+Condition = tuple[str, list[object]]
 T = TypeVar("T")
 
 LOCK_PATIENCE = 15.0
@@ -66,6 +68,15 @@ class Database(ABC):
 
 def placeholders(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
+
+
+def one_of(column: str, values: Collection[object]) -> Condition:
+    return (f"{column} IN ({placeholders([*values])})", [*values]) if values else ("(1 = 0)", [])
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    tests, values = zip(*conditions, strict=True)
+    return f"({' OR '.join(tests)})", [value for each in values for value in each]
 
 
 def chunks(values: list[T], size: int = VALUES_PER_QUERY) -> Iterator[list[T]]:

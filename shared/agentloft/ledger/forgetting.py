@@ -7,21 +7,21 @@ from pathlib import Path
 from agentloft.core.errors import AgentloftError, InputError
 from agentloft.ledger.backups import open_backup
 from agentloft.ledger.database import Database
+from agentloft.ledger.filters import listing, session_meant
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.recording import withdraw_calls
-from agentloft.ledger.scope import Scope, find_scope, listing
 
 
-def session_named(database: Database, sources: Collection[str], name: str) -> Scope | None:
-    """By its whole or short id, with or without its source. One that is forgotten already is found too."""
-    session, source = find_scope(database, sources, session=name.strip()).session, name.strip().partition(":")[0]
+def session_named(database: Database, sources: Collection[str], name: str) -> tuple[str, str] | None:
+    """Its source and id, from a whole or short id with or without the source. A forgotten one is found too."""
+    session, source = session_meant(database, sources, name), name.strip().partition(":")[0]
     tables = (f"SELECT source FROM {table} WHERE session = ?" for table in ("threads", "logs", "forgotten"))
     found = [each for (each,) in database.execute(" UNION ".join(tables), [session] * 3)]
     found = [each for each in found if each == source or source not in sources]
     if len(found) > 1:
         names = sorted(f"{each}:{session}" for each in found)
         raise InputError(f"Several sessions are called {session}. Give one of: {listing(names)}.")
-    return Scope(source=found[0], session=session) if found else None
+    return (found[0], session) if found else None
 
 
 def forget_session(database: Database, prices: PriceBook, source: str, session: str) -> None:

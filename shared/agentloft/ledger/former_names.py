@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.projects.names import ends_of
-from agentloft.ledger.database import Database, chunks, placeholders
+from agentloft.ledger.database import Condition, Database, chunks, placeholders
 from agentloft.ledger.push_format import PushedThread
 
 # Whether a column is a name, or ends with a slash and that name.
@@ -14,7 +14,7 @@ _SUCCESSORS = f"SELECT project FROM former_names WHERE {_ENDS_WITH.format('name'
 _NO_NAMES = HIDDEN_NAME, "unknown"
 
 
-def called(name: str, *, or_formerly: bool = True) -> tuple[str, list[object]]:
+def called(name: str, *, or_formerly: bool = True) -> Condition:
     """SQL over a column `project`, and its values."""
     test, values = _ENDS_WITH.format("project"), [len(name) + 1, f"/{name}"]
     return (f"({test} OR project IN ({_SUCCESSORS}))", values * 2) if or_formerly else (test, values)

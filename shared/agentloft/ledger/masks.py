@@ -25,21 +25,25 @@ class Mask:
     # Every name, present or former, that stands for one of them, and those that stand for no open project as well.
     names: frozenset[str] = frozenset()
     secret_names: frozenset[str] = frozenset()
-    # A name that the asker has shown to know. The hidden projects that it stands for go by it, and by no longer one.
-    known: str = ""
+    # Names that the asker has shown to know. The hidden projects that one stands for go by it, and by no longer one.
+    known: tuple[str, ...] = ()
 
     def hides(self, project: str | None) -> bool:
-        if not project or project == self.known:
+        if not project or project in self.known:
             return False
         is_secret = project in self.projects or not self.secret_names.isdisjoint(ends_of(project))
         return is_secret or self.setting.covers(project)
 
     def shown(self, project: str, machine: str) -> str:
-        return self.known or HIDDEN_NAME if machine in self.machines and self.hides(project) else project
+        if machine not in self.machines or not self.hides(project):
+            return project
+        # Where several names are known, nothing here tells which is a project's former one.
+        sole = self.known[0] if len(self.known) == 1 else HIDDEN_NAME
+        return next((name for name in self.known if name in ends_of(project)), sole)
 
-    def knowing(self, name: str) -> "Mask":
-        """For a question that is filtered by this name."""
-        return replace(self, known=name) if name != HIDDEN_NAME else self
+    def knowing(self, names: Collection[str]) -> "Mask":
+        """For a question that is filtered by these names."""
+        return self if HIDDEN_NAME in names else replace(self, known=tuple(filter(self.names.__contains__, names)))
 
 
 def mask_of(database: Database, machine: str | None, entries: Collection[str]) -> Mask:

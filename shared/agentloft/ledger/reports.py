@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta, tzinfo
+from datetime import timedelta, tzinfo
 from functools import cache
 from operator import add
 from typing import Any, NamedTuple
@@ -15,21 +15,17 @@ from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
-from agentloft.ledger.database import Database, chunks, placeholders
+from agentloft.ledger.database import Database
+from agentloft.ledger.groupings import columns_of, namer
 from agentloft.ledger.horizon import horizon, present_end
 from agentloft.ledger.left_out import left_out
-from agentloft.ledger.periods import Span, day_of, midnight, monday_of
+from agentloft.ledger.periods import Span, covered, day_of, midnight
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
+from agentloft.ledger.session_rows import describe_sessions
 
 BURN_SECONDS = 30 * 60
-
-_DATE_KEYS: dict[str, Callable[[date], str]] = {
-    "day": date.isoformat,
-    "week": lambda day: monday_of(day).isoformat(),
-    "month": lambda day: day.isoformat()[:7],
-}
 
 
 class Sums(NamedTuple):
@@ -48,6 +44,10 @@ class Sums(NamedTuple):
     unlogged_cache_write: int = 0
     unlogged_cost: int = 0
     subagent_cost: int = 0
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[int]]) -> "Sums":
+        return cls(*[int(sum(column)) for column in zip(*rows, strict=True)])
 
     def plus(self, other: "Sums") -> "Sums":
         return Sums._make(map(add, self, other))
@@ -85,53 +85,59 @@ def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
 def report(
     database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None = None
 ) -> Report:
-    sums: dict[str, Sums] = defaultdict(Sums)
-    parts: dict[str, dict[str, float]] = defaultdict(dict)
-    everything = Sums()
-    for keys, each in grouped(database, scope, [by, split] if split else [by], zone).items():
-        sums[keys[0]] = sums[keys[0]].plus(each)
-        parts[keys[0]][keys[-1]] = each.dollars
-        everything = everything.plus(each)
-    rows = [sums[key].row(key) for key in sorted(sums)]
+    parts: dict[str, dict[str, Sums]] = defaultdict(dict)
+    for keys, sums in sorted(grouped(database, scope, [by, split] if split else [by], zone).items()):
+        parts[keys[0]][keys[-1]] = sums
+    whole = {key: Sums.of(each.values()) for key, each in parts.items()}
+    rows, everything = [sums.row(key) for key, sums in whole.items()], Sums.of(whole.values())
     for row in rows if split else ():
-        row.parts = parts[row.key]
-    if by == "session":
-        _name_sessions(database, rows)
-    unpriced = list(unpriced_models(database, scope)) if everything.unpriced else []
+        row.rows = [sums.row(key) for key, sums in parts[row.key].items()]
+        row.parts = {part.key: part.total_cost for part in row.rows}
+    if "session" in (by, split):
+        sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
+        describe_sessions(database, scope, sessions, *_milliseconds(scope.span))
     return Report(
-        everything.usage(), rows, unpriced, everything.floors > 0, everything.uncertain, left_out(database, scope)
+        everything.usage(),
+        rows,
+        unpriced_models=list(unpriced_models(database, scope)) if everything.unpriced else [],
+        output_is_floor=everything.floors > 0,
+        uncertain_calls=everything.uncertain,
+        left_out=left_out(database, scope),
+        span=covered(scope.span, zone),
     )
 
 
 def grouped(
     database: Database, scope: Scope, groupings: list[Grouping], zone: tzinfo | None = None
 ) -> dict[tuple[str, ...], Sums]:
-    columns = ["bucket" if grouping in _DATE_KEYS else grouping for grouping in groupings]
-    rows_of = _masked_rows if "project" in columns and scope.mask.projects else _summed_rows
-    summed = list(rows_of(database, scope, columns, zone))
+    needs = [columns_of(grouping, scope) for grouping in groupings]
+    columns = list(dict.fromkeys(column for each in needs for column in each))
+    # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
+    is_daily = "bucket" in columns and "hour" not in groupings and scope.columns() <= {"source", "model"}
+    summed = list(_summed_rows(database, scope, columns, zone, is_daily=is_daily))
     # After the rows, or a machine that made its first push in between would have no name.
-    namers = [cache(_namer(database, grouping, zone)) for grouping in groupings]
+    namers = [
+        (cache(namer(database, grouping, scope, zone)), [columns.index(column) for column in each])
+        for grouping, each in zip(groupings, needs, strict=True)
+    ]
     groups: dict[tuple[str, ...], list[list[int]]] = defaultdict(list)
     for row in summed:
         if row[-1] is not None:
-            groups[tuple([name(key) for name, key in zip(namers, row, strict=False)])].append(row[len(columns) :])
-    return {keys: Sums._make(int(sum(column)) for column in zip(*rows, strict=True)) for keys, rows in groups.items()}
+            groups[tuple([name(*[row[at] for at in places]) for name, places in namers])].append(row[len(columns) :])
+    return {keys: Sums.of(rows) for keys, rows in groups.items()}
 
 
-def _masked_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:
-    for machine, *row in _summed_rows(database, scope, ["machine", *columns], zone):
-        for place in (place for place, column in enumerate(columns) if column == "project"):
-            row[place] = scope.mask.shown(row[place], machine)
-        yield row
+def _milliseconds(span: Span) -> tuple[int, int]:
+    end = END_OF_TIME if span.end is None else round(span.end * 1000)
+    return round((span.start or 0) * 1000), min(end, horizon())
 
 
-def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzinfo | None) -> Iterator[Any]:
-    start = 0 if scope.span.start is None else round(scope.span.start * 1000)
-    end = min(END_OF_TIME if scope.span.end is None else round(scope.span.end * 1000), horizon())
+def _summed_rows(
+    database: Database, scope: Scope, columns: list[str], zone: tzinfo | None, *, is_daily: bool
+) -> Iterator[Any]:
+    start, end = _milliseconds(scope.span)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
-    # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
-    is_daily = "bucket" in columns and not (scope.machine or scope.project or scope.session)
     kept_apart = [column for column in columns if column != "bucket" or not is_daily]
     keys = [column if column in kept_apart else "min(bucket)" for column in columns]
     grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
@@ -142,7 +148,7 @@ def _summed_rows(database: Database, scope: Scope, columns: list[str], zone: tzi
         rows = table if is_summary else f"{table} JOIN threads ON threads.id = thread"
         return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {extra} AND {condition} {grouping}"
 
-    for table, first, after in summaries.stretches(database, [*columns, *scope.filters()], first_whole, after_whole):
+    for table, first, after in summaries.stretches(database, [*columns, *scope.columns()], first_whole, after_whole):
         for stretch in _days_with_calls(database, first, after, zone) if is_daily else [(first, after)]:
             yield from database.execute(select(table, "bucket >= ? AND bucket < ?"), [*stretch, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
@@ -163,25 +169,3 @@ def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | 
         day_end = midnight(day_of(start * BUCKET_MILLISECONDS / 1000, zone) + timedelta(1), zone)
         first = max(start + 1, math.ceil(day_end * 1000 / BUCKET_MILLISECONDS))
         yield start, min(first, after)
-
-
-def _namer(database: Database, grouping: Grouping, zone: tzinfo | None) -> Callable[[Any], str]:
-    """From what SQL groups by to a row's key."""
-    if grouping in _DATE_KEYS:
-        return lambda bucket: _DATE_KEYS[grouping](day_of(bucket * BUCKET_MILLISECONDS / 1000, zone))
-    if grouping == "machine":
-        names: dict[str, str] = dict(database.execute("SELECT id, name FROM machines"))
-        return names.__getitem__
-    return str
-
-
-def _name_sessions(database: Database, rows: list[ReportRow]) -> None:
-    # A hub knows far more sessions than a report holds.
-    sources: dict[str, str] = {}
-    for keys in chunks([row.key for row in rows]):
-        sources.update(
-            database.execute(f"SELECT session, source FROM threads WHERE session IN ({placeholders(keys)})", keys)
-        )
-    titles = dict(database.execute("SELECT session, title FROM logs WHERE subagent = '' ORDER BY last_at"))
-    for row in rows:
-        row.id, row.label = f"{sources[row.key]}:{row.key}", titles.get(row.key)

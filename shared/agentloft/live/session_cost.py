@@ -1,7 +1,6 @@
 """What the ledger has to say about a live session."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
 from typing import NamedTuple
 
 from agentloft.core.model import Usage
@@ -36,8 +35,8 @@ def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -
     costs = {}
     for session_id, (model, inner_sessions) in spenders.items():
         names = (each.partition(":") for each in (session_id, *inner_sessions))
-        scopes = [Scope(source=source, session=name) for source, _, name in names if name]
-        sums = reduce(Sums.plus, (total(ledger.database, scope) for scope in scopes), Sums())
+        scopes = [Scope(sources=(source,), sessions=(name,)) for source, _, name in names if name]
+        sums = Sums.of(total(ledger.database, scope) for scope in scopes)
         if any(left_out(ledger.database, scope) for scope in scopes):
             sums = sums.plus(Sums(floors=1))
         row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None

@@ -19,9 +19,10 @@ from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimi
 from agentloft.core.text import counted, encodable, one_line
 from agentloft.cost_api.shapes import Budgets, Removed
 from agentloft.ledger.budgets import budget_statuses, remove_budget, set_budget, status_of
+from agentloft.ledger.filters import check_names, listing
 from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import unpriced_models
-from agentloft.ledger.scope import Scope, check_names, listing
+from agentloft.ledger.scope import Scope
 from agentloft.ledger.sessions import short_id
 from agentloft.sources.registry import load_sources
 

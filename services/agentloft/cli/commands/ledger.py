@@ -20,6 +20,7 @@ from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.forgetting import forget_session, forgotten_in, session_named
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.reports import total
+from agentloft.ledger.scope import Scope
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
 from agentloft.sources.registry import load_sources
@@ -84,18 +85,18 @@ def forget(
         ledgers = [stack.enter_context(fresh_ledger())]
         if settings.database_url:
             ledgers.append(stack.enter_context(open_shared_ledger(paths, settings, settings.database_url)))
-        found = [(each, scope) for each in ledgers if (scope := session_named(each.database, load_sources(), name))]
+        found = [(each, named) for each in ledgers if (named := session_named(each.database, load_sources(), name))]
         if not found:
             raise NotFoundError(
                 f"The ledger has no session {one_line(name, 100)!r}. `agentloft usage --by session` lists them."
             )
-        ledger, scope = found[-1]
-        row = total(ledger.database, scope).row(scope.session)
-        what = printable(f"session {scope.session} ({counted(row.request_count, 'call')}, {cost_of(row)})")
+        ledger, (source, session) = found[-1]
+        row = total(ledger.database, Scope(sources=(source,), sessions=(session,))).row(session)
+        what = printable(f"session {session} ({counted(row.request_count, 'call')}, {cost_of(row)})")
         if sys.stdin.isatty() and not yes:
             typer.confirm(f"Forget {what} for good?", abort=True)
-        for ledger, scope in found:
-            forget_session(ledger.database, ledger.prices, scope.source, scope.session)
+        for ledger, named in found:
+            forget_session(ledger.database, ledger.prices, *named)
     print(f"Forgot {what}. Its logs are left as they are, and no call in them will be counted again.")
     if settings.upstream_url:
         print("The hub is told with the next push.")

@@ -1,5 +1,6 @@
 """`agentloft sessions`: the history, newest first."""
 
+import itertools
 from typing import Annotated
 
 import typer
@@ -7,9 +8,12 @@ import typer
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
+from agentloft.cli.report_options import AsJson, Projects, Sources
+from agentloft.core.clock import moment
 from agentloft.core.cost_text import cost_text
+from agentloft.core.spending import Filters
 from agentloft.core.transcripts import ListSessions, Session
-from agentloft.ledger.scope import check_names, find_scope
+from agentloft.ledger.filters import check_names, find_scope
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.session_finder import SessionFinder
 
@@ -18,24 +22,27 @@ HEADINGS = ("Session", "Started", "Source", "Project", "Title", "Cost")
 
 
 def command(
-    source: Annotated[str, typer.Option(metavar="NAME", help=f"Only one of {', '.join(load_sources())}.")] = "",
-    project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
+    source: Sources = None,
+    project: Projects = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=LONGEST_LIST, help="How many.")] = 20,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List sessions, newest first, with what each cost."""
     sources = load_sources()
     with fresh_ledger() as ledger:
-        scope = find_scope(ledger.database, sources, source=source, project=project)
+        scope = find_scope(ledger.database, sources, Filters(source=source or [], project=project or []))
         finder = SessionFinder(sources, lambda: ledger, lambda _: None)
-        listed = finder.listing(ListSessions(scope.source, scope.project, limit=limit))
-        for doubt in () if listed.sessions else check_names(ledger.database, scope):
+        choices = itertools.product(scope.sources or [""], scope.projects or [""])
+        lists = [finder.listing(ListSessions(*each, limit=limit)) for each in choices]
+        found = {session.id: session for each in lists for session in each.sessions}
+        sessions = sorted(found.values(), key=lambda each: each.started_at or moment(0), reverse=True)[:limit]
+        for doubt in () if all(each.sessions for each in lists) else check_names(ledger.database, scope):
             warn(doubt)
     if as_json:
-        print_json({"sessions": listed.sessions})
-    elif listed.sessions:
-        print_table(HEADINGS, map(_row, listed.sessions), numbers={"Cost"}, cut={"Project", "Title"})
-        if listed.cursor:
+        print_json({"sessions": sessions})
+    elif sessions:
+        print_table(HEADINGS, map(_row, sessions), numbers={"Cost"}, cut={"Project", "Title"})
+        if len(found) > limit or any(each.cursor for each in lists):
             warn("There are older ones. --limit shows more.")
     else:
         print("No session matches." if source or project else "No session has been logged yet.")

@@ -1,100 +1,132 @@
 """`agentloft usage`: tokens and dollars, from the logs and the ledger."""
 
+import sys
 import time
 from dataclasses import replace
-from typing import Annotated, get_args
+from datetime import tzinfo
+from typing import Annotated, Any, NamedTuple
 
+import msgspec
 import typer
 
 from agentloft.cli.clients.hub import Team, open_hub
 from agentloft.cli.clients.ledger import fresh_ledger
+from agentloft.cli.output.spending import left_out_text
 from agentloft.cli.output.terminal import print_json, warn
+from agentloft.cli.report_options import AsJson, Projects, Since, Sources, Until, Zone
+from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
-from agentloft.core.spending import Grouping, Report
-from agentloft.core.text import counted, one_line
+from agentloft.core.spending import NOT_ON_A_HUB, Filters, Grouping, Report
 from agentloft.ledger.call_rows import latest_revision
-from agentloft.ledger.periods import parse_zone, span_of_dates
+from agentloft.ledger.clients import load_clients
+from agentloft.ledger.filters import check_names, find_scope
+from agentloft.ledger.groupings import GROUPINGS, groupings_meant
+from agentloft.ledger.periods import covered_text, parse_zone, span_of_dates
 from agentloft.ledger.prices.gaps import missing_rates, unused_overrides
 from agentloft.ledger.reports import report, unpriced_models
-from agentloft.ledger.scope import check_names, find_scope
 from agentloft.sources.registry import load_sources
 
-DATES = "2026-06-10, 20260610, today, yesterday or 7d"
+NO_CLIENTS = 'No client is set. Add them on the Settings page, or in config.toml as Acme = ["acme-*"] under [clients].'
+
+
+class Layout(NamedTuple):
+    by: Grouping
+    split: Grouping | None
+    zone: tzinfo | None
+    as_json: bool
+    as_csv: bool
+
+
+def _only(what: str, metavar: str = "NAME") -> Any:
+    return typer.Option(metavar=metavar, help=f"Only this {what}. Repeatable.")
 
 
 def command(
     by: Annotated[
-        Grouping,
-        typer.Option(metavar="WHAT", help=f"What a row is: {', '.join(get_args(Grouping))}.", case_sensitive=False),
-    ] = "day",
-    since: Annotated[str, typer.Option(metavar="DATE", help=f"The first day: {DATES}.")] = "",
-    until: Annotated[str, typer.Option(metavar="DATE", help="The last day.")] = "",
-    timezone: Annotated[str, typer.Option(metavar="ZONE", help="An IANA name. This machine's by default.")] = "",
-    source: Annotated[str, typer.Option(metavar="NAME", help=f"Only one of {', '.join(load_sources())}.")] = "",
-    project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
-    model: Annotated[str, typer.Option(metavar="NAME", help="Only this model.")] = "",
-    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = "",
+        list[str] | None,
+        typer.Option(metavar="WHAT", help=f"What a row is: {', '.join(GROUPINGS)}.", show_default="day"),
+    ] = None,
+    split: Annotated[list[str] | None, typer.Option(metavar="WHAT", help="A second grouping, within each row.")] = None,
+    since: Since = "",
+    until: Until = "",
+    timezone: Zone = "",
+    client: Annotated[list[str] | None, _only("client")] = None,
+    project: Projects = None,
+    branch: Annotated[list[str] | None, _only("branch")] = None,
+    session: Annotated[list[str] | None, _only("session", "ID")] = None,
+    model: Annotated[list[str] | None, _only("model")] = None,
+    source: Sources = None,
+    account: Annotated[list[str] | None, _only("account")] = None,
+    agent: Annotated[list[str] | None, _only("agent id: MACHINE, or MACHINE/SOURCE", "ID")] = None,
     team: Team = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Show tokens and cost, for all time by default."""
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
-    zone = parse_zone(timezone)
-    span = span_of_dates(since, until, time.time(), zone)
-    filters = {"source": source, "project": project, "model": model}
-    if team:
-        asked = {"agentId": agent, "since": since, "until": until, "timezone": zone and str(zone), **filters}
-        _report_team(by, {name: text for name, text in asked.items() if text}, as_json, as_csv)
-        return
-    with fresh_ledger() as ledger:
-        database = ledger.database
-        scope = replace(find_scope(database, load_sources(), agent_id=agent, **filters), span=span)
-        answer = report(database, scope, by, zone)
-        answer.missing_rates = missing_rates(database, ledger.prices, answer.unpriced_models)
-        for doubt in () if answer.rows else check_names(database, scope):
-            warn(doubt)
-        _name_left_out(answer)
-        for doubt in unused_overrides(database, ledger.prices):
-            warn(doubt)
-        if as_json:
-            print_json(answer)
-            return
-        from agentloft.cli.output.usage_report import print_csv, print_report
+    layout = Layout(*groupings_meant(by or [], split or []), parse_zone(timezone), as_json, as_csv)
+    filters = Filters(*(each or [] for each in (agent, source, project, session, model, branch, account, client)))
+    (_report_team if team else _report_here)(filters, since, until, layout)
 
-        if as_csv:
-            print_csv(answer, by)
-        elif answer.rows:
-            print_report(answer, by, unpriced_models(database, scope) if answer.unpriced_models else {})
-        elif latest_revision(database):
-            print("No calls match.")
+
+def _report_here(filters: Filters, since: str, until: str, layout: Layout) -> None:
+    span = span_of_dates(since, until, time.time(), layout.zone)
+    with fresh_ledger() as ledger:
+        database, clients = ledger.database, None
+        if filters.client or "client" in (layout.by, layout.split):
+            clients = load_clients(database, load_config(ledger.paths).settings.clients)
+        scope = replace(find_scope(database, load_sources(), filters, clients), span=span)
+        answer = report(database, scope, layout.by, layout.zone, layout.split)
+        answer.missing_rates = missing_rates(database, ledger.prices, answer.unpriced_models)
+        of_clients = (clients.doubts if clients.names else [NO_CLIENTS]) if clients else ()
+        for doubt in (*check_names(database, scope), *of_clients, *unused_overrides(database, ledger.prices)):
+            warn(doubt)
+        if _print_for_programs(answer, layout):
+            return
+        if latest_revision(database):
+            _print_table(answer, layout, unpriced_models(database, scope) if answer.unpriced_models else {})
         else:
             folders = (folder for each in load_sources().values() for folder in each.log_folders())
             print("No calls have been logged yet. Looked in:", *folders, sep="\n  ")
 
 
-def _report_team(by: Grouping, asked: dict[str, str], as_json: bool, as_csv: bool) -> None:
-    from agentloft.cli.output.usage_report import print_csv, print_report
-
+def _report_team(filters: Filters, since: str, until: str, layout: Layout) -> None:
+    if filters.branch or filters.account or {layout.by, layout.split} & {"branch", "account"}:
+        raise InputError(NOT_ON_A_HUB)
+    asked = {**msgspec.to_builtins(filters), "since": since, "until": until, "timezone": str(layout.zone or "")}
     with open_hub() as hub:
-        answer = hub.get("/api/stats/report", Report, by=by, **asked)
-        _name_left_out(answer)
-        if as_json:
-            print_json(answer)
-        elif as_csv:
-            print_csv(answer, by)
-        elif answer.rows:
+        answer = hub.get("/api/stats/report", Report, by=layout.by, split=layout.split or "", **asked)
+        # An older one would answer too, but keep only the last value of a filter.
+        if not answer.span:
+            raise InputError(f"The hub at {hub.url} runs an older agentloft. Upgrade it.")
+        if not _print_for_programs(answer, layout):
             models = hub.get("/api/stats/report", Report, by="model", **asked).rows if answer.unpriced_models else []
-            print_report(answer, by, {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens})
-        else:
-            print(f"No calls match on the hub at {hub.url}.")
+            unpriced = {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens}
+            _print_table(answer, layout, unpriced, f" on the hub at {hub.url}")
 
 
-def _name_left_out(answer: Report) -> None:
+def _print_for_programs(answer: Report, layout: Layout) -> bool:
+    """False if a table is wanted."""
     for each in answer.left_out:
-        calls = f"{counted(each.calls, 'call')} of session {one_line(each.session)}"
-        if each.cause == "future":
-            warn(f"Left out {calls}, dated in the future. Check the clock of the machine that ran it.")
-        else:
-            warn(f"Left out an impossible count of tokens or searches in {calls}.")
+        warn(left_out_text(each))
+    if layout.as_json:
+        print_json(answer)
+    elif layout.as_csv:
+        from agentloft.core.report_csv import report_csv
+
+        sys.stdout.buffer.write(report_csv(answer, layout.by, layout.split, layout.zone))
+        sys.stdout.flush()
+        # The file has no room for it, and a script no use.
+        if answer.span and sys.stderr.isatty():
+            warn(f"Covers {covered_text(answer.span)}.")
+    return layout.as_json or layout.as_csv
+
+
+def _print_table(answer: Report, layout: Layout, unpriced: dict[str, int], where: str = "") -> None:
+    from agentloft.cli.output.usage_report import print_report
+
+    if answer.rows:
+        print_report(answer, layout.by, layout.split, layout.zone, unpriced)
+    elif answer.span:
+        print(f"No calls match{where}. This covers {covered_text(answer.span)}.")

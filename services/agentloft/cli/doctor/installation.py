@@ -15,11 +15,12 @@ from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ledger.automatic_backups import lost_ledger_notice
+from agentloft.ledger.filters import listing
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.masks import explain_unmatched, unmatched
 from agentloft.ledger.prices.gaps import missing_rates, models_in_use, pricing_advice, unused_overrides
 from agentloft.ledger.reports import total, unpriced_models
-from agentloft.ledger.scope import Scope, listing
+from agentloft.ledger.scope import Scope
 from agentloft.sources.registry import unknown_sources
 
 

@@ -2,14 +2,21 @@
 
 from agentloft.core.cost_text import cost_text
 from agentloft.core.model import Usage
-from agentloft.core.spending import BudgetStatus, LimitWindow, PlanLimits
-from agentloft.core.text import one_line
+from agentloft.core.spending import BudgetStatus, LeftOut, LimitWindow, PlanLimits
+from agentloft.core.text import counted, one_line
 
 FLOOR_NOTE = "≥ marks a lower bound: more was spent than the logs tell."
 
 
 def cost_of(usage: Usage) -> str:
     return cost_text(usage.total_cost, usage.unpriced_tokens, usage.output_is_floor)
+
+
+def left_out_text(left_out: LeftOut) -> str:
+    calls = f"{counted(left_out.calls, 'call')} of session {one_line(left_out.session)}"
+    if left_out.cause == "future":
+        return f"Left out {calls}, dated in the future. Check the clock of the machine that ran it."
+    return f"Left out an impossible count of tokens or searches in {calls}."
 
 
 def percent_used(budget: BudgetStatus) -> str:

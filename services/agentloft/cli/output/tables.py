@@ -11,7 +11,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from agentloft.core.text import one_line
 
-GAP = "  "
+GAP = INDENT = "  "
 NARROWEST = 7
 LONGEST_CELL = 500
 
@@ -39,13 +39,16 @@ def table_lines(
     cut: Collection[str] = (),
     width: int | None = None,
     narrowest: int = NARROWEST,
+    indented: Collection[int] = (),
 ) -> list[str]:
     """The headings, then the rows. The columns in `numbers` are right-aligned, and always whole.
 
     To fit `width`, the columns in `cut` are shortened, the widest first, and each row stays one line.
-    With no `cut`, long texts are wrapped instead.
+    With no `cut`, long texts are wrapped instead. `indented` has the numbers of the rows that are parts of another.
     """
     grid = [[one_line(cell, LONGEST_CELL) for cell in row] for row in (headings, *rows)]
+    for number in indented:
+        grid[number + 1][0] = INDENT + grid[number + 1][0]
     widths = _column_widths(grid)
     elastic = [index for index, name in enumerate(headings) if (name in cut if cut else name not in numbers)]
     for _ in range(_line_width(widths) - width if width and elastic else 0):

@@ -1,40 +1,39 @@
-"""A usage report as a table for a terminal, or as CSV for a spreadsheet."""
+"""A usage report as a table for a terminal."""
 
-import csv
 import shutil
-import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from typing import Any
+from datetime import tzinfo
 
-import msgspec
 from msgspec.structs import astuple
 
 from agentloft.cli.output.spending import FLOOR_NOTE, cost_of
-from agentloft.cli.output.tables import table_lines, table_width
+from agentloft.cli.output.tables import INDENT, table_lines, table_width
 from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
 from agentloft.core.text import counted, one_line
+from agentloft.ledger.groupings import TIME_KEYS
+from agentloft.ledger.periods import covered_text
 from agentloft.ledger.prices.gaps import pricing_advice
 from agentloft.ledger.sessions import short_id
 
-CSV_FIELDS = (
-    *("requestCount", "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"),
-    *("totalCost", "unpricedTokens", "subagentCost", "outputIsFloor"),
-)
-FORMULA_STARTS = ("=", "+", "-", "@")
 UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
-NARROWEST_NAME = 12
+NARROWEST_NAME = 10
+WIDEST_NOTE = 120
 # The first that leaves room for the names is used.
-LAYOUTS = ("Input", "Output", "Cache read", "Cache write"), ("Input", "Output", "Cache"), ("Tokens",)
+LAYOUTS = (
+    ("Calls", "Input", "Output", "Cache read", "Cache write"),
+    ("Calls", "Input", "Output", "Cache"),
+    ("Calls", "Tokens"),
+)
 FIGURES: dict[str, Callable[[ReportRow], str]] = {
     "Calls": lambda row: f"{row.request_count:,}",
-    "Input": lambda row: _abbreviated(row.input_tokens),
-    "Output": lambda row: _abbreviated(row.output_tokens, row.output_is_floor),
-    "Cache read": lambda row: _abbreviated(row.cache_read_tokens),
-    "Cache write": lambda row: _abbreviated(row.cache_write_tokens),
-    "Cache": lambda row: _abbreviated(row.cache_read_tokens + row.cache_write_tokens),
-    "Tokens": lambda row: _abbreviated(
+    "Input": lambda row: abbreviated(row.input_tokens),
+    "Output": lambda row: abbreviated(row.output_tokens, row.output_is_floor),
+    "Cache read": lambda row: abbreviated(row.cache_read_tokens),
+    "Cache write": lambda row: abbreviated(row.cache_write_tokens),
+    "Cache": lambda row: abbreviated(row.cache_read_tokens + row.cache_write_tokens),
+    "Tokens": lambda row: abbreviated(
         row.input_tokens + row.output_tokens + row.cache_read_tokens + row.cache_write_tokens, row.output_is_floor
     ),
     "Subagents": lambda row: _subagent_cost(row) if row.subagent_cost else "",
@@ -42,43 +41,69 @@ FIGURES: dict[str, Callable[[ReportRow], str]] = {
 }
 
 
-def print_csv(report: Report, by: Grouping) -> None:
-    """With no row of totals, which a spreadsheet would add to the others."""
-    texts = ["key", "label"] if by == "session" else ["key"]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow([by, *texts[1:], *CSV_FIELDS, "costText"])
-    for row in report.rows:
-        cells = msgspec.to_builtins(row)
-        names, figures = (
-            (_as_text(cells[name] or "") for name in texts),
-            (_as_value(cells[name]) for name in CSV_FIELDS),
-        )
-        writer.writerow([*names, *figures, cost_of(row)])
-
-
-def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
+def print_report(
+    report: Report, by: Grouping, split: Grouping | None, zone: tzinfo | None, unpriced: dict[str, int]
+) -> None:
     shares = sum(row.subagent_cost for row in report.rows)
-    total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares)
-    rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
-    first, names = by.capitalize(), [*(_name(row, by) for row in rows), "Total"]
-    width = shutil.get_terminal_size().columns
-    for layout in LAYOUTS:
-        figures = ["Calls", *layout, *(["Subagents"] if by == "session" and shares else []), "Cost"]
+    total = ReportRow(*astuple(report.totals), key="Total", subagent_cost=shares)
+    rows = [*_nested(report.rows, by, split), (False, total)]
+    first, has_sessions = f"{by} / {split}".capitalize() if split else by.capitalize(), "session" in (by, split)
+    texts = {first: [_name(row) for _, row in rows]}
+    if has_sessions:
+        facts = {
+            "Project": [row.project or "" for _, row in rows],
+            "Branch": [row.branch or "" for _, row in rows],
+            "Dates": [_dates(row, zone) for _, row in rows],
+        }
+        texts |= {name: cells for name, cells in facts.items() if any(cells) and name.lower() not in (by, split)}
+    width, subagents = shutil.get_terminal_size().columns, ["Subagents"] * bool(has_sessions and shares)
+    layouts = [[*layout, *subagents, "Cost"] for layout in LAYOUTS] + [[*subagents, "Cost"]] * has_sessions
+    for figures in layouts:
         cells = [
-            [name, *(FIGURES[each](row) for each in figures)] for name, row in zip(names, (*rows, total), strict=True)
+            [*words, *(FIGURES[each](row) for each in figures)]
+            for (_, row), *words in zip(rows, *texts.values(), strict=True)
         ]
-        if table_width([first, *figures], cells) <= width:
+        if table_width([*texts, *figures], cells) + len(INDENT) * bool(split) <= width:
             break
     heading, *lines, last = table_lines(
-        [first, *figures], cells, numbers=figures, cut={first}, width=width, narrowest=NARROWEST_NAME
+        [*texts, *figures],
+        cells,
+        numbers=figures,
+        cut={first, "Project", "Branch"},
+        width=width,
+        narrowest=NARROWEST_NAME,
+        indented={number for number, (is_part, _) in enumerate(rows) if is_part},
     )
-    rule = "─" * len(heading)
-    notes = (textwrap.fill(note, width, break_on_hyphens=False) for note in _notes(report, total, unpriced))
-    print(heading, rule, *lines, rule, last, "", *notes, sep="\n")
+    rule, notes = "─" * len(heading), _notes(report, total, unpriced)
+    wrapped = (textwrap.fill(note, min(width, WIDEST_NOTE), break_on_hyphens=False) for note in notes)
+    print(heading, rule, *lines, rule, last, "", *wrapped, sep="\n")
 
 
-def _name(row: ReportRow, by: Grouping) -> str:
-    return one_line(f"{short_id(row.key)} {row.label or ''}" if by == "session" else row.key)
+def abbreviated(tokens: int, is_floor: bool = False) -> str:
+    units = (f"{tokens / size:.1f}{unit}" for unit, size in UNITS if tokens >= size * 0.99995)
+    return ("≥" if is_floor else "") + next(units, str(tokens))
+
+
+def _nested(rows: list[ReportRow], by: Grouping, split: Grouping | None) -> Iterator[tuple[bool, ReportRow]]:
+    """Each row, and whether it is a part of the one above."""
+    for row in _in_order(rows, by):
+        yield False, row
+        yield from ((True, part) for part in _in_order(row.rows or [], split))
+
+
+def _in_order(rows: list[ReportRow], grouping: Grouping | None) -> list[ReportRow]:
+    return rows if grouping in TIME_KEYS else sorted(rows, key=lambda row: -row.total_cost)
+
+
+def _name(row: ReportRow) -> str:
+    return one_line(f"{short_id(row.key)} {row.label or ''}" if row.id else row.key)
+
+
+def _dates(row: ReportRow, zone: tzinfo | None) -> str:
+    if not (row.started_at and row.last_at):
+        return ""
+    first, last = (each.astimezone(zone).date() for each in (row.started_at, row.last_at))
+    return str(first) if first == last else f"{first} to {str(last).removeprefix(f'{first.year}-')}"
 
 
 def _subagent_cost(row: ReportRow) -> str:
@@ -86,12 +111,9 @@ def _subagent_cost(row: ReportRow) -> str:
     return at_least(row.subagent_cost, row.output_is_floor or row.unpriced_tokens > 0)
 
 
-def _abbreviated(tokens: int, is_floor: bool = False) -> str:
-    units = (f"{tokens / size:.1f}{unit}" for unit, size in UNITS if tokens >= size * 0.99995)
-    return ("≥" if is_floor else "") + next(units, str(tokens))
-
-
 def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterator[str]:
+    if report.span:
+        yield f"Covers {covered_text(report.span)}."
     yield LIST_PRICE_NOTE + (f" Subagents spent {_subagent_cost(total)}." if total.subagent_cost else "")
     if unlogged := total.unlogged.total_cost:
         yield f"Titles and compaction cost {dollars(unlogged)} of the total, known from the agent's closing total."
@@ -103,14 +125,3 @@ def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterat
         models = ", ".join(f"{one_line(model, 80)} ({counted(tokens, 'token')})" for model, tokens in unpriced.items())
         yield f"Unpriced, so not in the cost: {models}."
         yield from pricing_advice(unpriced, report.missing_rates)
-
-
-def _as_text(text: str) -> str:
-    text = one_line(text, 1000)
-    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
-
-
-def _as_value(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.9f}".rstrip("0").removesuffix(".")
-    return str(value).lower()

@@ -21,6 +21,7 @@ from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.push_format import LARGEST_PUSH, Push
 
 _FORWARDED = re.compile(r"stats/[a-z]+|budgets(/[0-9a-f]+)?")
+_ASKER = "agentId", "source", "session"
 # Less than the gateway's, so that the page hears who it was that did not answer.
 FORWARDING_PATIENCE = 25.0
 # Well within the MCP server's, which waits for us.
@@ -53,21 +54,21 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
         from agentloft.cost_api.team.upstream import Upstream
 
         with Upstream(service.paths, service.settings, FORWARDING_PATIENCE) as hub:
-            return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params)
+            return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params.multi_items())
 
     return JsonResponse(await to_thread.run_sync(ask, limiter=_hub_threads))
 
 
-def tightest_of_team(request: Request, ledger: Ledger) -> BudgetStatus | None:
+def tightest_of_team(request: Request, ledger: Ledger, project: str) -> BudgetStatus | None:
     """Our hub's answer to the same question. None if there is no hub, it is away, or none of its budgets applies."""
     service: Service = request.app.state.service
     if not service.settings.upstream_url or request.headers.get("max-forwards") == "0":
         return None
     from agentloft.cost_api.team.upstream import Upstream
 
-    question = dict(request.query_params)
-    if own_mask(ledger).hides(question.get("project")):
-        question["project"] = HIDDEN_NAME
+    mask = own_mask(ledger)
+    question = [(name, text) for name, text in request.query_params.items() if name in _ASKER]
+    question += [("project", HIDDEN_NAME if mask.hides(project) else project)] * bool(project)
     with contextlib.suppress(AgentloftError), Upstream(service.paths, service.settings, BUDGET_PATIENCE) as hub:
         return hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=question)
     return None

@@ -1,6 +1,6 @@
 """Talking to the team's hub. Every way in which that can fail becomes a sentence that says what to do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Self, TypeVar
 
 import msgspec
@@ -74,14 +74,15 @@ class Upstream:
     def __exit__(self, *_: object) -> None:
         self._client.close()
 
-    def get(self, route: str, shape: type[T], **parameters: str) -> T:
-        return self.ask("GET", route, shape, parameters={name: text for name, text in parameters.items() if text})
+    def get(self, route: str, shape: type[T], **parameters: str | list[str]) -> T:
+        listed = {name: [given] if isinstance(given, str) else given for name, given in parameters.items()}
+        return self.ask("GET", route, shape, None, [(name, text) for name in listed for text in listed[name] if text])
 
     def ask(
-        self, method: str, route: str, shape: type[T], body: object = None, parameters: Mapping[str, str] | None = None
+        self, method: str, route: str, shape: type[T], body: object = None, parameters: Iterable[tuple[str, str]] = ()
     ) -> T:
         content = None if body is None else msgspec.json.encode(body)
-        query = {name: encodable(text) for name, text in (parameters or {}).items()}
+        query = tuple((name, encodable(text)) for name, text in parameters)
         try:
             response = self._client.request(method, route, content=content, params=query)
         except httpx.HTTPError as error:

@@ -1,0 +1,18 @@
+"""The options that the commands which report on calls have in common."""
+
+from typing import Annotated
+
+import typer
+
+from agentloft.ledger.typed_dates import EXAMPLES
+from agentloft.sources.registry import SOURCE_TYPES
+
+Since = Annotated[str, typer.Option(metavar="DATE", help=f"The start: {EXAMPLES}.")]
+Until = Annotated[str, typer.Option(metavar="DATE", help="The last day or month.")]
+Zone = Annotated[str, typer.Option(metavar="ZONE", help="An IANA name. This machine's by default.")]
+Sources = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help=f"Only this one of {', '.join(each.name for each in SOURCE_TYPES)}. Repeatable."),
+]
+Projects = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this project or folder. Repeatable.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
