@@ -7,6 +7,7 @@ from pathlib import Path
 HISTORY = ["--history", str(Path(__file__).parents[1] / ".bench" / "history")]
 BENCHMARKS = {
     "usage": HISTORY,
+    "groupings": HISTORY,
     "running": HISTORY,
     "latency": [],
     "answers": [],

@@ -99,7 +99,7 @@ class History:
                     "cwd": cwd,
                     "sessionId": session,
                     "version": "2.1.235",
-                    "gitBranch": "main",
+                    "gitBranch": f"pr{session[:2]}",
                 }
             )
 

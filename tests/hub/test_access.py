@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.page.visit import Visit
 from tests.support.loft import API_TOKEN, MEMBER_TOKEN
-from tests.support.scratch_ledger import NOON
+from tests.support.scratch_ledger import NOON, response
 from tests.support.waiting import eventually
 
 A_DOLLAR = 200_000
@@ -56,6 +56,29 @@ def test_titles_and_hidden_projects_go_only_to_the_owners_page_and_commands(plai
 
     hub.paths.config.write_text(hub.paths.config.read_text().replace("hidden_projects", "hidden_project"))
     assert hub.rows("project", "totalCost") == {"(hidden)": 7, "merger-news": 8}
+
+
+def test_a_hidden_project_shows_no_client_or_branch_and_a_member_gets_no_branch_at_all(plain_team):
+    hub = plain_team.hub()
+    hub.set(hidden_projects=["merger"], clients={"Secret": ["merger"], "Acme": ["shop", "blog"]})
+    for number, (project, branch) in enumerate([("merger", "layoffs"), ("shop", "vat")]):
+        row = response(number, output_tokens=1) | {"cwd": f"/src/{project}", "gitBranch": branch}
+        hub.scratch.claude(project, row)
+    hub.catch_up()
+    ada = plain_team.machine("ada", hub.start().ready())
+    ada.work([7], project="blog").push()
+    assert hub.rows("client") == {"(hidden)": 1, "Acme": 2}
+    assert hub.rows("branch") == {"(hidden)": 1, "(no branch)": 1, "vat": 1}
+    assert hub.rows(client="Secret") == hub.rows(branch="layoffs") == {}
+    assert hub.rows("session", "branch") == {"merger": None, "shop": "vat", "ada": None}
+
+    ada.set(upstream_token=MEMBER_TOKEN)
+    rows = ada.usage("--team", "--by", "client", "--project", "shop", "--project", "blog")["rows"]
+    assert [(row["key"], row["requestCount"]) for row in rows] == [("Acme", 2)]
+    hub.api.headers.update(with_token(MEMBER_TOKEN))
+    assert set(hub.rows("session", "branch").values()) == {None}
+    for question in "by=branch", "split=account", "branch=vat":
+        assert "never go to a hub" in hub.api.get(f"/api/stats/report?{question}").text
 
 
 def test_a_hidden_project_is_pushed_under_no_name_and_a_doubt_holds_the_push(plain_team):

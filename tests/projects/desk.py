@@ -43,13 +43,13 @@ class Desk:
         self.scratch.codex(name, header, rollout("turn_context", model="gpt-5.5"), token_count(tokens, tokens))
         return self
 
-    def rows(self, **scope):
-        """By project, the folders of its sessions."""
+    def rows(self, by="project", **scope):
+        """For each row, the folders of its sessions."""
         with mock.patch.dict(os.environ, HOME=str(self.home)):
-            rows = self.scratch.rows("project", "input_tokens", **scope)
+            rows = self.scratch.rows(by, "input_tokens", **scope)
         return {
-            project: [folder for number, folder in enumerate(self.folders) if tokens >> number & 1]
-            for project, tokens in rows.items()
+            key: [folder for number, folder in enumerate(self.folders) if tokens >> number & 1]
+            for key, tokens in rows.items()
         }
 
     def _next(self, folder):

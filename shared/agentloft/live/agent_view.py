@@ -14,7 +14,7 @@ from agentloft.live.status import last_ending
 from agentloft.live.subagents import LONGEST_LABEL, Child
 from agentloft.sources.actions import action
 from agentloft.sources.events import Action
-from agentloft.sources.projects import branch_of, locate_file
+from agentloft.sources.projects import branch_of, locate_file, logged_branch
 from agentloft.sources.source import Source
 
 THINKING = action("think")
@@ -68,7 +68,7 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         history=changes,
         folder=folder and one_line(folder, 1000),
         known_as=known_as,
-        branch=(branch_of(folder) if folder else None) or (facts.branch and one_line(facts.branch)),
+        branch=(branch_of(folder) if folder else None) or one_line(logged_branch(facts.branch)) or None,
         pid=claim.pid if claim else None,
         tty=session.terminal.tty,
         tmux_pane=session.terminal.tmux_pane,

@@ -27,6 +27,11 @@ def locate_file(name: str, folder: str | None, projects: ProjectCatalog) -> Tool
     return ToolFile(encodable(os.path.normpath(path)), real, *projects.project_of(_place(str(Path(real).parent))))
 
 
+def logged_branch(name: str | None) -> str:
+    """Where no branch is checked out, agents log what git answers: HEAD, which no branch can be called."""
+    return "" if name == "HEAD" else name or ""
+
+
 def branch_of(folder: str) -> str | None:
     checkout = _checkout(folder)
     head = first_line(f"{checkout.git}/HEAD") if checkout else ""

@@ -14,7 +14,7 @@ from agentloft.core.plan_limits import is_future
 from agentloft.core.spending import PlanLimits
 from agentloft.core.text import one_line
 from agentloft.sources.events import EventReader, Facts, Prompt
-from agentloft.sources.projects import project_of
+from agentloft.sources.projects import logged_branch, project_of
 from agentloft.sources.torn_lines import split_torn
 
 LONGEST_TITLE = 80
@@ -171,7 +171,7 @@ class UsageReader(ABC, Generic[M]):
         subagent = subagent or (self.log.name if memory.parent else "")
         return Thread(
             *(self.log.source, self.log.agent, session[:LONGEST_NAME], subagent[:LONGEST_NAME]),
-            *(memory.project, memory.folder or "", one_line(branch, LONGEST_NAME), self.account),
+            *(memory.project, memory.folder or "", one_line(logged_branch(branch), LONGEST_NAME), self.account),
         )
 
     def _read_opening(self, line: bytes) -> None:
