@@ -7,8 +7,10 @@ from datetime import UTC
 import pytest
 
 from agentloft.core.spending import Budget
-from agentloft.ledger.budgets import Asker, budget_statuses, claim_crossings, set_budget, tightest_budget
+from agentloft.ledger.budget_crossings import claim_crossings
+from agentloft.ledger.budgets import Asker, budget_statuses, tightest_budget, watched_statuses
 from agentloft.ledger.filters import find_scope
+from agentloft.ledger.kept_budgets import set_budget
 from tests.support.scratch_ledger import NOON, filters_of
 
 SOURCES = "claude", "codex", "openclaw"
@@ -27,6 +29,10 @@ def ask(scratch):
     return ask
 
 
+def crossings_at(database, now):
+    return claim_crossings(database, [*watched_statuses(database, now, UTC)])
+
+
 def test_a_budget_says_when_it_will_run_out(scratch, ask):
     scratch.spend(100, NOON - DAY)
     scratch.spend(4, NOON - 7200)
@@ -43,7 +49,7 @@ def test_a_budget_says_when_it_will_run_out(scratch, ask):
 def test_each_threshold_is_crossed_once_per_period(scratch, ask):
     def crossed(dollars, at=NOON):
         scratch.spend(dollars, at)
-        return [threshold for threshold, _ in ask(claim_crossings, at, UTC)]
+        return [threshold for threshold, _ in ask(crossings_at, at)]
 
     ask(set_budget, Budget("day", 10), SOURCES)
     assert [crossed(dollars) for dollars in (7.99, 0.01, 1, 1, 1)] == [[], [80], [], [100], []]
@@ -60,7 +66,7 @@ def test_a_session_budget_watches_each_active_session(scratch, ask):
     scratch.spend(3, NOON - DAY, "a")
     scratch.spend(1, NOON, "a")
     scratch.spend(6, NOON, "b")
-    crossings = ask(claim_crossings, NOON, UTC)
+    crossings = ask(crossings_at, NOON)
     assert sorted((status.session, threshold) for threshold, status in crossings) == [("a", 80), ("b", 80), ("b", 100)]
     assert [status.session for status in ask(budget_statuses, NOON, UTC)] == ["b"]
 
@@ -94,6 +100,55 @@ def test_the_tightest_budget_that_applies_answers(scratch, ask, asker, limit):
     )
 
 
+@pytest.mark.parametrize("typed", ["Shop", "shop/", "~/shop", "/home/dev/shop/", "/home/dev"])
+def test_a_budget_that_was_stored_as_typed_fires_once_its_project_appears(scratch, ask, typed):
+    ask(lambda database: database.execute("INSERT INTO budgets VALUES ('old', 'day', '', '', '', ?, 5)", [typed]))
+    (before,) = ask(budget_statuses, NOON, UTC)
+    assert (before.matches_nothing, "/" in before.project) == (True, False)
+    scratch.spend(4)
+    ((threshold, after),) = ask(crossings_at, NOON)
+    assert (threshold, after.project, after.used, after.matches_nothing) == (80, "shop", 4, False)
+    assert ask(tightest_budget, Asker(projects=("shop",)), NOON).id == "old"
+    assert ask(tightest_budget, Asker(projects=("blog",)), NOON) is None
+
+
+@pytest.mark.parametrize("has_calls", [True, False])
+def test_two_spellings_of_a_project_are_one_budget(scratch, ask, has_calls):
+    scratch.spend(4, project="shop" if has_calls else "blog")
+    spellings = enumerate(["Shop", "shop/", "~/shop", "shop"], 1)
+    replaced = [ask(set_budget, Budget("day", limit, project=typed), SOURCES)[1] for limit, typed in spellings]
+    assert replaced == [[], [1], [2], [3]]
+    assert len(ask(crossings_at, NOON)) == 2 * has_calls
+    assert ask(set_budget, Budget("day", 4, project="~/SHOP"), SOURCES)[1] == []
+    assert (len(ask(budget_statuses, NOON)), ask(crossings_at, NOON)) == (1, [])
+
+
+def test_a_folder_stands_for_all_of_its_projects_in_a_budget_and_in_a_question(scratch, ask):
+    scratch.spend(1, project="acme/api")
+    ask(set_budget, Budget("day", 50, project="/home/dev/acme"), SOURCES)
+    scratch.spend(2, session="two", project="acme/web")
+    scratch.spend(4, session="three", project="blog")
+    ask(set_budget, Budget("day", 10, project="WEB"), SOURCES)
+    assert [(each.project, each.used) for each in ask(budget_statuses, NOON, UTC)] == [("api, web", 3), ("web", 2)]
+    asker = Asker.of(ask(find_scope, SOURCES, filters_of(project="/home/dev/acme")))
+    assert ask(tightest_budget, asker, NOON, UTC).limit == 10
+
+
+def test_the_command_takes_values_as_typed_and_says_what_it_did(scratch, loft):
+    scratch.claude("one", {"type": "user", "message": {"role": "user", "content": "Fix the cart"}, "cwd": "/shop"})
+    scratch.spend(3, time.time())
+    first = loft.cli("budget", "set", "20", "USD", "--per", "Monthly", "--source", "Claude").stdout
+    assert ("$20.00 a month for */claude" in first, "$3.00 used" in first) == (True, True)
+    second = loft.cli("budget", "set", "20,50", "--per", "month", "--agent", "*/CLAUDE").stdout
+    assert second.startswith("Replaced the budget of $20.00 a month.")
+    loft.cli("budget", "set", "5", "--per", "session", "--agent", "Test-Machine", "--source", "claude")
+    loft.cli("budget", "set", "5", "--project", "shpo")
+    listed = loft.cli("budget").stdout
+    assert "by session one “Fix the cart”" in listed
+    assert listed.count("Matches no call so far") == 1
+    assert "project shpo matches no call so far" in loft.cli("doctor", check=False).stdout
+
+
 def test_set_list_and_remove(scratch, loft):
     for _ in range(2):
         scratch.spend(150, time.time())
@@ -114,7 +169,11 @@ def test_set_list_and_remove(scratch, loft):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("set 2,50", "'2,50' is not an amount"),
+        ("set 20 EUR", "not in US dollars"),
+        ("set 20 30", "more than one amount"),
+        ("set 5 --projet shop", "no option --projet"),
+        ("set 5 --project a --project b", "takes one --project"),
+        ("set 5 --agent a --agent b", "takes one --agent"),
         ("set -5", "'-5' is not an amount"),
         ("set 0", "above 0"),
         ("set 5 --agent nobody", "Known ones: test-machine"),

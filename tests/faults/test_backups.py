@@ -16,7 +16,7 @@ import pytest
 from agentloft.core.errors import LedgerError
 from agentloft.core.spending import Budget
 from agentloft.ledger.automatic_backups import automatic_backups, back_up_if_due
-from agentloft.ledger.budgets import set_budget
+from agentloft.ledger.kept_budgets import set_budget
 from tests.faults.checks import wait_for_problem
 from tests.faults.release import RELEASED
 from tests.support.scratch_ledger import ScratchLedger

@@ -70,15 +70,37 @@ def test_a_budget_is_made_crossed_raised_and_removed(running, visit):
     tab.page.get_by_role("button", name="Add a budget").click()
     tab("[name=period]").select_option("month")
     tab("[name=project]").fill("dear")
+    tab.expect_error("400")
     enter(tab("[name=limit]"), "lots")
     expect(tab(".budget-form .problem")).to_be_visible()
     enter(tab("[name=limit]"), "1")
     expect(tab(".banner[data-kind=budget]")).to_contain_text(re.compile(r"dear.*\$1\.00"))
-    enter(tab(".budget input"), "1,000")
+    tab(".banner[data-kind=budget] .icon-button").click()
     expect(tab(".banner")).to_have_count(0)
+    enter(tab(".budget input"), "1,000")
+    expect(tab(".budget")).to_contain_text("left")
     assert [budget["limit"] for budget in running.api.get("/api/budgets").json()["budgets"]] == [1000]
+
+    tab.expect_error("409")
+    tab.page.get_by_role("button", name="Add a budget").click()
+    tab("[name=period]").select_option("month")
+    tab("[name=project]").fill("Dear/")
+    enter(tab("[name=limit]"), "1 USD")
+    expect(tab(".budget-form .problem")).to_contain_text("already a budget of $1,000.00")
+    tab("[name=limit]").press("Enter")
+    expect(tab(".budget input")).to_have_value("1000")
+    tab.page.get_by_role("button", name="Replace").click()
+    expect(tab(".banner[data-kind=budget]")).to_contain_text(re.compile(r"dear.*\$1\.00"))
     tab(".budget .icon-button").click()
     expect(tab(".budget")).to_have_count(0)
+
+    running.ui.put("/api/budgets", json={"period": "day", "limit": 1, "project": "daer"}).raise_for_status()
+    running.ui.put("/api/budgets", json={"period": "session", "limit": 1, "project": "dear"}).raise_for_status()
+    expect(tab(".budget")).to_contain_text(["Session: Go", "Matches no call so far"])
+    expect(tab(".banner[data-kind=budget]")).to_contain_text("Session budget for dear, in Go")
+    for left in 1, 0:
+        tab(".budget .icon-button").first.click()
+        expect(tab(".budget")).to_have_count(left)
 
 
 def test_an_unpriced_model_is_named_with_its_fix(running, visit):

@@ -7,8 +7,9 @@ import sqlite3
 import pytest
 
 from agentloft.core.spending import Budget
-from agentloft.ledger.budgets import Asker, budget_statuses, set_budget, tightest_budget
+from agentloft.ledger.budgets import Asker, budget_statuses, tightest_budget
 from agentloft.ledger.filters import check_names
+from agentloft.ledger.kept_budgets import set_budget
 from agentloft.ledger.scope import Scope
 from agentloft.ledger.sessions import latest_active, latest_started
 from tests.projects.desk import Desk
@@ -42,7 +43,7 @@ def test_a_name_covers_every_project_that_had_it(desk, name, projects):
         assert bool(check_names(database, Scope(projects=(name,)))) == (not projects)
         set_budget(database, Budget("month", 5, project=name), ["claude"])
         assert budget_statuses(database, NOON + 60)[0].used == pytest.approx(cost, abs=1e-9)
-        assert {each for each in everything if tightest_budget(database, Asker(project=each), NOON)} == projects
+        assert {each for each in everything if tightest_budget(database, Asker(projects=(each,)), NOON)} == projects
 
 
 def test_a_hub_follows_the_names_and_hears_of_no_folder(team, hub):

@@ -11,8 +11,11 @@ from msgspec.structs import replace
 from agentloft.core.addresses import page_url
 from agentloft.core.config import load_config
 from agentloft.core.model import Agent, KnownAs, Request, ToolFile
+from agentloft.core.notice_texts import of_budget
 from agentloft.core.notices import News, Standing
 from agentloft.core.settings import Settings
+from agentloft.core.spending import BudgetStatus
+from agentloft.core.topics import BudgetCrossed
 from agentloft.core.user_messages import Message
 from agentloft.gateway.link_agents import link_agents
 from agentloft.notifier.push_privacy import PushPrivacy
@@ -78,6 +81,18 @@ def test_of_a_remotes_agent_it_leaves_out_what_either_machine_hides(loft, there,
     [agent] = read_agents("box", sent, 0)
     notice = PushPrivacy(loft.paths).of_agent(standing()._replace(agent=agent))
     assert (notice.title, notice.message) == words
+
+
+def test_a_session_budget_is_pushed_without_its_title_unless_details_are_on(loft):
+    figures = {"used": 8, "remaining": 2, "percentage_used": 80, "burn_rate": 0, "runs_out_at": None, "resets_at": None}
+    status = BudgetStatus("session", 10, id="b", session_short_id="0a1b2c3d", session_title="Buy Acme", **figures)
+    notice = of_budget(BudgetCrossed(80, status), standing().origin)
+    told = PushPrivacy(loft.paths).of_spending(notice)
+    assert notice.title == "agentloft: 80% of a budget, by Buy Acme (desk)"
+    assert told.title == "agentloft: 80% of a budget (desk)"
+    assert told.message == "Used $8.00 of the $10.00 per session, in session 0a1b2c3d"
+    change_settings(loft.paths, {"notify_details": True})
+    assert PushPrivacy(loft.paths).of_spending(notice) == notice
 
 
 def test_a_budget_does_not_name_what_may_be_hidden(loft):

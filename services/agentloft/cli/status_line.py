@@ -74,9 +74,10 @@ def _costs(ledger: Ledger, source: str, given: StatusLineInput, now: float) -> I
     if given.session:
         yield f"Session {cost_of(total(database, Scope(sessions=(given.session,))).usage())}"
     yield f"Today {cost_of(total(database, Scope(span=span_of_period('today', now, None))).usage())}"
-    project = given.folder and project_at(database, given.folder)
-    if budget := tightest_budget(database, Asker(ledger.machine, source, "", project, given.session), now):
-        yield f"Budget {percent_used(budget)} of {dollars(budget.limit)}/{budget.period}"
+    projects = (project_at(database, given.folder),) if given.folder else ()
+    if budget := tightest_budget(database, Asker(ledger.machine, source, "", projects, given.session), now):
+        doubt = " (matches no call yet)" * budget.matches_nothing
+        yield f"Budget {percent_used(budget)} of {dollars(budget.limit)}/{budget.period}{doubt}"
 
 
 def _catch_up_briefly(ledger: Ledger) -> bool:

@@ -1,13 +1,13 @@
 """What a request may see and do.
 
-                        titles and hidden projects    changes budgets
-this installation       yes                           yes
-the API's token         no                            yes
-the member's token      no                            no
+                        titles, folders, hidden projects    changes budgets
+this installation       yes                                 yes
+the API's token         no                                  yes
+the member's token      no                                  no
 """
 
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
@@ -15,15 +15,13 @@ from msgspec.structs import replace
 
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import ForbiddenError, SettingError
-from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.installation import LOCAL_KEY_HEADER, local_key
-from agentloft.core.spending import Budget
+from agentloft.core.spending import BudgetStatus
 from agentloft.core.web import same_token
 from agentloft.cost_api.shapes import MEMBERS_CANNOT
+from agentloft.ledger.budget_projects import label_of, shown_names
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.masks import Mask, mask_of
-
-B = TypeVar("B", bound=Budget)
 
 WRONG_TOKEN = (
     "The token is missing or wrong. Send it as x-api-key or Authorization: Bearer. It is in the file api-token (for a"
@@ -48,6 +46,12 @@ class Access:
 
     def mask(self, ledger: Ledger) -> Mask:
         return Mask() if self.is_local else own_mask(ledger)
+
+    def shown(self, budget: BudgetStatus, mask: Mask) -> BudgetStatus:
+        if self.is_local:
+            return budget
+        names = shown_names(budget.projects, budget.folder, mask)
+        return replace(budget, project=label_of(names), projects=names, folder=None, session_title=None)
 
 
 async def require_token(request: Request, key: Key, bearer: Bearer) -> Access:
@@ -77,7 +81,3 @@ def own_mask(ledger: Ledger) -> Mask:
     except SettingError:
         entries = ("*",)
     return mask_of(ledger.database, ledger.machine, entries)
-
-
-def masked(budget: B, mask: Mask) -> B:
-    return replace(budget, project=HIDDEN_NAME) if mask.hides(budget.project) else budget

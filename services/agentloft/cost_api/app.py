@@ -26,11 +26,17 @@ class Host(Protocol):
     settings: Settings
 
 
-def build_app(service: Host, handle: LedgerHandle, tokens: ApiTokens, on_change: Callable[[], object]) -> FastAPI:
-    """`on_change` is called, in any thread, after a request has changed the ledger."""
+def build_app(
+    service: Host,
+    handle: LedgerHandle,
+    tokens: ApiTokens,
+    on_change: Callable[[], object],
+    on_team_budgets: Callable[[], object] = lambda: None,
+) -> FastAPI:
+    """Both are called in any thread: after a request has changed the ledger, or was about the hub's budgets."""
     app = new_app("agentloft cost API", version(), LIST_PRICE_NOTE)
     app.state.service, app.state.handle, app.state.on_change = service, handle, on_change
-    app.state.tokens = tokens
+    app.state.tokens, app.state.on_team_budgets = tokens, on_team_budgets
     started = time.monotonic()
 
     @app.get("/api/health", **described(Health))

@@ -10,6 +10,7 @@ from agentloft.cost_api.backup_timer import BackupTimer
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.cost_api.spend_publisher import SpendPublisher
 from agentloft.cost_api.team.push_timer import PushTimer
+from agentloft.cost_api.team.team_budgets import TeamBudgets
 
 # Commands change the ledger without a word on the bus.
 CHECK_INTERVAL = 3.0
@@ -30,11 +31,12 @@ def wire(service: Service) -> None:
         backups.check()
 
     service.every(CHECK_INTERVAL, check_and_save)
-    tokens = ApiTokens(api_token(service.paths), member_token(service.paths))
-    serve(service, "cost-api", build_app(service, handle, tokens, on_change=service.coalesced(check_and_save)))
 
     own_handle = LedgerHandle(service.paths, lambda: service.settings)
-    push_timer = PushTimer(service, own_handle)
+    team_budgets = TeamBudgets(service, publisher.hear_team_budgets)
+    push_timer = PushTimer(service, own_handle, team_budgets)
+    tokens = ApiTokens(api_token(service.paths), member_token(service.paths))
+    serve(service, "cost-api", build_app(service, handle, tokens, service.coalesced(check_and_save), push_timer.wake))
     service.on_settings(push_timer.follow_settings)
     service.soon(push_timer.follow_settings)
     service.on_stop(own_handle.close)

@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 
 from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.spending import BudgetStatus, Grouping
+from agentloft.ledger.budget_projects import shown_names
 from agentloft.ledger.budgets import budget_statuses
 from agentloft.ledger.database import Database
 from agentloft.ledger.inbox import last_pushes
@@ -53,13 +54,16 @@ class _LedgerCollector(Collector):
             yield _gauge(f"budget_{field}_dollars", words, BUDGET, values)
         bounds = {keys: status.is_lower_bound for keys, status in budgets.items()}
         yield _gauge("budget_used_is_lower_bound", "1 if more of a budget was spent than is counted.", BUDGET, bounds)
+        unmatched = {keys: status.matches_nothing for keys, status in budgets.items()}
+        yield _gauge("budget_matches_nothing", "1 if no call so far is in a budget's scope.", BUDGET, unmatched)
 
         pushes = {(name,): at for name, at in last_pushes(self.database).items()}
         yield _gauge("last_push_timestamp_seconds", "When a machine was last heard from.", ("machine",), pushes)
 
     def _project_of(self, budget: BudgetStatus) -> str:
         # With its id, or the budgets of two hidden projects would be one series.
-        return f"{HIDDEN_NAME} {budget.id}" if self.mask.hides(budget.project) else budget.project or ""
+        names = shown_names(budget.projects, budget.folder, self.mask)
+        return f"{HIDDEN_NAME} {budget.id}" if HIDDEN_NAME in names else budget.project or ""
 
 
 def _gauge(name: str, words: str, labels: tuple[str, ...], values: Mapping[Any, float]) -> GaugeMetricFamily:

@@ -9,6 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from agentloft.core.model import Shape, Unlogged
 from agentloft.core.spending import Budget, BudgetStatus, Covered, PlanLimits
+from agentloft.core.typed_budgets import parse_budget
 from agentloft.core.user_messages import Message, message
 
 Count = Annotated[int, Meta(ge=0, le=10**15)]
@@ -83,8 +84,24 @@ class TightestBudget(BudgetStatus, kw_only=True):
     has_limit: bool = True
 
 
-class NewBudget(Budget, forbid_unknown_fields=True):
+class NewBudget(Shape, forbid_unknown_fields=True):
     """Replaces the budget with the same period and scope. A misspelt scope is refused, or it would cover everything."""
+
+    period: Annotated[str, Meta(description="day, week, month or session.")]
+    limit: float | str
+    agent_id: str | None = None
+    project: str | None = None
+
+    def parsed(self) -> Budget:
+        return parse_budget(self.period, self.limit, self.agent_id, self.project)
+
+
+class NewLimit(Shape, forbid_unknown_fields=True):
+    limit: float | str
+
+
+class SavedBudget(BudgetStatus, kw_only=True):
+    replaced_limits: list[float] = field(default_factory=list)
 
 
 class Budgets(Shape):

@@ -5,12 +5,14 @@ import time
 from agentloft.core.errors import LedgerError
 from agentloft.core.plan_limits import known_limits
 from agentloft.core.service import Service
-from agentloft.core.spending import Spend
+from agentloft.core.spending import BudgetStatus, Spend
 from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
 from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
-from agentloft.ledger.budgets import budget_statuses, claim_crossings, kept_budgets
+from agentloft.ledger.budget_crossings import claim_crossings
+from agentloft.ledger.budgets import budget_statuses, watched_statuses
 from agentloft.ledger.call_rows import latest_revision
+from agentloft.ledger.kept_budgets import budgets_stamp
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.periods import span_of_period
 from agentloft.ledger.reports import total
@@ -26,6 +28,11 @@ class SpendPublisher:
         self._handle = handle
         self._settled_at = time.monotonic() + SETTLING_SECONDS
         self._announced: object = None
+        self._of_team: list[BudgetStatus] = []
+
+    def hear_team_budgets(self, statuses: list[BudgetStatus]) -> None:
+        self._of_team = statuses
+        self.check()
 
     def check(self, *, checkpoint: bool = False) -> None:
         try:
@@ -43,12 +50,16 @@ class SpendPublisher:
         is_settled = time.monotonic() >= self._settled_at
         editions = database.execute("SELECT model, edition FROM priced_models")
         spans = [span_of_period(period, now, None) for period in ("today", "week", "month")]
+        # The hub may have been away since a period ended.
+        of_team = [each for each in self._of_team if not each.resets_at or each.resets_at.timestamp() > now]
         # With nothing new, only the clock moves the figures, and a minute is fine enough for that.
-        facts = latest_revision(database), editions, kept_budgets(database), limits, is_settled, spans, now // 60
+        budgets = budgets_stamp(database), of_team
+        facts = latest_revision(database), editions, budgets, limits, is_settled, spans, now // 60
         if facts == self._announced:
             return
         today, week, month = (total(database, Scope(span=span)).usage() for span in spans)
-        self._service.publish(SPEND, Spend(today, week, month, budget_statuses(database, now), limits))
-        for threshold, status in claim_crossings(database, now) if is_settled else ():
+        self._service.publish(SPEND, Spend(today, week, month, budget_statuses(database, now), limits, of_team))
+        watched = [*watched_statuses(database, now), *of_team] if is_settled else []
+        for threshold, status in claim_crossings(database, watched):
             self._service.publish(BUDGET_CROSSED, BudgetCrossed(threshold, status))
         self._announced = facts

@@ -43,8 +43,14 @@ def budget(reply: Reply) -> Answer:
     if not reply["hasLimit"]:
         return Answer(f"No budget applies. Spent today: {_spent(reply, 'used')}.", reply, " ".join(doubts))
     name = f"{BUDGET_NAMES[reply['period']]} budget" if reply.get("period") in BUDGET_NAMES else "Budget"
+    if reply.get("team"):
+        name = f"The team's {name.lower()}"
     if covered := ", ".join(filter(None, (reply.get("agentId"), reply.get("project")))):
         name += f" of {covered}"
+    if session := reply.get("sessionShortId"):
+        name += f", in session {session}"
+    if reply.get("matchesNothing"):
+        doubts.append("This budget matches no call so far, so its scope may be misspelt.")
     # Rounded down, so that 80% and 100% are shown only once they are reached.
     percent = int(reply["percentageUsed"])
     at_least, at_most = ("≥", "at most ") if _is_lower_bound(reply) else ("", "")

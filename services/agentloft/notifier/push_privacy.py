@@ -13,7 +13,7 @@ from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import SettingError
 from agentloft.core.hidden_projects import HiddenProjects
 from agentloft.core.model import Activity, Agent, HiddenPart, Request
-from agentloft.core.notice_texts import Notice
+from agentloft.core.notice_texts import Notice, budget_title
 from agentloft.core.notices import Standing
 from agentloft.core.remotes import split_id
 from agentloft.core.settings import Settings
@@ -53,6 +53,9 @@ class PushPrivacy:
 
     def of_spending(self, notice: Notice) -> Notice:
         """A budget's project comes without its folders, so it cannot be told from a hidden one."""
+        # Nor can its session, whose title may also be the start of a prompt.
+        if notice.kind == "budget" and notice.name and (self._hidden or not self._has_details):
+            notice = msgspec.structs.replace(notice, title=budget_title(notice.heading, notice.machine), name=None)
         words = f"{notice.title} {notice.message}"
         may_be_hidden = self._hidden and (notice.project or mentions_hidden(self._hidden, words))
         if not (self._is_in_doubt or may_be_hidden):

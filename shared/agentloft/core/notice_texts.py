@@ -125,21 +125,34 @@ def of_window(limits: PlanLimits, window: LimitWindow, origin: Origin) -> Notice
 def of_budget(crossed: BudgetCrossed, origin: Origin) -> Notice:
     budget = crossed.budget
     scope = "".join(f" for {name}" for name in (budget.agent_id, budget.project) if name)
-    heading = message("notice.budget", "{percent}% of a budget", percent=crossed.threshold)
+    heading = (
+        message("notice.teamBudget", "{percent}% of a team budget", percent=crossed.threshold)
+        if budget.team
+        else message("notice.budget", "{percent}% of a budget", percent=crossed.threshold)
+    )
     used = cost_text(budget.used, budget.unpriced_tokens, budget.output_is_floor)
+    # A session's title may be the start of a prompt, so it stays out of the message, which a push quotes.
+    name = budget.session_title and one_line(budget.session_title, 80)
+    session = f", in session {budget.session_short_id}" if budget.session_short_id else ""
+    figures = f"{used} / {dollars(budget.limit)}"
+    occasion = budget.session or budget.resets_at
     return Notice(
         kind="budget",
-        title=one_line(f"agentloft: {heading} ({origin.machine})"),
-        message=one_line(f"Used {used} of the {dollars(budget.limit)} per {budget.period}{scope}"),
+        title=budget_title(heading, origin.machine, name),
+        message=one_line(f"Used {used} of the {dollars(budget.limit)} per {budget.period}{scope}{session}", 400),
         id=budget.id,
         project=budget.project,
         machine=origin.machine,
-        url=f"{origin.page()}/#/cost",
-        key=f"budget {budget.id} {budget.limit} {crossed.threshold} {budget.session or budget.resets_at}",
-        name=None,
+        url=f"{origin.page()}/#/cost{'?ledger=team' * budget.team}",
+        key=f"budget {budget.team} {budget.id} {budget.edition} {budget.limit} {crossed.threshold} {occasion}",
+        name=name,
         heading=heading,
-        detail=one_line(" ".join(filter(None, (f"{used} / {dollars(budget.limit)}", budget.agent_id)))),
+        detail=one_line(" ".join(filter(None, (figures, budget.agent_id, budget.session_short_id)))),
     )
+
+
+def budget_title(heading: Message, machine: str, session_title: str | None = None) -> str:
+    return one_line(f"agentloft: {heading}{f', by {session_title}' if session_title else ''} ({machine})", 400)
 
 
 def of_test(machine: str, page: str) -> Notice:

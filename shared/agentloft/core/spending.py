@@ -106,6 +106,17 @@ class BudgetStatus(Budget, kw_only=True):
     resets_at: datetime | None
     # For a per-session budget, the session that these figures are of.
     session: str | None = None
+    session_short_id: str | None = None
+    session_title: str | None = None
+    # What `project` names, which is never a path. A budget that was set for a folder can cover several.
+    projects: list[str] = field(default_factory=list)
+    folder: str | None = None
+    # No call so far is in its scope, which may be misspelt.
+    matches_nothing: bool = False
+    # It is the hub's, as this machine tells of it.
+    team: bool = False
+    # Internal: differs after each change of the limit.
+    edition: str | None = None
     # As in `Usage`. With either, more is used and less remains than the figures say.
     unpriced_tokens: int = 0
     output_is_floor: bool = False
@@ -139,3 +150,5 @@ class Spend(Shape):
     month: Usage
     budgets: list[BudgetStatus]
     limits: list[PlanLimits]
+    # Those of the hub that this machine is warned of, as last heard.
+    team_budgets: list[BudgetStatus] = field(default_factory=list)

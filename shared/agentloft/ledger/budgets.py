@@ -1,41 +1,26 @@
-"""Budgets: keeping them, measuring them against a clock that is handed in, and noting each crossing once."""
+"""Measuring budgets against a clock that is handed in."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import tzinfo
 from typing import NamedTuple
 
-from agentloft.core.calls import short_hash
 from agentloft.core.clock import LATEST, moment_or_none
-from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.errors import InputError
 from agentloft.core.model import Usage
-from agentloft.core.spending import Budget, BudgetStatus
-from agentloft.core.text import one_line
-from agentloft.core.user_messages import message
+from agentloft.core.spending import BudgetStatus
 from agentloft.ledger.database import Database
-from agentloft.ledger.filters import agents_of, listing
-from agentloft.ledger.former_names import names_of
 from agentloft.ledger.horizon import present_end
+from agentloft.ledger.kept_budgets import KeptBudget, kept_budgets
 from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS
 from agentloft.ledger.scope import Agents, Scope
+from agentloft.ledger.sessions import short_id
 
-THRESHOLDS = 80, 100
-SMALLEST_LIMIT, LARGEST_LIMIT = 0.000001, 1_000_000_000
 # A per-session budget watches the sessions that made a call this recently.
 ACTIVE_SECONDS = 3600
 PERIOD_NAMES = {"day": "today", "week": "week", "month": "month"}
-
-
-class KeptBudget(NamedTuple):
-    id: str
-    budget: Budget
-    agents: Agents
-
-    @property
-    def scope(self) -> Scope:
-        return Scope((self.agents,), projects=(self.budget.project,) if self.budget.project else ())
 
 
 class Asker(NamedTuple):
@@ -44,7 +29,8 @@ class Asker(NamedTuple):
     machine: str = ""
     source: str = ""
     agent: str = ""
-    project: str = ""
+    # Any of them: a folder can hold several.
+    projects: tuple[str, ...] = ()
     session: str = ""
 
     @classmethod
@@ -52,74 +38,8 @@ class Asker(NamedTuple):
         if max(map(len, (scope.agents, scope.sources, scope.sessions))) > 1:
             raise InputError("A budget is asked about for one agentId, source and session at a time.")
         machine, source, agent = next(iter(scope.agents), Agents())
-        named, project, session = (next(iter(each), "") for each in (scope.sources, scope.projects, scope.sessions))
-        return cls(machine, source or named, agent, project, session)
-
-
-def kept_budgets(database: Database) -> list[KeptBudget]:
-    rows = database.execute(
-        """SELECT budgets.id, period, amount, name, machine, source, agent, project
-           FROM budgets LEFT JOIN machines ON machines.id = machine
-           ORDER BY CASE period WHEN 'session' THEN 0 WHEN 'day' THEN 1 WHEN 'week' THEN 2 ELSE 3 END,
-                    coalesce(name, ''), source, agent, project"""
-    )
-    return [
-        KeptBudget(
-            budget_id,
-            Budget(period, amount, "/".join(filter(None, (name, source, agent))) or None, project or None),
-            Agents(machine, source, agent),
-        )
-        for budget_id, period, amount, name, machine, source, agent, project in rows
-    ]
-
-
-def set_budget(database: Database, budget: Budget, sources: Collection[str]) -> KeptBudget:
-    """Replaces the budget with the same period and scope. A new limit can be crossed anew."""
-    if not SMALLEST_LIMIT <= budget.limit <= LARGEST_LIMIT:
-        raise InputError(
-            message(
-                "budget.badLimit",
-                "A limit is a number of dollars above 0 and up to {largest}, not {limit}.",
-                largest=f"{LARGEST_LIMIT:,}",
-                limit=f"{budget.limit:g}",
-            )
-        )
-    project = budget.project or ""
-    if len(project) > 255 or any(character < " " for character in project):
-        raise InputError(
-            message(
-                "budget.badProject",
-                "{name!r} is not a project's name. `agentloft usage --by project` lists them.",
-                name=one_line(project, 60),
-            )
-        )
-    with database.transaction():
-        key = budget.period, *agents_of(database, budget.agent_id, sources), project
-        budget_id = f"{short_hash(repr(key)) % 2**48:012x}"
-        same_scope = budget.period, (budget.agent_id or "").rstrip("/") or None, project or None
-        for kept in kept_budgets(database):
-            if (kept.budget.period, kept.budget.agent_id, kept.budget.project) == same_scope:
-                if kept.budget.limit == budget.limit:
-                    return kept
-                _delete(database, kept.id)
-        database.execute("INSERT INTO budgets VALUES (?, ?, ?, ?, ?, ?, ?)", [budget_id, *key, budget.limit])
-        return next(kept for kept in kept_budgets(database) if kept.id == budget_id)
-
-
-def remove_budget(database: Database, budget_id: str) -> KeptBudget:
-    with database.transaction():
-        by_id = {kept.id: kept for kept in kept_budgets(database)}
-        if budget_id not in by_id:
-            raise NotFoundError(
-                message(
-                    "budget.unknown",
-                    "There is no budget {id!r}. Known ones: {known}.",
-                    id=one_line(budget_id, 60),
-                    known=listing(list(by_id)),
-                )
-            )
-        _delete(database, budget_id)
-    return by_id[budget_id]
+        named, session = (next(iter(each), "") for each in (scope.sources, scope.sessions))
+        return cls(machine, source or named, agent, scope.projects, session)
 
 
 def budget_statuses(database: Database, now: float, zone: tzinfo | None = None) -> list[BudgetStatus]:
@@ -142,9 +62,9 @@ def tightest_budget(database: Database, asker: Asker, now: float, zone: tzinfo |
     names = dict(database.execute("SELECT id, name FROM machines"))
 
     def covers(kept: KeptBudget, other: Asker) -> bool:
-        (machine, source, agent), project = kept.agents, kept.budget.project
+        machine, source, agent = kept.agents
         pairs = (source, other.source), (agent, other.agent)
-        in_project = not project or project in names_of(database, other.project)
+        in_project = any(kept.projects.covers(database, project) for project in other.projects or ("",))
         on_machine = not machine or names.get(machine) == names.get(other.machine)
         return on_machine and in_project and all(wanted in ("", given) for wanted, given in pairs)
 
@@ -156,33 +76,28 @@ def tightest_budget(database: Database, asker: Asker, now: float, zone: tzinfo |
     return min(statuses, key=lambda status: (status.remaining, -status.percentage_used), default=None)
 
 
-def claim_crossings(database: Database, now: float, zone: tzinfo | None = None) -> list[tuple[int, BudgetStatus]]:
-    """The thresholds that are crossed and not yet announced. Each is given out once, to one process."""
-    crossings = []
-    for status in _watched(database, now, zone):
-        occasion = status.resets_at.isoformat() if status.resets_at else status.session
-        for threshold in THRESHOLDS:
-            alert = status.id, occasion, threshold
-            if round(status.used - status.limit * threshold / 100, 9) >= 0 and _claim(database, alert):
-                crossings.append((threshold, status))
-    return crossings
-
-
-def _watched(database: Database, now: float, zone: tzinfo | None) -> Iterator[BudgetStatus]:
+def watched_statuses(
+    database: Database, now: float, zone: tzinfo | None = None, machine: str = ""
+) -> Iterator[BudgetStatus]:
+    """A per-session budget comes once for each active session. With a machine, all that is another's is left out."""
+    names = dict(database.execute("SELECT id, name FROM machines"))
     for kept in kept_budgets(database):
-        for session in _active_sessions(database, kept.scope, now) if kept.budget.period == "session" else [""]:
+        if machine and kept.agents.machine and names.get(kept.agents.machine) != names.get(machine):
+            continue
+        own = replace(kept.scope, agents=(kept.agents._replace(machine=machine or kept.agents.machine),))
+        for session in _active_sessions(database, own, now) if kept.budget.period == "session" else [""]:
             yield _measure(database, kept, now, zone, session)
 
 
-def _claim(database: Database, alert: tuple[object, ...]) -> bool:
-    select = "SELECT 1 FROM budget_alerts WHERE budget = ? AND occasion = ? AND threshold = ?"
-    if database.value(select, alert):  # the usual case, which then takes no lock
-        return False
-    with database.transaction():
-        if database.value(select, alert):
-            return False
-        database.execute("INSERT INTO budget_alerts VALUES (?, ?, ?)", alert)
-    return True
+def matches_nothing(database: Database, kept: KeptBudget) -> bool:
+    """Of all the calls so far. Its scope may be misspelt, or only new."""
+    condition, values = kept.scope.condition()
+    return bool(values) and not database.value(f"SELECT 1 FROM threads WHERE {condition} LIMIT 1", values)
+
+
+def session_title(database: Database, session: str | None) -> str | None:
+    select = "SELECT title FROM logs WHERE session = ? AND subagent = '' ORDER BY last_at DESC LIMIT 1"
+    return (database.value(select, [session]) or None) if session else None
 
 
 def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | None, session: str) -> BudgetStatus:
@@ -192,7 +107,7 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
     spent, rate = Usage(), 0.0
     if session or not per_session:
         spent, rate = total(database, scope).usage(), burn_rate(database, scope, now)
-    used = spent.total_cost
+    used, shown = spent.total_cost, session if per_session and session else None
     remaining = round(max(0.0, budget.limit - used), 9)
     # To the minute, so that an unchanged outlook stays an unchanged snapshot.
     runs_out = (now + remaining / rate * 3600 + 59) // 60 * 60 if rate and remaining else None
@@ -208,7 +123,13 @@ def _measure(database: Database, kept: KeptBudget, now: float, zone: tzinfo | No
         burn_rate=rate,
         runs_out_at=moment_or_none(runs_out if runs_out and runs_out < (span.end or LATEST) else None),
         resets_at=moment_or_none(span.end),
-        session=session if per_session and session else None,
+        session=shown,
+        session_short_id=shown and short_id(shown),
+        session_title=session_title(database, shown),
+        projects=[*kept.projects.names],
+        folder=kept.projects.folder,
+        matches_nothing=not spent.request_count and matches_nothing(database, kept),
+        edition=kept.edition,
         unpriced_tokens=spent.unpriced_tokens,
         output_is_floor=spent.output_is_floor,
     )
@@ -230,9 +151,5 @@ def _latest_session(database: Database, scope: Scope, now: float) -> str:
 
 def _places_of_session(database: Database, session: str) -> list[Asker]:
     select = "SELECT DISTINCT machine, source, agent, project FROM threads WHERE session = ?"
-    return [Asker(*row) for row in database.execute(select, [session])] if session else []
-
-
-def _delete(database: Database, budget_id: str) -> None:
-    database.execute("DELETE FROM budget_alerts WHERE budget = ?", [budget_id])
-    database.execute("DELETE FROM budgets WHERE id = ?", [budget_id])
+    rows = database.execute(select, [session]) if session else []
+    return [Asker(machine, source, agent, (project,)) for machine, source, agent, project in rows]

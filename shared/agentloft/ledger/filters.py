@@ -76,6 +76,10 @@ def projects_meant(database: Database, typed: str, *, knows_folders: bool = True
     return _spellings(name, {end for each in (*present, *former) for end in ends_of(each)}) or [typed]
 
 
+def is_path(typed: str) -> bool:
+    return bool(_PATH.match(typed.strip().replace("\\", "/")))
+
+
 def check_names(database: Database, scope: Scope) -> list[str]:
     """Why a filter matches nothing: it may be misspelt, or only new."""
     unmatched = [("project", name) for name in scope.projects if not _has_calls(database, name)]
@@ -99,8 +103,9 @@ def agents_of(database: Database, agent_id: str | None, sources: Collection[str]
     if name in machines and not agent and (not source or source in sources):
         return Agents(machines[name], source)
     known = known_agent_ids(database)
-    if "/".join(filter(None, (name, source, agent))) in known:
-        return Agents(machines[name], source, agent)
+    for spelt in _spellings("/".join(filter(None, (name, source, agent))), known):
+        if spelt.startswith(f"{name}/{source}"):
+            return Agents(machines[name], source, spelt[len(f"{name}/{source}/") :])
     raise NotFoundError(
         message(
             "agentId.unknown",

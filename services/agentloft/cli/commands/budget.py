@@ -1,36 +1,49 @@
 """`agentloft budget`: limits on spending, and how each stands."""
 
+import os
 import re
 import time
 from datetime import datetime
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from agentloft.cli.clients.hub import Team, open_hub
 from agentloft.cli.clients.ledger import fresh_ledger
-from agentloft.cli.output.spending import FLOOR_NOTE, future_limits_text, percent_used, plan_name, window_name
+from agentloft.cli.output.spending import (
+    FLOOR_NOTE,
+    budget_name,
+    future_limits_text,
+    percent_used,
+    plan_name,
+    window_name,
+)
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
+from agentloft.cli.report_options import AsJson
+from agentloft.core.config import settings_for_sending
 from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import future_limits, known_limits
-from agentloft.core.spending import Budget, BudgetPeriod, BudgetStatus, PlanLimits, Report
-from agentloft.core.text import counted, encodable, one_line
-from agentloft.cost_api.shapes import Budgets, Removed
-from agentloft.ledger.budgets import budget_statuses, remove_budget, set_budget, status_of
-from agentloft.ledger.filters import check_names, listing
+from agentloft.core.spending import Budget, BudgetStatus, PlanLimits, Report
+from agentloft.core.text import counted, one_line
+from agentloft.core.typed_budgets import parse_budget
+from agentloft.cost_api.shapes import Budgets, Removed, SavedBudget
+from agentloft.ledger.budget_projects import name_for_hub
+from agentloft.ledger.budgets import budget_statuses, status_of
+from agentloft.ledger.filters import check_names, is_path, listing, source_meant
+from agentloft.ledger.kept_budgets import ANY_MACHINE, remove_budget, set_budget
+from agentloft.ledger.masks import mask_of
 from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import unpriced_models
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.sessions import short_id
 from agentloft.sources.registry import load_sources
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# Taken as a list only to refuse a second one, which would otherwise silently win.
+Once = list[str] | None
 # The budgets, the plan limits, and the models that the budgets cannot count.
 BudgetOverview = tuple[list[BudgetStatus], list[PlanLimits], list[str]]
-# A comma is taken only between thousands, so that 2,50 is refused and not read as 250.
-AMOUNT = re.compile(r"\$?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)")
 
 LONGEST_PERIOD = 31 * 86400
 
@@ -48,30 +61,31 @@ def alone(context: typer.Context, team: Team = False, as_json: AsJson = False) -
 
 @command.command("set", context_settings={"ignore_unknown_options": True})  # so that -5 is explained as an amount
 def set_(
-    amount: Annotated[str, typer.Argument(help="The limit, in US dollars.")],
-    per: Annotated[BudgetPeriod, typer.Option(help="A week starts on Monday.", case_sensitive=False)] = "day",
-    agent: Annotated[str, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = "",
-    project: Annotated[str, typer.Option(metavar="NAME", help="Only this project.")] = "",
+    amount: Annotated[list[str], typer.Argument(help="The limit, in US dollars.")],
+    per: Annotated[
+        Once, typer.Option(metavar="PERIOD", help="day (the default), week (from Monday), month or session.")
+    ] = None,
+    agent: Annotated[Once, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = None,
+    source: Annotated[Once, typer.Option(metavar="NAME", help="Only this source, such as claude.")] = None,
+    project: Annotated[Once, typer.Option(metavar="NAME", help="Only this project or folder.")] = None,
     team: Team = False,
     as_json: AsJson = False,
 ) -> None:
     """Set a budget. It replaces the one with the same period and scope."""
-    if not (match := AMOUNT.fullmatch(amount.strip())):
-        raise InputError(f"{one_line(amount, 60)!r} is not an amount. Write dollars as 20, 7.50 or 1,200.")
-    budget = Budget(per, float(match[1].replace(",", "")), encodable(agent) or None, encodable(project) or None)
-    if team:
-        with open_hub() as hub:
-            status = hub.ask("PUT", "/api/budgets", BudgetStatus, budget)
-    else:
-        with fresh_ledger() as ledger:
-            kept = set_budget(ledger.database, budget, load_sources())
-            for doubt in check_names(ledger.database, kept.scope):
-                warn(doubt)
-            status = status_of(ledger.database, kept, time.time())
+    if unknown := next((word for word in amount if word.startswith("--")), None):
+        raise InputError(f"There is no option {one_line(unknown, 60)}. See `agentloft budget set --help`.")
+    if sum(any(map(str.isdigit, word)) for word in amount) > 1:
+        raise InputError(f"{one_line(' '.join(amount), 60)!r} is more than one amount. Write it without spaces.")
+    agent_id, place = _agent_id(_sole("--agent", agent), _sole("--source", source)), _sole("--project", project)
+    place = os.path.abspath(place) if re.match(r"\.\.?/?$|\.\./", place) else place  # noqa: PTH100 - follows no link
+    budget = parse_budget(_sole("--per", per) or "day", " ".join(amount), agent_id, place)
+    saved = _set_on_hub(budget) if team else _set_here(budget)
     if as_json:
-        print_json(status)
-    else:
-        _print_budgets([status])
+        print_json(saved)
+        return
+    for limit in saved.replaced_limits:
+        print(f"Replaced the budget of {dollars(limit)} a {saved.period}.")
+    _print_budgets([saved])
 
 
 @command.command("list")
@@ -103,7 +117,40 @@ def remove(
     else:
         with fresh_ledger() as ledger:
             removed = remove_budget(ledger.database, budget_id).budget
-    print(f"Removed the budget of {_named(removed)}.")
+    print(f"Removed the budget of {budget_name(removed)}.")
+
+
+def _sole(option: str, given: Once) -> str:
+    if len({*(given or ())}) > 1:
+        folder = ", or give the folder that holds them" * (option == "--project")
+        raise InputError(f"A budget takes one {option}. Set a budget for each{folder}.")
+    return given[0] if given else ""
+
+
+def _agent_id(agent: str, source: str) -> str:
+    if not source:
+        return agent
+    source, (machine, _, rest) = source_meant(source, load_sources()), agent.partition("/")
+    if rest and rest.partition("/")[0].lower() != source:
+        raise InputError(f"--agent names another source than {source}. Leave one of them out.")
+    return agent if rest else f"{machine or ANY_MACHINE}/{source}"
+
+
+def _set_here(budget: Budget) -> SavedBudget:
+    with fresh_ledger() as ledger:
+        kept, replaced = set_budget(ledger.database, budget, load_sources())
+        for doubt in check_names(ledger.database, kept.scope):
+            warn(doubt)
+        return SavedBudget(**asdict(status_of(ledger.database, kept, time.time())), replaced_limits=replaced)
+
+
+def _set_on_hub(budget: Budget) -> SavedBudget:
+    if budget.project and is_path(budget.project):
+        with fresh_ledger() as ledger:
+            mask = mask_of(ledger.database, ledger.machine, settings_for_sending(ledger.paths).hidden_projects)
+            budget.project = name_for_hub(ledger.database, budget.project, mask)
+    with open_hub() as hub:
+        return hub.ask("PUT", "/api/budgets", SavedBudget, budget)
 
 
 def _of_this_machine(now: float) -> BudgetOverview:
@@ -132,8 +179,11 @@ def _remove_from_hub(budget_id: str) -> Budget:
 
 def _print_budgets(statuses: list[BudgetStatus]) -> None:
     for status in statuses:
-        print(f"{one_line(status.id)}  {_named(status)}")
-        session = f" by session {one_line(short_id(status.session))}" if status.session else ""
+        print(f"{one_line(status.id)}  {budget_name(status, status.folder)}")
+        if status.matches_nothing:
+            print("  Matches no call so far. Check its spelling against `agentloft usage --by project`.")
+        title = f" “{one_line(status.session_title, 60)}”" if status.session_title else ""
+        session = f" by session {one_line(status.session_short_id or status.session)}{title}" if status.session else ""
         over = round(status.used - status.limit, 9)
         is_bound = status.is_lower_bound
         remaining = f"{'at most ' * is_bound}{dollars(status.remaining)} left"
@@ -147,11 +197,6 @@ def _print_budgets(statuses: list[BudgetStatus]) -> None:
         print(f"  {', '.join(outlook)}")
     if any(status.output_is_floor for status in statuses):
         print(FLOOR_NOTE)
-
-
-def _named(budget: Budget) -> str:
-    scope = " and ".join(filter(None, (budget.agent_id, budget.project and f"project {budget.project}")))
-    return one_line(f"{dollars(budget.limit)} a {budget.period} for {scope or 'everything'}", 400)
 
 
 def _limit_rows(limits: PlanLimits, now: float) -> list[list[str]]:

@@ -18,9 +18,10 @@ from agentloft.cost_api.shapes import Budgets
 from agentloft.cost_api.team.push_client import own_outbox, push_all
 from agentloft.cost_api.team.upstream import Upstream
 from agentloft.ledger.backups import in_todays_format, open_backup
-from agentloft.ledger.budgets import kept_budgets
+from agentloft.ledger.budget_projects import shown_names
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import Database
+from agentloft.ledger.kept_budgets import kept_budgets
 from agentloft.ledger.masks import Mask, mask_of
 from agentloft.ledger.outbox import Outbox
 from agentloft.ledger.summaries import is_hub
@@ -68,8 +69,10 @@ def _restore_budgets(database: Database, hub: Upstream, mask: Mask) -> None:
     """Those that the hub already has are newer, and stay."""
     present = {(each.period, each.agent_id, each.project) for each in hub.get("/api/budgets", Budgets).budgets}
     restored = 0
-    for _, budget, _ in kept_budgets(database):
-        if mask.hides(budget.project):
+    for _, budget, _, projects, _ in kept_budgets(database):
+        if len(projects.names) > 1:
+            warn(f"Left out the budget of {budget.project}. A new hub knows no folders: set one for each project.")
+        elif shown_names(projects.names, projects.folder, mask) not in ([], [budget.project]):
             warn(f"Left out the budget of the hidden project {budget.project}. Set it on the new hub itself.")
         elif (budget.period, budget.agent_id, budget.project) not in present:
             try:

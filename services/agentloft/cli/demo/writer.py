@@ -18,7 +18,7 @@ from agentloft.core.plan_limits import remember_limits
 from agentloft.core.spending import Budget, LimitWindow, PlanLimits
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import end_with_parent
-from agentloft.ledger.budgets import set_budget
+from agentloft.ledger.kept_budgets import set_budget
 from agentloft.ledger.ledger import open_ledger
 from agentloft.sources.registry import SOURCE_TYPES
 

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
+from agentloft.cli.doctor.budgets import unmatched_budget
 from agentloft.cli.doctor.finding import Finding
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
@@ -14,8 +15,9 @@ from agentloft.ledger.shared_ledger import open_postgres
 def check_hub(paths: Paths, settings: Settings) -> Iterator[Finding]:
     if settings.upstream_url:
         with Upstream(paths, settings, CONNECT_PATIENCE) as hub:
-            hub.get("/api/budgets", Budgets)
+            budgets = hub.get("/api/budgets", Budgets).budgets
         yield Finding("hub", "ok", f"The hub at {hub.url} answers, and takes the token.")
+        yield from (unmatched_budget(each, team=True) for each in budgets if each.matches_nothing)
     if settings.database_url:
         with contextlib.closing(open_postgres(settings.database_url)) as database:
             version = database.value("SHOW server_version")

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 
 from agentloft.cli.clients.services import all_statuses
+from agentloft.cli.doctor.budgets import unmatched_budget
 from agentloft.cli.doctor.finding import Finding
 from agentloft.cli.output.spending import future_limits_text
 from agentloft.core.config import VARIABLE_PREFIX, load_config
@@ -15,7 +16,9 @@ from agentloft.core.settings import SETTINGS, Settings
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.ledger.automatic_backups import lost_ledger_notice
+from agentloft.ledger.budgets import matches_nothing
 from agentloft.ledger.filters import listing
+from agentloft.ledger.kept_budgets import kept_budgets
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.masks import explain_unmatched, unmatched
 from agentloft.ledger.prices.gaps import missing_rates, models_in_use, pricing_advice, unused_overrides
@@ -65,6 +68,9 @@ def check_ledger(paths: Paths, settings: Settings) -> Iterator[Finding]:
             yield Finding.of_error("ledger", notice)
         for entry in unmatched(ledger.database, settings.hidden_projects):
             yield Finding("settings", "note", explain_unmatched(entry), "`agentloft usage --by project` lists them.")
+        for kept in kept_budgets(ledger.database):
+            if matches_nothing(ledger.database, kept):
+                yield unmatched_budget(kept.budget, kept.projects.folder)
         yield from _check_prices(ledger)
 
 

@@ -1,8 +1,8 @@
 """Costs and limits in the words that several commands share."""
 
-from agentloft.core.cost_text import cost_text
+from agentloft.core.cost_text import cost_text, dollars
 from agentloft.core.model import Usage
-from agentloft.core.spending import BudgetStatus, LeftOut, LimitWindow, PlanLimits
+from agentloft.core.spending import Budget, BudgetStatus, LeftOut, LimitWindow, PlanLimits
 from agentloft.core.text import counted, one_line
 
 FLOOR_NOTE = "≥ marks a lower bound: more was spent than the logs tell."
@@ -17,6 +17,12 @@ def left_out_text(left_out: LeftOut) -> str:
     if left_out.cause == "future":
         return f"Left out {calls}, dated in the future. Check the clock of the machine that ran it."
     return f"Left out an impossible count of tokens or searches in {calls}."
+
+
+def budget_name(budget: Budget, folder: str | None = None) -> str:
+    place = f"{folder} ({budget.project})" if folder else budget.project and f"project {budget.project}"
+    scope = " and ".join(filter(None, (budget.agent_id, place)))
+    return one_line(f"{dollars(budget.limit)} a {budget.period} for {scope or 'everything'}", 400)
 
 
 def percent_used(budget: BudgetStatus) -> str:

@@ -8,14 +8,16 @@ from typing import Annotated
 import msgspec
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, Request
+from msgspec.structs import replace
 
 from agentloft.core.errors import AgentloftError, NotFoundError
-from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.service import Service
-from agentloft.core.spending import BudgetStatus
+from agentloft.core.spending import Budget, BudgetStatus
 from agentloft.core.web import JsonResponse, read_body
 from agentloft.cost_api.access import own_mask, refuse_members
 from agentloft.cost_api.parameters import OpenLedger
+from agentloft.cost_api.shapes import NewBudget
+from agentloft.ledger.budget_projects import budget_projects, name_for_hub, shown_names
 from agentloft.ledger.inbox import receive
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.push_format import LARGEST_PUSH, Push
@@ -48,18 +50,27 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
     if not _FORWARDED.fullmatch(route):
         raise NotFoundError("Only /api/team/stats/… and /api/team/budgets… go on to the hub.")
     service: Service = request.app.state.service
-    body = await read_body(request, msgspec.Raw) if request.method == "PUT" else None
+    shape = NewBudget if route == "budgets" else msgspec.Raw
+    given = await read_body(request, shape) if request.method == "PUT" else None
 
     def ask() -> msgspec.Raw:
         from agentloft.cost_api.team.upstream import Upstream
 
+        body = _for_hub(request.app.state.handle.ledger(), given.parsed()) if isinstance(given, NewBudget) else given
         with Upstream(service.paths, service.settings, FORWARDING_PATIENCE) as hub:
             return hub.ask(request.method, f"/api/{route}", msgspec.Raw, body, request.query_params.multi_items())
 
-    return JsonResponse(await to_thread.run_sync(ask, limiter=_hub_threads))
+    answer = await to_thread.run_sync(ask, limiter=_hub_threads)
+    if route.startswith("budgets"):  # so that the banner agrees with what the page is about to show
+        request.app.state.on_team_budgets()
+    return JsonResponse(answer)
 
 
-def tightest_of_team(request: Request, ledger: Ledger, project: str) -> BudgetStatus | None:
+def _for_hub(ledger: Ledger, budget: Budget) -> Budget:
+    return replace(budget, project=name_for_hub(ledger.database, budget.project, own_mask(ledger)))
+
+
+def tightest_of_team(request: Request, ledger: Ledger, projects: tuple[str, ...]) -> BudgetStatus | None:
     """Our hub's answer to the same question. None if there is no hub, it is away, or none of its budgets applies."""
     service: Service = request.app.state.service
     if not service.settings.upstream_url or request.headers.get("max-forwards") == "0":
@@ -68,7 +79,8 @@ def tightest_of_team(request: Request, ledger: Ledger, project: str) -> BudgetSt
 
     mask = own_mask(ledger)
     question = [(name, text) for name, text in request.query_params.items() if name in _ASKER]
-    question += [("project", HIDDEN_NAME if mask.hides(project) else project)] * bool(project)
+    for each in (budget_projects(ledger.database, project) for project in projects):
+        question += [("project", name) for name in shown_names(each.names, each.folder, mask)]
     with contextlib.suppress(AgentloftError), Upstream(service.paths, service.settings, BUDGET_PATIENCE) as hub:
-        return hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=question)
+        return replace(hub.ask("GET", "/api/stats/budget", BudgetStatus, parameters=question), team=True)
     return None

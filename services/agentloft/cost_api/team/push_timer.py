@@ -8,6 +8,7 @@ from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.user_messages import message, message_of, sentences
 from agentloft.cost_api.ledger_handle import LedgerHandle
+from agentloft.cost_api.team.team_budgets import TeamBudgets
 from agentloft.ledger.call_rows import latest_revision
 
 LOOK_INTERVAL = 2.0
@@ -17,24 +18,29 @@ LONGEST_PAUSE = 30.0
 
 
 class PushTimer:
-    def __init__(self, service: Service, own: LedgerHandle) -> None:
+    def __init__(self, service: Service, own: LedgerHandle, team_budgets: TeamBudgets) -> None:
         self._service = service
         self._own = own
+        self._team_budgets = team_budgets
         self._thread: threading.Thread | None = None
-        self._settings_changed = threading.Event()
+        self._woken = threading.Event()
         self._pushed, self._greet_at = 0, 0.0
 
+    def wake(self) -> None:
+        self._woken.set()
+
     def follow_settings(self) -> None:
-        self._settings_changed.set()
+        self.wake()
         if self._thread is None and _has_hub(self._service.settings):
             self._thread = self._service.in_background(self._run)
 
     def _run(self) -> None:
         pause = LOOK_INTERVAL
         while True:
-            if self._settings_changed.wait(pause):
-                self._settings_changed.clear()
+            if self._woken.wait(pause):
+                self._woken.clear()
                 self._greet_at = 0.0
+            self._team_budgets.follow_settings()
             try:
                 self._push_if_due(self._service.settings)
             except (AgentloftError, OSError) as error:
@@ -56,9 +62,14 @@ class PushTimer:
         ledger = self._own.ledger()
         revision = latest_revision(ledger.database)
         if revision != self._pushed or time.monotonic() >= self._greet_at:
-            with Upstream(self._service.paths, settings) as hub, own_outbox(ledger) as outbox:
-                count = push_all(outbox, hub, self._service.paths)
-            self._pushed, self._greet_at = revision, time.monotonic() + GREETING_INTERVAL
+            with Upstream(self._service.paths, settings) as hub:
+                with own_outbox(ledger) as outbox:
+                    count = push_all(outbox, hub, self._service.paths)
+                self._pushed, self._greet_at = revision, self._team_budgets.due_at
+                # What we have just pushed may have crossed a budget. If it is too soon to ask, the next greeting does.
+                if time.monotonic() >= self._greet_at:
+                    self._greet_at = time.monotonic() + GREETING_INTERVAL
+                    self._team_budgets.ask(hub, ledger)
             if count.fresh_starts:
                 self._service.log.warning("The hub had lost calls, and was sent them again.")
 

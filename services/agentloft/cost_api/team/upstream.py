@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 import msgspec
 
 from agentloft.core.addresses import local_url
-from agentloft.core.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
+from agentloft.core.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
 from agentloft.core.http_client import httpx
 from agentloft.core.installation import api_token
 from agentloft.core.settings import Settings
@@ -67,6 +67,7 @@ class Upstream:
                 )
             ) from None
         self.url = str(url.copy_with(username=None, password=None)).rstrip("/")
+        self._needs_greeting = patience > CONNECT_PATIENCE
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +85,20 @@ class Upstream:
         content = None if body is None else msgspec.json.encode(body)
         query = tuple((name, encodable(text)) for name, text in parameters)
         try:
+            # A frozen hub still takes connections. This tells it from one that needs its time for a long report, and
+            # keeps a change from being made long after we have given up.
+            if self._needs_greeting:
+                self._client.get("/api/health", timeout=CONNECT_PATIENCE)
+                self._needs_greeting = False
             response = self._client.request(method, route, content=content, params=query)
+        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            raise UnavailableError(
+                message(
+                    "hub.silent",
+                    "The hub at {url} takes the connection, but does not answer. Check if it is frozen or overloaded.",
+                    url=self.url,
+                )
+            ) from None
         except httpx.HTTPError as error:
             cause = one_line(str(error)).rstrip(".") or type(error).__name__
             if "CERTIFICATE_VERIFY_FAILED" in cause:
@@ -122,6 +136,8 @@ class Upstream:
                     url=self.url,
                 )
             )
+        if status == 409 and complaint:
+            return ConflictError(complaint)
         if status == 413:
             return TooLargeError(
                 message(

@@ -211,13 +211,20 @@
  * @property {string | null} runsOutAt
  * @property {string | null} resetsAt
  * @property {string | null} session
+ * @property {string | null} sessionShortId
+ * @property {string | null} sessionTitle
+ * @property {string | null} folder
+ * @property {boolean} matchesNothing
+ * @property {boolean} team
+ * @property {string | null} edition
  */
 
 /**
  * @typedef {{ minutes: number, usedPercent: number, resetsAt: string | null }} LimitWindow
  * @typedef {{ source: string, account: string | null, limitId: string | null, readAt: string,
  *   windows: LimitWindow[] }} PlanLimits
- * @typedef {{ today: Usage, week: Usage, month: Usage, budgets: Budget[], limits: PlanLimits[] }} Spend
+ * @typedef {{ today: Usage, week: Usage, month: Usage, budgets: Budget[], teamBudgets: Budget[],
+ *   limits: PlanLimits[] }} Spend
  */
 
 export {};

@@ -1,14 +1,14 @@
 // Budgets: how far each is used, with its limit editable in place, and a form for a new one.
 
-import { errorText, send } from "../core/api.js";
+import { ApiError, errorText, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { burnRate, clockTime, compact, isLowerBound, money } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { redraw, state } from "../core/store.js";
 import { iconButton, meter, panel, select } from "../core/widgets.js";
-import { t } from "./messages.js";
+import { t } from "./budget-messages.js";
+import { budgetName, percentUsed, sessionName } from "./budget-words.js";
 import { apiOf } from "./reports.js";
-import { budgetName, percentUsed } from "./words.js";
 
 /** @import { Budget, ReportRow } from "../core/types.js" */
 /** @import { Reports } from "./reports.js" */
@@ -19,7 +19,9 @@ const NEW_BUDGET = "new";
 /** @type {Map<string, string>} By budget id. */
 const problems = new Map();
 let isAdding = false;
-/** The route that those two are of. Two ledgers give one id to budgets of the same scope. */
+/** The form, as it is filled in, would replace a budget, and the user has been asked. */
+let isAsking = false;
+/** The route that those three are of. Two ledgers give one id to budgets of the same scope. */
 let shownRoute = "";
 
 /**
@@ -31,7 +33,7 @@ export function budgetsPanel(reports, reload) {
   const readOnly = isLocked(reports);
   if (shownRoute !== routeOf(reports)) {
     shownRoute = routeOf(reports);
-    isAdding = false;
+    isAdding = isAsking = false;
     problems.clear();
   }
   return panel(
@@ -72,6 +74,7 @@ function isLocked(reports) {
 /** @param {boolean} adding */
 function setAdding(adding) {
   isAdding = adding;
+  isAsking = false;
   problems.delete(NEW_BUDGET);
   redraw();
 }
@@ -82,15 +85,15 @@ function setAdding(adding) {
  * @param {() => void} reload
  */
 function budgetItem(budget, reports, reload) {
-  const route = routeOf(reports);
-  const { id, period, agentId, project, limit, used, percentageUsed } = budget;
-  const name = budgetName(budget);
+  const { id, limit, used, percentageUsed, folder } = budget;
+  const route = `${routeOf(reports)}/${encodeURIComponent(id)}`;
+  const [name, session] = [budgetName(budget), sessionName(budget)];
   const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-    attempt(id, reload, () => send("PUT", route, { period, agentId, project, limit: parseLimit(target.value) }));
-  const remove = () => attempt(id, reload, () => send("DELETE", `${route}/${encodeURIComponent(id)}`));
+    attempt(id, reload, () => send("PUT", route, { limit: target.value }));
+  const remove = () => attempt(id, reload, () => send("DELETE", route));
   return h(
     "li.budget",
-    { key: `${route} ${id}` },
+    { key: route },
     h(
       "div.budget-line",
       null,
@@ -106,6 +109,9 @@ function budgetItem(budget, reports, reload) {
       !isLocked(reports) && iconButton("close", t("budget.remove", { name }), { onclick: remove }),
     ),
     h("div.budget-line", null, meter(percentageUsed), h("strong.number", null, percentUsed(budget))),
+    session && h("p.truncate", { title: session }, t("budget.ofSession", { session })),
+    folder && h("p.faint.truncate", { title: folder }, t("budget.folder", { folder })),
+    budget.matchesNothing && h("p.problem", null, t("budget.unmatched")),
     h("p.faint", null, outlook(budget)),
     problem(id),
   );
@@ -135,27 +141,33 @@ function newBudgetForm(reports, reload) {
   const { by } = reports;
   const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
     event.preventDefault();
-    const form = new FormData(event.target);
-    const text = (/** @type {string} */ name) => String(form.get(name)).trim();
+    const budget = Object.fromEntries(new FormData(event.target));
+    // Only the button says yes: a second Enter in a field may have been meant for the first.
+    const replace = event.submitter?.getAttribute("name") === "replace";
     attempt(NEW_BUDGET, reload, async () => {
-      const scope = { project: text("project") || null, agentId: text("agentId") || null };
-      await send("PUT", routeOf(reports), { period: text("period"), limit: parseLimit(text("limit")), ...scope });
+      await send("PUT", `${routeOf(reports)}?replace=${replace}`, budget).catch((error) => {
+        isAsking = error instanceof ApiError && error.status === 409;
+        throw error;
+      });
       event.target.closest("section")?.querySelector("button")?.focus();
       setAdding(false);
     });
   };
+  // The question was about what the form held then.
+  const oninput = () => isAsking && setAdding(true);
   const periods = BUDGET_PERIODS.map((period) => [period, t(`budget.${period}`)]);
   const machines = by.machine.rows.filter(({ key }) => state.remotes.every(({ name }) => name !== key));
   const mounted = (/** @type {HTMLElement} */ field) => field.focus();
   return h(
     "form.budget-form",
-    { onsubmit },
+    { onsubmit, oninput },
     h("label", null, t("budget.period"), select({ name: "period" }, "day", periods)),
     h("label", null, t("budget.limit"), h("input.field", { ...limitProps(NEW_BUDGET), name: "limit", mounted })),
-    scopeField("project", t("group.project"), by.project.rows),
+    scopeField("project", t("budget.project"), by.project.rows),
     scopeField("agentId", t("budget.agentId"), machines),
     problem(NEW_BUDGET),
-    h("button.button.primary", { type: "submit" }, t("budget.save")),
+    h("button.button.primary", { type: "submit", hidden: isAsking }, t("budget.save")),
+    isAsking && h("button.button.primary", { type: "submit", name: "replace" }, t("budget.replace")),
   );
 }
 
@@ -178,15 +190,11 @@ function scopeField(name, label, suggestions) {
 
 /** @param {string} id */
 function limitProps(id) {
-  return { inputmode: "decimal", autocomplete: "off", "aria-invalid": problems.has(id) };
-}
-
-/** @param {string} text */
-function parseLimit(text) {
-  // Only a comma that groups thousands is dropped: "2,50" must not become 250.
-  const limit = Number(text.replace(/^\s*\$|,(?=\d{3}\b)/g, ""));
-  if (!Number.isFinite(limit) || limit <= 0) throw new Error(t("budget.badLimit"));
-  return limit;
+  return {
+    inputmode: "decimal",
+    autocomplete: "off",
+    "aria-invalid": problems.has(id) && !(isAsking && id === NEW_BUDGET),
+  };
 }
 
 /** @param {string} id */

@@ -12,7 +12,7 @@ import { messageText } from "../core/server-messages/index.js";
 import { onHint, redraw, settingValue, state, watch } from "../core/store.js";
 import { toastError } from "../core/toast.js";
 import { iconButton, toneOfUse, WARNING_PERCENT } from "../core/widgets.js";
-import { crossingText } from "../cost/words.js";
+import { crossingText } from "../cost/budget-words.js";
 import { t } from "./messages.js";
 
 /** @import { Budget } from "../core/types.js" */
@@ -111,25 +111,26 @@ function sharingBanner() {
 
 /** One banner however many are crossed, so that they never crowd out the view. */
 function budgetBanner() {
-  const crossed = (state.spend?.budgets ?? [])
+  const crossed = [...(state.spend?.budgets ?? []), ...(state.spend?.teamBudgets ?? [])]
     .filter((budget) => budget.percentageUsed >= WARNING_PERCENT && !state.preferences.seen.includes(markOf(budget)))
     .sort((a, b) => b.percentageUsed - a.percentageUsed);
   if (!crossed.length) return null;
   const link = crossed.length > 1 ? t("banner.moreBudgets", { count: crossed.length - 1 }) : t("banner.seeBudgets");
+  const target = href("cost", null, { ledger: crossed[0].team ? "team" : "" });
   return banner(
     "budget",
     toneOfUse(crossed[0].percentageUsed),
-    [crossingText(crossed[0]), " ", h("a", { href: href("cost") }, link)],
+    [crossingText(crossed[0]), " ", h("a", { href: target }, link)],
     iconButton("close", t("banner.dismiss"), { onclick: () => markSeen(...crossed.map(markOf)) }),
   );
 }
 
 /**
- * A dismissed banner comes back at 100%, with a new limit, and in the next period.
+ * A dismissed banner comes back at 100%, after any change of the limit, even back to an earlier one, and in the next period.
  * @param {Budget} budget
  */
-function markOf(budget) {
-  return ["budget", budget.id, budget.limit, budget.session ?? budget.resetsAt, budget.percentageUsed >= 100].join(" ");
+function markOf({ team, id, edition, limit, session, resetsAt, percentageUsed }) {
+  return [team ? "team budget" : "budget", id, edition, limit, session ?? resetsAt, percentageUsed >= 100].join(" ");
 }
 
 /**

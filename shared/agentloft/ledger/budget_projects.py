@@ -1,0 +1,86 @@
+"""What a budget's project stands for. It is looked up at each use, since a project may appear after its budget."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from agentloft.core.errors import InputError
+from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.core.system.paths import expand_home
+from agentloft.core.text import caseless
+from agentloft.core.user_messages import message
+from agentloft.ledger.database import Database
+from agentloft.ledger.filters import is_path, projects_meant
+from agentloft.ledger.former_names import names_of
+from agentloft.ledger.masks import Mask
+from agentloft.ledger.scope import Scope
+
+MOST_NAMED = 3
+
+
+class BudgetProjects(NamedTuple):
+    """Empty for a budget of all projects."""
+
+    # For a filter, and for people. They differ only while nothing matches, and `names` never holds a folder's path.
+    filters: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    # As it was typed, if that was a path.
+    folder: str | None = None
+    # The projects with calls, by their present names.
+    present: frozenset[str] = frozenset()
+
+    def covers(self, database: Database, project: str) -> bool:
+        if not self.filters or not names_of(database, project).isdisjoint(self.filters):
+            return True
+        # Its first call is still to come.
+        return not self.present and caseless(project) in map(caseless, self.names)
+
+    def is_same(self, other: "BudgetProjects") -> bool:
+        if self.present or other.present:
+            return self.present == other.present
+        folders = {expand_home(each.folder).rstrip("/") for each in (self, other) if each.folder}
+        return len(folders) < 2 and {*map(caseless, self.names)} == {*map(caseless, other.names)}
+
+
+def budget_projects(database: Database, typed: str | None, *, knows_folders: bool = True) -> BudgetProjects:
+    if not typed:
+        return BudgetProjects()
+    filters = tuple(projects_meant(database, typed, knows_folders=knows_folders))
+    condition, values = Scope(projects=filters).condition()
+    rows = database.execute(f"SELECT DISTINCT project FROM threads WHERE {condition}", values)
+    present, is_as_typed = frozenset(project for (project,) in rows), filters == (typed,)
+    names = (_plain_name(typed),) if is_as_typed and not present else filters
+    # Beside its namesakes, a project can be called `~/api`.
+    return BudgetProjects(filters, names, typed if is_path(typed) and not (is_as_typed and present) else None, present)
+
+
+def label_of(names: Collection[str]) -> str | None:
+    return ", ".join([*names][:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED)) or None
+
+
+def shown_names(names: Collection[str], folder: str | None, mask: Mask) -> list[str]:
+    if folder and mask.setting.covers(None, expand_home(folder)):
+        return [HIDDEN_NAME]
+    return [*dict.fromkeys(HIDDEN_NAME if mask.hides(name) else name for name in names)]
+
+
+def name_for_hub(database: Database, typed: str | None, mask: Mask) -> str | None:
+    """A hub knows no folders, and is told of none."""
+    projects = budget_projects(database, typed)
+    if not projects.folder:
+        return typed
+    names = shown_names(projects.names, projects.folder, mask)
+    if len(names) > 1 or HIDDEN_NAME in names:
+        raise InputError(
+            message(
+                "budget.teamFolder",
+                "A team's budget takes one project that is not hidden, and {folder} holds {names}. Name the project.",
+                folder=projects.folder,
+                names=label_of(names),
+            )
+        )
+    return names[0]
+
+
+def _plain_name(typed: str) -> str:
+    name = typed.strip().replace("\\", "/").rstrip("/").removeprefix("./")
+    return (name.rpartition("/")[2] if is_path(typed) or name.startswith("../") else name) or typed
