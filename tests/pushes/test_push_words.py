@@ -91,7 +91,7 @@ def test_a_session_budget_is_pushed_without_its_title_unless_details_are_on(loft
     assert notice.title == "agentloft: 80% of a budget, by Buy Acme (desk)"
     assert told.title == "agentloft: 80% of a budget (desk)"
     assert told.message == "Used $8.00 of the $10.00 per session, in session 0a1b2c3d"
-    change_settings(loft.paths, {"notify_details": True})
+    loft.paths.config.write_text("notify_details = true")
     assert PushPrivacy(loft.paths).of_spending(notice) == notice
 
 
