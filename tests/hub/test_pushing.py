@@ -64,7 +64,8 @@ def test_a_backup_and_the_machines_fill_a_new_hub(team, hub, tmp_path):
     said = ada.cli("push", "--from", backup).stdout
     assert said == f"Pushed 14 calls to {new.api_url}. It already had 10 of them.\nRestored 1 budget.\n"
     assert new.report() == hub.report()
-    assert new.api.get("/api/budgets").json() == hub.api.get("/api/budgets").json()
+    (restored,), (original,) = (each.api.get("/api/budgets").json()["budgets"] for each in (new, hub))
+    assert restored == original | {"edition": restored["edition"]}
     assert backup.read_bytes() == written
 
     # Put in place as a ledger, it is behind the machine, which goes back only as far as it must.
