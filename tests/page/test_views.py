@@ -13,6 +13,7 @@ VIEWS = {
     "sessions": ".view-sessions a",
     "cost": ".chart-part",
     "settings": ".service",
+    "waits": ".waits-table code",
 }
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # By help panel. Each is a module in `commands/` whose `command` is a function, or a Typer app with subcommands.
 COMMANDS = {
     "Run": ("up", "open", "pair", "demo", "run", "service"),
-    "Agents": ("agents", "answer", "sessions", "tail", "peers", "remote", "notify"),
+    "Agents": ("agents", "answer", "waits", "sessions", "tail", "peers", "remote", "notify"),
     "Cost": ("usage", "budget", "prices", "statusline", "push", "ledger"),
     "MCP": ("mcp", "install", "uninstall"),
     "Look inside": ("status", "config", "doctor", "debug", "bus"),

@@ -30,6 +30,7 @@ from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
 from agentloft.gateway.sign_in import sign_in_routes
 from agentloft.gateway.snapshots import Snapshots
+from agentloft.gateway.waits import wait_routes
 
 FIRST_SNAPSHOT_PATIENCE = 2.0
 STATUS_INTERVAL = 1.0
@@ -84,6 +85,7 @@ def wire(service: Service) -> None:
     app.include_router(answer_routes(service, snapshots, remotes))
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))
     app.include_router(session_routes(service.paths))
+    app.include_router(wait_routes(service.paths))
     app.include_router(cost_routes(service))
     app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
     app.router.add_route("/api/events", stream, ["GET"], include_in_schema=False)  # type: ignore[arg-type]

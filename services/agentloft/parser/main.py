@@ -3,6 +3,7 @@
 Data moves one way. Each stage is given the stages before it, and knows none of those after it:
 
     logs -> sessions -> names, cost questions, the ledger's costs -> agents -> source summaries
+                                                                -> spells
                      -> following
     logs -> recorder -> the ledger
 """
@@ -23,6 +24,8 @@ from agentloft.parser.names import AgentNames
 from agentloft.parser.session_queries import answer_session_queries
 from agentloft.parser.session_tracker import SessionTracker
 from agentloft.parser.source_summaries import SourceSummaries
+from agentloft.parser.spell_recorder import SpellRecorder
+from agentloft.parser.wait_queries import answer_wait_queries
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.session_finder import SessionFinder
 
@@ -40,6 +43,7 @@ def wire(service: Service) -> None:
     agents = AgentPublisher(service, sessions, reader, names, CostQuestions(service, sessions))
     following = Following(service, sessions)
     SourceSummaries(service, logs, sessions, agents, reader, recorder.backfill)
+    spells = SpellRecorder(service, sessions, agents)
     LedgerThread(service, recorder, reader, ledger_has_work)
 
     queries = QueryServer("parser", service.paths)
@@ -48,4 +52,5 @@ def wire(service: Service) -> None:
     finder = SessionFinder(sources, lambda: open_ledger(service.paths, service.settings), logs.index.logs.get)
     service.on_stop(finder.close)
     answer_session_queries(queries, finder)
+    answer_wait_queries(queries, spells.log, sources, reader)
     service.in_background(queries.serve)

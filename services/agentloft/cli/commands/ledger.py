@@ -10,8 +10,9 @@ import typer
 
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import cost_of
+from agentloft.cli.output.terminal import warn
 from agentloft.core.config import load_config
-from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.errors import InputError, NotFoundError, UnavailableError
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, one_line, printable
 from agentloft.ledger.automatic_backups import end_lost_ledger_notice
@@ -23,6 +24,7 @@ from agentloft.ledger.reports import total
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from agentloft.ledger.summaries import is_hub
 from agentloft.sources.registry import load_sources
+from agentloft.waits.spell_file import SpellFile
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -97,5 +99,9 @@ def forget(
         for ledger, scope in found:
             forget_session(ledger.database, ledger.prices, scope.source, scope.session)
     print(f"Forgot {what}. Its logs are left as they are, and no call in them will be counted again.")
+    try:
+        SpellFile(paths).forget(f"{scope.source}:{scope.session}")
+    except UnavailableError as error:
+        warn(f"Its waits were not forgotten. {error}")
     if settings.upstream_url:
         print("The hub is told with the next push.")

@@ -2,6 +2,7 @@
 
 import random
 from pathlib import Path
+from typing import NamedTuple
 
 from agentloft.cli.demo.imitations import FIRST, LARGE, MEDIUM, OTHERS, SECOND, THIRD, model_of
 from agentloft.cli.demo.scheduler import PROJECTS_FOLDER
@@ -29,16 +30,24 @@ PARTS = {
 TASKS = ("Add tests for {}", "Fix the timeout in {}", "Add types to {}", "Simplify {}", "Log errors in {}")
 
 
-def write_history(home: Path, now: float) -> None:
-    chance = random.Random(0)
+class PastSession(NamedTuple):
+    agent: Imitation
+    title: str
+    project: str
+    ended_at: float
+
+
+def write_history(home: Path, now: float) -> list[PastSession]:
+    chance, sessions = random.Random(0), []
     for days_ago in range(DAYS):
         latest = now - days_ago * DAY - HOUR
         is_weekend = moment(latest).astimezone().weekday() >= 5
         for _ in range(chance.randint(1, 2) if is_weekend else chance.randint(4, 8)):
-            _write_session(home, latest - chance.uniform(0, 5 * HOUR), chance)
+            sessions += [_write_session(home, latest - chance.uniform(0, 5 * HOUR), chance)]
+    return sessions
 
 
-def _write_session(home: Path, now: float, chance: random.Random) -> None:
+def _write_session(home: Path, now: float, chance: random.Random) -> PastSession:
     [(kind, size)] = chance.choices(list(SHARES), list(SHARES.values()))
     project, part = chance.choice([(project, part) for project, parts in PARTS.items() for part in parts])
     title = chance.choice(TASKS).format(part)
@@ -47,6 +56,7 @@ def _write_session(home: Path, now: float, chance: random.Random) -> None:
     for seconds in scripted.run(_script(title, part, attempts=chance.randint(1, 5))):
         now += seconds
     agent.name(title)
+    return PastSession(agent, title, project, now)
 
 
 def _script(title: str, part: str, attempts: int) -> list[Step]:

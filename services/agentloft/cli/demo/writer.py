@@ -11,6 +11,7 @@ from agentloft.cli.demo.history import write_history
 from agentloft.cli.demo.peer import heartbeats
 from agentloft.cli.demo.scheduler import Scheduler
 from agentloft.cli.demo.scripts import SESSIONS
+from agentloft.cli.demo.spells import write_spells
 from agentloft.core.clock import moment
 from agentloft.core.config import load_config
 from agentloft.core.installation import is_demo
@@ -28,7 +29,7 @@ BUDGETS = Budget("day", 60), Budget("month", 400), Budget("week", 100, project="
 
 def play(home: Path, paths: Paths) -> None:
     settings = load_config(paths).settings
-    write_history(home, time.time())
+    write_spells(paths, write_history(home, time.time()))
     with open_ledger(paths, settings) as ledger:
         for budget in BUDGETS:
             set_budget(ledger.database, budget, sources=())

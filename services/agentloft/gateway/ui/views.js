@@ -7,5 +7,6 @@ export const VIEWS = [
   { name: "dashboard", load: async () => (await import("./agents/dashboard.js")).createDashboardView },
   { name: "sessions", load: async () => (await import("./sessions/view.js")).createSessionsView },
   { name: "cost", load: async () => (await import("./cost/view.js")).createCostView },
-  { name: "settings", load: async () => (await import("./settings/view.js")).createSettingsView },
+  { name: "waits", key: 7, load: async () => (await import("./waits/view.js")).createWaitsView },
+  { name: "settings", key: 6, load: async () => (await import("./settings/view.js")).createSettingsView },
 ];

@@ -18,7 +18,8 @@ const RELOAD_CHECK_MS = 1000;
 
 /**
  * @typedef {object} ViewEntry
- * @property {"office" | "list" | "dashboard" | "sessions" | "cost" | "settings"} name Also names its tab and icon.
+ * @property {"office" | "list" | "dashboard" | "sessions" | "cost" | "waits" | "settings"} name Also names its tab and icon.
+ * @property {number} [key] The key that opens it, if that is not its place among the tabs.
  * @property {() => Promise<(container: HTMLElement) => View>} load
  */
 

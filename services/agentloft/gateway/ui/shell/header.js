@@ -42,7 +42,7 @@ export function startHeader(header, main, views) {
     });
   }).observe(header);
   addEventListener("keydown", (event) => {
-    const view = views[Number(event.key) - 1];
+    const view = views.find(({ key }, index) => (key ?? index + 1) === Number(event.key));
     const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
     if (view && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) navigate(href(view.name));
   });
@@ -73,10 +73,14 @@ function topBar(views) {
  * @param {ViewEntry} view
  * @param {number} index
  */
-function tab({ name }, index) {
+function tab({ name, key }, index) {
   return h(
     "a.tab",
-    { href: href(name), "aria-current": name === state.route.view ? "page" : null, "aria-keyshortcuts": index + 1 },
+    {
+      href: href(name),
+      "aria-current": name === state.route.view ? "page" : null,
+      "aria-keyshortcuts": key ?? index + 1,
+    },
     icon(name),
     t(`view.${name}`),
   );

@@ -1,0 +1,132 @@
+"""A command's first words: `npm test` of `cd web && TOKEN=abc npm test -- --watch`.
+
+Any argument may be a secret. So only a program's name is kept, and after it only what that program is known to take as
+the name of a subcommand, a task or another program.
+"""
+
+import itertools
+import re
+import shlex
+from collections.abc import Iterator
+
+from agentloft.core.text import base_name
+
+LONGEST_READ = 4000
+DEEPEST = 4
+
+# The programs that only run another, each with its options that take a value.
+_WRAPPERS = {
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "timeout": "-k -s --kill-after --signal",
+    "nice": "-n --adjustment",
+    "time": "-f -o --format --output",
+    "exec": "-a",
+    **dict.fromkeys(("nohup", "command", "if", "then", "elif", "else", "while", "until", "do", "!", "{"), ""),
+}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
+# A command is about one of these only if it has nothing else.
+_PRELUDES = {
+    *("cd", "pushd", "popd", "export", "unset", "set", "source", ".", "local", "declare", "trap", "umask"),
+    *("echo", "printf", "sleep", "true", "test", "[", "[[", "for", "done", "fi", "}"),
+}
+_WITH_SUBCOMMANDS = {
+    *("git", "gh", "glab", "npm", "pnpm", "yarn", "bun", "deno", "npx", "bunx", "pip", "pip3", "uv", "uvx", "poetry"),
+    *("pipx", "conda", "cargo", "go", "dotnet", "swift", "flutter", "mvn", "gradle", "gradlew", "bundle", "rails"),
+    *("rake", "composer", "mix", "make", "just", "docker", "podman", "docker-compose", "kubectl", "helm", "terraform"),
+    *("aws", "gcloud", "az", "brew", "apt", "apt-get", "systemctl", "alembic", "ruff", "playwright"),
+}
+_WITH_THIRD_WORD = {
+    *(f"{runner} {verb}" for runner in ("npm", "pnpm", "yarn", "bun") for verb in ("run", "exec")),
+    *("uv run", "uv pip", "poetry run", "bundle exec", "docker compose", "gh pr", "gh issue", "gh repo", "gh run"),
+}
+# What may come before a subcommand, with how many words each takes up. Any other option may be followed by a secret.
+_LEADING_OPTIONS = {
+    "git": {"-C": 2, "-c": 2, "--no-pager": 1},
+    "make": {"-C": 2, "-f": 2, "-s": 1},
+    "npm": {"--prefix": 2, "-w": 2, "--workspace": 2},
+    "npx": {"-y": 1, "--yes": 1},
+    "pnpm": {"-C": 2, "--filter": 2, "-r": 1},
+    "kubectl": {"-n": 2, "--namespace": 2, "--context": 2},
+    "docker compose": {"-f": 2, "-p": 2},
+}
+
+_TOKEN = re.compile(
+    r"""\#[^\n]* | (?P<redirect>\d*(?:<<<|<<|&?>>?&?|<&?)) | (?P<end>[;&|()\n])
+      | (?P<word>(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s;&|()<>'"\\])+) | (?P<unclosed>\S)""",
+    re.VERBOSE | re.DOTALL,
+)
+# Where these are not quoted, they make one word of what would otherwise be several.
+_EXPANSION = re.compile(r"[$=<>]\([^()]*\)|\$\{[^{}]*\}|`[^`]*`|\(\([^()]*\)\)")
+_ASSIGNMENT = re.compile(r"\w+\+?=")
+_PROGRAM = re.compile(r"[\w.+-]{1,40}")
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9]{0,15}([:_.-][a-z][a-z0-9]{0,15}){0,2}")
+_PYTHON = re.compile(r"python[\d.]*")
+
+
+def first_words(command: str, depth: int = 0) -> str | None:
+    """None if no program can be told."""
+    prelude = None
+    for words in filter(None, map(_unwrapped, _simple_commands(command))):
+        program = base_name(words[0])
+        if program in _PRELUDES:
+            prelude = prelude or program
+        elif not _PROGRAM.fullmatch(program):
+            return None
+        elif program in _SHELLS:
+            return (_script_of(words[1:], depth) if depth < DEEPEST else None) or program
+        else:
+            return _with_subcommands(program, words[1:])
+    return prelude
+
+
+def _simple_commands(script: str) -> Iterator[list[str]]:
+    """It stops where it cannot tell a command from data: at a here-document's text, or a quote that is not closed."""
+    script, replaced = script[:LONGEST_READ].replace("\\\n", ""), 1
+    while replaced:
+        script, replaced = _EXPANSION.subn(lambda match: "=$" if match[0][0] == "=" else "$", script)
+    words: list[str] = []
+    is_target = has_document = False
+    for token in _TOKEN.finditer(script):
+        if token["unclosed"] or (has_document and token[0] == "\n") or (token[0] == "(" and words):
+            break
+        if token["end"]:
+            yield words
+            words = []
+        elif token["word"] and not is_target:
+            words.append("".join(shlex.split(token["word"])))
+        is_target, has_document = bool(token["redirect"]), has_document or token[0].lstrip("0") == "<<"
+    yield words
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    while words := list(itertools.dropwhile(_ASSIGNMENT.match, words)):
+        if (with_values := _WRAPPERS.get(base_name(words[0]))) is None:
+            break
+        words = words[1:]
+        while words and (words[0].startswith("-") or words[0][:1].isdigit()):
+            words = words[2 if words[0] in with_values.split() else 1 :]
+    return words
+
+
+def _script_of(arguments: list[str], depth: int) -> str | None:
+    """What a shell is told to run."""
+    for option, script in itertools.pairwise(arguments):
+        if re.fullmatch(r"-[a-z]*c[a-z]*", option):
+            return first_words(script, depth + 1)
+    name = base_name(arguments[0]) if arguments else ""
+    return name if _PROGRAM.fullmatch(name) and not name.startswith("-") else None
+
+
+def _with_subcommands(program: str, arguments: list[str]) -> str:
+    if _PYTHON.fullmatch(program) and arguments[:1] == ["-m"]:
+        return " ".join([program, "-m", *filter(_SUBCOMMAND.fullmatch, arguments[1:2])])
+    said = program
+    while said in _WITH_SUBCOMMANDS or said in _WITH_THIRD_WORD:
+        while arguments and (length := _LEADING_OPTIONS.get(said, {}).get(arguments[0])):
+            arguments = arguments[length:]
+        if not (arguments and _SUBCOMMAND.fullmatch(arguments[0])):
+            break
+        said, arguments = f"{said} {arguments[0]}", arguments[1:]
+    return said
