@@ -29,6 +29,9 @@ from agentloft.waits.spells import Spell
 
 K = TypeVar("K", bound=Hashable)
 
+# A guessed prompt or an agent that is gone again this soon was only a signal and a log that were out of step.
+FLICKER_SECONDS = 0.5
+
 
 class Wait(NamedTuple):
     """One prompt, with all its spells in the span."""
@@ -73,6 +76,7 @@ def timeline(
         AgentDay(owner.id, owner.label, owner.source, selection.project_of(owner), [*map(_shown, spells)])
         for spells in by_agent.values()
         if selection.has(owner := spells[-1].owner)
+        if sum(each.end - each.start for each in spells) >= FLICKER_SECONDS
     ]
     return Timeline(moment(span.start or 0), moment(span.end or 0), agents)
 
@@ -91,7 +95,7 @@ def _waits(spells: Iterable[Spell], selection: Selection) -> list[Wait]:
             if earlier := waits.get(key := (spell.owner.id, prompt.key)):
                 seconds, is_floor = seconds + earlier.seconds, is_floor or earlier.is_floor
             waits[key] = Wait(prompt.cause, selection.project_of(spell.owner), seconds, prompt.inferred, is_floor)
-    return list(waits.values())
+    return [wait for wait in waits.values() if wait.seconds >= FLICKER_SECONDS or not wait.inferred]
 
 
 def _grouped(waits: Iterable[Wait], key: Callable[[Wait], K]) -> list[tuple[K, Waited]]:

@@ -1,4 +1,4 @@
-"""`waits.sqlite`. Spells cannot be read again from any log, and are not in the ledger so that no push can carry them."""
+"""`waits.sqlite`. No log holds the spells. They are not in the ledger, so that no push can carry them."""
 
 import contextlib
 import sqlite3
@@ -150,7 +150,7 @@ class SpellFile:
             else:
                 problem = message(
                     "waits.unusable",
-                    "Cannot use {path}, where waits are kept: {cause}. Check the disk's room and the file's permissions.",
+                    "Cannot use {path}, where waits are kept: {cause}. Check its permissions, and the disk's room.",
                     path=self.path,
                     cause=getattr(error, "strerror", None) or error,
                 )

@@ -13,9 +13,8 @@ def print_waits(report: WaitReport) -> None:
     if not totals.prompts:
         print("No agent was seen to stand blocked.")
         return
-    print(
-        f"Agents stood blocked for {_duration(totals.seconds, totals.is_floor)}, at {counted(totals.prompts, 'prompt')}.\n"
-    )
+    waited, prompts = _duration(totals.seconds, totals.is_floor), counted(totals.prompts, "prompt")
+    print(f"Agents stood blocked for {waited}, at {prompts}.\n")
     print_table(("Blocked on", *FIGURES), [(_cause(row), *_figures(row)) for row in report.rows], numbers=FIGURES)
     print()
     projects = [(row.project or "(none)", *_figures(row)) for row in report.projects]
