@@ -98,6 +98,8 @@ def test_its_commands_run_as_plain_processes_through_to_live_agents(containers, 
             agent.tool("edit", "/home/dev/shop/cart.py")
             loft.agent(id=agent.id, status="working", project="shop", currentTool="Editing cart.py")
     eventually(lambda: loft.ui.get("/api/stats/cost?period=all").json().get("requestCount") == 3)
+    eventually(lambda: any(containers.volume.rglob("waits.sqlite")))
+    assert json.loads(containers.execute("gateway", "agentloft", "waits", "--json").stdout)["recordedSince"]
     assert containers.execute("parser", *health_check).returncode == 0
     assert [service["problems"] for service in loft.status()["services"]] == [[]] * len(SERVICE_NAMES)
 

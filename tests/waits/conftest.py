@@ -1,16 +1,15 @@
 import pytest
 
-from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.system.paths import Paths
 from agentloft.core.waits import ReadTimeline, ReportWaits
 from agentloft.waits.agent_states import agent_state
 from agentloft.waits.reports import timeline as read_timeline
 from agentloft.waits.reports import wait_report
+from agentloft.waits.selection import Selection
 from agentloft.waits.spell_file import SpellFile
 from agentloft.waits.spell_log import SpellLog
 from tests.page.conftest import visit  # noqa: F401 - a fixture
 from tests.status.conftest import source, timeline  # noqa: F401 - fixtures
-from tests.support.imitations import IMITATIONS
 
 
 class Recorder:
@@ -28,10 +27,10 @@ class Recorder:
         self.log.look([agent_state(session, agent, now) for session, agent in zip(sessions, agents, strict=True)], now)
 
     def report(self, **query):
-        return wait_report(self.log, ReportWaits(**query), IMITATIONS, ProjectCatalog(), self.now)
+        return wait_report(self.log, ReportWaits(**query), Selection(), self.now)
 
     def day(self, **query):
-        return read_timeline(self.log, ReadTimeline(**query), IMITATIONS, ProjectCatalog(), self.now)
+        return read_timeline(self.log, ReadTimeline(**query), Selection(), self.now)
 
     def rows(self, **query):
         """Prompts and whole seconds, by what they were about."""

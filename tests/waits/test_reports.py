@@ -37,10 +37,10 @@ def test_it_says_how_long_on_what_and_for_which_span(loft, recorder):
         " ".join(line.split())
         for line in loft.cli("waits", "--since=2025-06-10", "--until=2025-06-11").stdout.splitlines()
     ]
-    assert "2025-06-10 to 2025-06-11" in lines[0]
+    assert lines[-1].startswith("Covers 2025-06-10 to 2025-06-11 (2 calendar days, ")
     assert {"npm test 3 1h 02m 1m 40s 1h 00m", "git push 1 45s 45s 45s", "docs 1 45s 45s 45s"} < set(lines)
-    assert waits(loft, "--project", "Shop/", "--project", "docs")["totals"]["prompts"] == 4
-    assert waits(loft, "--source", "Codex", "--source", "pi")["totals"]["seconds"] == 45
+    assert waits(loft, "--project", "shop", "--project", "docs")["totals"]["prompts"] == 4
+    assert waits(loft, "--source", "Codex CLI", "--source", "pi")["totals"]["seconds"] == 45
     assert "'shpo'. Known ones: docs, shop." in loft.cli("waits", "--project", "shpo").stderr
     for flag in "--source=nobody", "--since=soon", "--timezone=Mars":
         assert flag.partition("=")[2] in loft.cli("waits", flag, check=False).stderr
@@ -56,6 +56,15 @@ def test_a_spell_is_cut_at_midnight_in_the_zone_that_is_asked_for(recorder):
     assert recorder.day(day="2025-06-09", timezone="Asia/Taipei").agents == []
 
 
+@pytest.mark.parametrize(("day", "hours"), [("2025-03-30", 23), ("2025-10-26", 25)])
+def test_the_day_on_which_the_clocks_change_has_its_true_length(loft, recorder, day, hours):
+    recorder.file.save([spell(datetime.fromisoformat(f"{day}T00:00Z").timestamp() - 86400, 3 * 86400, "npm test")])
+    report = waits(loft, "--since", day, "--until", day, "--timezone", "Europe/Berlin")
+    assert (report["totals"]["seconds"], report["span"]["timezone"]) == (hours * 3600, "Europe/Berlin")
+    shown = recorder.day(day=day, timezone="Europe/Berlin")
+    assert (shown.end - shown.start).total_seconds() == hours * 3600
+
+
 def test_a_renamed_project_has_its_new_name_and_answers_to_the_old(loft, recorder, imitate):
     for client in "acme", "globex":
         (folder := loft.home / client / "api").mkdir(parents=True)
@@ -64,7 +73,7 @@ def test_a_renamed_project_has_its_new_name_and_answers_to_the_old(loft, recorde
         agent.reply("Done.")
     recorder.file.save([spell(MIDNIGHT, 30, "npm test", project="api", folder=str(folder))])
     loft.usage()
-    for name in "api", "globex/api", "~/globex/api":
+    for name in "api", "Globex/API/", "~/globex/api", "$HOME/globex":
         assert [row["project"] for row in waits(loft, "--project", name)["projects"]] == ["globex/api"]
     assert waits(loft, "--project", "acme/api")["projects"] == []
 

@@ -81,8 +81,8 @@ def test_a_prompt_that_may_be_about_either_call_names_both(timeline, watch, reco
     assert (row.subjects, row.certain, row.prompts) == (("npm test", "rm"), False, 1)
 
 
-@pytest.mark.parametrize("fault", ["sleep", "kill", "kill and lost observations", "kill before any save"])
-def test_a_prompt_that_outlasts_a_gap_is_one_prompt_and_whole(timeline, watch, recorder, fault):
+@pytest.mark.parametrize("fault", ["freeze", "kill", "kill and lost observations", "kill before any save"])
+def test_a_prompt_that_outlasts_a_short_gap_is_one_prompt_and_whole(timeline, watch, recorder, fault):
     asking(timeline)
     watch(30)
     if "before" not in fault:
@@ -92,16 +92,42 @@ def test_a_prompt_that_outlasts_a_gap_is_one_prompt_and_whole(timeline, watch, r
         recorder.restart()
     if "observations" in fault:
         timeline.reader.observations = Observations(timeline.now)
-    timeline.now += HOUR
+    timeline.now += 60
     watch(10)
-    assert recorder.rows() == {"npm test": (1, HOUR + 70)}
+    assert recorder.rows() == {"npm test": (1, 130)}
     assert not recorder.report().totals.is_floor
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+def test_a_night_of_sleep_or_a_clock_that_is_set_ahead_adds_no_time(timeline, watch, recorder, is_restarted):
+    asking(timeline)
+    busy = timeline.agent("codex").appear()
+    busy.prompt("Build it")
+    watch(30)
+    busy.tool("run", "make", asks=True)
+    if is_restarted:
+        recorder.log.save()
+        recorder.restart()
+    timeline.now += 8 * HOUR
+    watch(10)
+    assert recorder.rows() == {"npm test": (1, 40), "make": (1, 10)}
+    assert recorder.report().totals.is_floor
+
+
+def test_prompts_back_to_back_are_each_counted_even_for_one_command(timeline, watch, recorder):
+    agent, call = asking(timeline)
+    for seconds, following in (30, "npm test"), (10, "git push"):
+        watch(seconds)
+        agent.result(call)
+        call = agent.tool("run", following, asks=True)
+    watch(5)
+    assert recorder.rows() == {"npm test": (2, 40), "git push": (1, 5)}
 
 
 def test_a_gap_is_not_counted_on_a_guess(timeline, watch, recorder):
     asking(timeline, source="pi")
     watch(30)
-    timeline.now += 600
+    timeline.now += 60
     watch(10)
     assert (recorder.report().totals.prompts, recorder.report().totals.is_floor) == (1, True)
     assert 30 < recorder.report().totals.seconds <= 41
@@ -144,6 +170,23 @@ def test_a_clock_that_is_set_back_loses_and_doubles_nothing(timeline, watch, rec
     agent.result(call)
     watch(5)
     assert recorder.rows() == {"npm test": (1, 50)}
+
+
+def test_nothing_is_written_while_agents_rest(timeline, watch, recorder):
+    agent, call = asking(timeline)
+    watch(10)
+    recorder.log.save()
+    watch(10)
+    assert recorder.log.seconds_between_saves == 60
+    agent.result(call)
+    agent.reply("Done.")
+    watch(10)
+    assert recorder.log.seconds_between_saves == 2
+    recorder.log.save()
+    written = recorder.file.path.stat().st_mtime_ns
+    watch(900)
+    assert (states(recorder)[-1], recorder.log.seconds_between_saves) == (("idle", 910), None)
+    assert recorder.file.path.stat().st_mtime_ns == written
 
 
 def test_a_prompt_ends_with_its_agent(timeline, watch, recorder):

@@ -52,5 +52,5 @@ def wire(service: Service) -> None:
     finder = SessionFinder(sources, lambda: open_ledger(service.paths, service.settings), logs.index.logs.get)
     service.on_stop(finder.close)
     answer_session_queries(queries, finder)
-    answer_wait_queries(queries, spells.log, sources, reader)
+    answer_wait_queries(queries, service.paths, spells.log, reader)
     service.in_background(queries.serve)

@@ -15,10 +15,6 @@ from agentloft.waits.spell_file import SpellFile
 from agentloft.waits.spell_log import SpellLog
 from agentloft.waits.spells import AgentState
 
-# The least time between two writes, and the most while a spell only goes on. A kill loses no more than that.
-NEWS_SECONDS = 2
-BUSY_SECONDS = 60
-IDLE_SECONDS = 600
 STOP_PATIENCE = 3.0
 
 
@@ -45,8 +41,7 @@ class SpellRecorder:
                     self._save()
                     return
                 self.log.look(*look)
-                usual = IDLE_SECONDS if all(agent.state == "idle" for agent in look[0]) else BUSY_SECONDS
-                due_at = saved_at + (NEWS_SECONDS if self.log.has_news else usual)
+                due_at = math.inf if (pause := self.log.seconds_between_saves) is None else saved_at + pause
             if time.monotonic() >= due_at:
                 self._save()
                 saved_at, due_at = time.monotonic(), math.inf

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import field
 
 from agentloft.core.model import RequestKind, Shape
+from agentloft.core.spending import Covered
 
 State = Literal["working", "blocked", "idle"]
 
@@ -60,9 +61,7 @@ class ProjectRow(Waited, kw_only=True):
 
 
 class WaitReport(Shape):
-    # The span that was asked for, without its end. None is open.
-    start: datetime | None
-    end: datetime | None
+    span: Covered
     # When the oldest spell that is kept began.
     recorded_since: datetime | None
     totals: Waited

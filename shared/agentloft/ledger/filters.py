@@ -35,20 +35,20 @@ def find_scope(
 ) -> Scope:
     """Without `knows_folders`, a path is taken for the name at its end, and so confirms no guess at a folder."""
     clients = clients or Clients()
-    agents = tuple(agents_of(database, each, sources) for each in _given(filters.agent_id))
-    wanted = tuple(source_meant(each, sources) for each in _given(filters.source))
+    agents = tuple(agents_of(database, each, sources) for each in values_given(filters.agent_id))
+    wanted = tuple(source_meant(each, sources) for each in values_given(filters.source))
     if wanted and agents and all(each.source not in ("", *wanted) for each in agents):
         raise InputError(f"The agentId is of {agents[0].source}, but the source is {wanted[0]}. Leave one of them out.")
-    projects = (projects_meant(database, each, knows_folders=knows_folders) for each in _given(filters.project))
+    projects = (projects_meant(database, each, knows_folders=knows_folders) for each in values_given(filters.project))
     return Scope(
         agents,
         wanted,
         projects=tuple(name for names in projects for name in names),
-        sessions=tuple(session_meant(database, sources, each) for each in _given(filters.session)),
+        sessions=tuple(session_meant(database, sources, each) for each in values_given(filters.session)),
         models=_values_meant(database, "model", filters.model),
         branches=_values_meant(database, "branch", filters.branch),
         accounts=_values_meant(database, "account", filters.account),
-        clients=tuple(_client_meant(each, clients) for each in _given(filters.client)),
+        clients=tuple(_client_meant(each, clients) for each in values_given(filters.client)),
         client_table=clients,
     )
 
@@ -136,7 +136,7 @@ def listing(names: list[str]) -> str:
     return ", ".join(names[:MOST_LISTED]) + more or "none yet"
 
 
-def _given(values: list[str]) -> list[str]:
+def values_given(values: list[str]) -> list[str]:
     if len(values) > MOST_VALUES:
         raise InputError(f"A filter takes at most {MOST_VALUES} values.")
     return [_storable(value) for value in dict.fromkeys(values) if value]
@@ -163,7 +163,7 @@ def _known(database: Database, noun: str) -> list[str]:
 
 def _values_meant(database: Database, noun: str, typed: list[str]) -> tuple[str, ...]:
     known = _known(database, noun) if any(typed) else []
-    return tuple(name for each in _given(typed) for name in _spellings(each, known) or [each])
+    return tuple(name for each in values_given(typed) for name in _spellings(each, known) or [each])
 
 
 def _client_meant(typed: str, clients: Clients) -> str:

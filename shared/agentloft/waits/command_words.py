@@ -60,6 +60,7 @@ _TOKEN = re.compile(
 # Where these are not quoted, they make one word of what would otherwise be several.
 _EXPANSION = re.compile(r"[$=<>]\([^()]*\)|\$\{[^{}]*\}|`[^`]*`|\(\([^()]*\)\)")
 _ASSIGNMENT = re.compile(r"\w+\+?=")
+_DURATION = re.compile(r"[\d.]+[smhd]?")
 _PROGRAM = re.compile(r"[\w.+-]{1,40}")
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]{0,15}([:_.-][a-z][a-z0-9]{0,15}){0,2}")
 _PYTHON = re.compile(r"python[\d.]*")
@@ -105,9 +106,15 @@ def _unwrapped(words: list[str]) -> list[str]:
         if (with_values := _WRAPPERS.get(base_name(words[0]))) is None:
             break
         words = words[1:]
-        while words and (words[0].startswith("-") or words[0][:1].isdigit()):
-            words = words[2 if words[0] in with_values.split() else 1 :]
+        while words and (words[0].startswith("-") or _DURATION.fullmatch(words[0])):
+            words = words[2 if _takes_next_word(words[0], with_values.split()) else 1 :]
     return words
+
+
+def _takes_next_word(word: str, with_values: list[str]) -> bool:
+    """`-Eu name` does, and `-uname` does not."""
+    options = [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-\w+", word) else [word]
+    return [each in with_values for each in options] == [*[False] * (len(options) - 1), True]
 
 
 def _script_of(arguments: list[str], depth: int) -> str | None:

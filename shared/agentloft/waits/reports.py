@@ -3,13 +3,12 @@
 import functools
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import asdict
 
 from agentloft.core.clock import moment, moment_or_none
-from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.waits import (
     AgentDay,
     Cause,
@@ -22,7 +21,7 @@ from agentloft.core.waits import (
     Waited,
     WaitReport,
 )
-from agentloft.ledger.periods import Span, day_of, parse_zone, span_of_dates
+from agentloft.ledger.periods import Span, covered, day_of, parse_zone, span_of_dates
 from agentloft.waits.selection import Selection
 from agentloft.waits.spell_log import SpellLog
 from agentloft.waits.spells import Spell
@@ -43,32 +42,25 @@ class Wait(NamedTuple):
     is_floor: bool
 
 
-def wait_report(
-    log: SpellLog, query: ReportWaits, sources: Collection[str], catalog: ProjectCatalog, now: float
-) -> WaitReport:
+def wait_report(log: SpellLog, query: ReportWaits, selection: Selection, now: float) -> WaitReport:
     zone = parse_zone(query.timezone)
     span = Span(*query.span) if query.span else span_of_dates(query.since, query.until, now, zone)
-    selection = Selection(query.projects, query.sources, sources, catalog)
     waits = _waits(log.between(span, now, only_blocked=True), selection)
     causes, projects = _grouped(waits, lambda wait: wait.cause), _grouped(waits, lambda wait: wait.project)
     return WaitReport(
-        moment_or_none(span.start),
-        moment_or_none(span.end),
+        covered(span, zone),
         moment_or_none(log.first_start()),
         _waited(waits),
         [CauseRow(**asdict(waited), **asdict(cause)) for cause, waited in causes],
         [ProjectRow(**asdict(waited), project=project) for project, waited in projects],
-        selection.doubts(log.owners()) if query.projects else [],
+        selection.doubts(log.owners()) if selection.projects else [],
     )
 
 
-def timeline(
-    log: SpellLog, query: ReadTimeline, sources: Collection[str], catalog: ProjectCatalog, now: float
-) -> Timeline:
+def timeline(log: SpellLog, query: ReadTimeline, selection: Selection, now: float) -> Timeline:
     zone = parse_zone(query.timezone)
     day = day_of(span_of_dates(query.day, None, now, zone).start or now, zone).isoformat()
     span = span_of_dates(day, day, now, zone)
-    selection = Selection(query.projects, query.sources, sources, catalog)
     by_agent = defaultdict(list)
     for spell in log.between(span, now):
         by_agent[spell.owner.id].append(spell)

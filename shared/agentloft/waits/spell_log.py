@@ -14,6 +14,9 @@ from agentloft.waits.spells import AgentState, Owner, Spell, SpellRule
 
 # While the file cannot be written.
 MOST_UNSAVED = 10_000
+# The least time between two writes, and the most while an agent works or is blocked. A kill loses no more than that.
+NEWS_SECONDS = 2
+BUSY_SECONDS = 60
 
 
 class SpellLog:
@@ -27,8 +30,12 @@ class SpellLog:
         self._now = 0.0
 
     @property
-    def has_news(self) -> bool:
-        return bool(self._unsaved)
+    def seconds_between_saves(self) -> float | None:
+        """None while all agents rest, so that the disk may too."""
+        with self._turn:
+            if self._unsaved:
+                return NEWS_SECONDS
+            return BUSY_SECONDS if any(each.state != "idle" for each in self._rule.current_spells()) else None
 
     def look(self, agents: Iterable[AgentState], now: float) -> None:
         with self._turn:

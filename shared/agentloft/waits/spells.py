@@ -4,12 +4,13 @@ An agent is in one spell at a time, however many of its subagents ask. The first
 
     it cannot be told what the agent does               its spell stays as it was last seen
     the clock was set back                              a new spell begins now; a prompt remains one prompt
-    the same prompt, and its signal vouches for it      the spell goes on, over any time that we did not see
+    the same prompt, and its signal vouches for it      the spell goes on, over a few minutes that we did not see
     we did not watch since the last look                its spell ends where it was last seen, and a new one begins
     the same state, and the same prompt                 the spell goes on
     otherwise                                           its spell ends, and the next begins, at the time of the change
 
-So after a restart, a kill or sleep, only the agent's own word fills the gap.
+So only the agent's own word fills a gap, and only a short one, as of a restart. A long one may be a machine that slept,
+where no agent could have worked, or a clock that was set ahead.
 """
 
 import math
@@ -26,6 +27,8 @@ from agentloft.core.waits import Cause, State
 GAP_SECONDS = 20
 # A change shows within this time. What an agent dates earlier than that, we saw to be otherwise.
 LAG_SECONDS = 10
+# Enough for a restart, and for what a kill loses.
+LONGEST_FILLED_SECONDS = 180
 
 
 class Owner(Struct, frozen=True):
@@ -139,11 +142,12 @@ def _after_watching(current: _Current, agent: AgentState, new: Spell) -> list[Sp
 
 def _after_gap(last: Spell | None, agent: AgentState, new: Spell) -> list[Spell]:
     now = max(new.end, last.end) if last else new.end
-    start = min(agent.since, now) if agent.is_vouched else now
+    earliest = now - LONGEST_FILLED_SECONDS if agent.is_vouched else math.inf
+    start = min(agent.since, now) if agent.since > earliest else now
     if last is None:
         return [replace(new, start=start)]
     new = _as_part_of(last, new)
-    if agent.is_vouched and _is_same_prompt(last, new):
+    if last.end > earliest and _is_same_prompt(last, new):
         return [replace(new, start=last.start, end=now)]
     return [last, replace(new, start=max(start, last.end), end=now)]
 

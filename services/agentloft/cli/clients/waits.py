@@ -14,8 +14,8 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.waits import ReportWaits, WaitReport
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.projects import load_catalog
-from agentloft.sources.registry import load_sources
 from agentloft.waits.reports import wait_report
+from agentloft.waits.selection import find_selection
 from agentloft.waits.spell_file import SpellFile
 from agentloft.waits.spell_log import SpellLog
 
@@ -26,7 +26,8 @@ def report_waits(paths: Paths, query: ReportWaits) -> WaitReport:
     if is_started(paths, "parser"):
         with contextlib.suppress(UnavailableError):
             return msgspec.convert(ask_parser(paths, query, PARSER_PATIENCE), WaitReport)
-    return wait_report(SpellLog(SpellFile(paths)), query, load_sources(), _catalog(paths), time.time())
+    selection = find_selection(paths, _catalog(paths), query.projects, query.sources)
+    return wait_report(SpellLog(SpellFile(paths)), query, selection, time.time())
 
 
 def _catalog(paths: Paths) -> ProjectCatalog:

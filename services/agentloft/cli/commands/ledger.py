@@ -101,7 +101,7 @@ def forget(
             forget_session(ledger.database, ledger.prices, *named)
     print(f"Forgot {what}. Its logs are left as they are, and no call in them will be counted again.")
     try:
-        SpellFile(paths).forget(f"{scope.source}:{scope.session}")
+        SpellFile(paths).forget(f"{source}:{session}")
     except UnavailableError as error:
         warn(f"Its waits were not forgotten. {error}")
     if settings.upstream_url:

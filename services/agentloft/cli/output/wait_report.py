@@ -1,31 +1,41 @@
 """How long agents stood blocked, as tables."""
 
+from datetime import tzinfo
+
 from agentloft.cli.output.tables import print_table
 from agentloft.core.text import counted
 from agentloft.core.waits import CauseRow, Waited, WaitReport
+from agentloft.ledger.periods import covered_text
 
 FIGURES = "Prompts", "Waited", "Median", "Longest"
 KINDS = {"permission": "(an unknown call)", "question": "(a question)", "plan": "(a plan)", "dialog": "(a dialog)"}
 
 
-def print_waits(report: WaitReport) -> None:
-    totals = report.totals
-    if not totals.prompts:
+def print_waits(report: WaitReport, zone: tzinfo | None) -> None:
+    if report.totals.prompts:
+        _print_tables(report)
+    else:
         print("No agent was seen to stand blocked.")
-        return
+    print(f"Covers {covered_text(report.span)}.")
+    if report.recorded_since is None:
+        print("Nothing has been recorded yet. Waits are recorded while `agentloft up` runs.")
+    elif report.span.start is None or report.span.start < report.recorded_since:
+        print(f"Recording began on {report.recorded_since.astimezone(zone):%Y-%m-%d at %H:%M}.")
+
+
+def _print_tables(report: WaitReport) -> None:
+    totals = report.totals
     waited, prompts = _duration(totals.seconds, totals.is_floor), counted(totals.prompts, "prompt")
     print(f"Agents stood blocked for {waited}, at {prompts}.\n")
     print_table(("Blocked on", *FIGURES), [(_cause(row), *_figures(row)) for row in report.rows], numbers=FIGURES)
     print()
     projects = [(row.project or "(none)", *_figures(row)) for row in report.projects]
     print_table(("Project", *FIGURES), projects, numbers=FIGURES)
-    notes = []
+    print()
     if totals.is_floor:
-        notes.append("≥ marks a lower bound: a prompt was still open when agentloft stopped watching.")
+        print("≥ marks a lower bound: a prompt was still open when agentloft stopped watching.")
     if totals.inferred_prompts:
-        notes.append(f"Inferred, since the agent does not report them: {counted(totals.inferred_prompts, 'prompt')}.")
-    if notes:
-        print("", *notes, sep="\n")
+        print(f"Inferred, since the agent does not report them: {counted(totals.inferred_prompts, 'prompt')}.")
 
 
 def _cause(row: CauseRow) -> str:

@@ -3,13 +3,13 @@
 import { errorText, get } from "../core/api.js";
 import { href } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
-import { dateOf, dayKey, daysAgo, daysSinceMonday } from "../cost/calendar.js";
+import { dateOf, dayKey, daysAgo } from "../cost/calendar.js";
 
 /**
  * @typedef {{ kind: "permission" | "question" | "plan" | "dialog", subjects: string[], certain: boolean }} Cause
  * @typedef {{ prompts: number, seconds: number, medianSeconds: number, longestSeconds: number,
  *   inferredPrompts: number, isFloor: boolean }} Waited
- * @typedef {{ start: string, recordedSince: string | null, totals: Waited, rows: (Waited & Cause)[],
+ * @typedef {{ span: { start: string }, recordedSince: string | null, totals: Waited, rows: (Waited & Cause)[],
  *   projects: (Waited & { project: string | null })[] }} WaitReport
  * @typedef {{ state: "working" | "blocked" | "idle", start: number, end: number, cause?: Cause,
  *   isFloor?: boolean }} Spell
@@ -18,6 +18,7 @@ import { dateOf, dayKey, daysAgo, daysSinceMonday } from "../cost/calendar.js";
  */
 
 export const PERIODS = /** @type {const} */ (["today", "week", "7d", "30d"]);
+export const SINCE = { today: "today", week: "this week", "7d": "last 7 days", "30d": "last 30 days" };
 const REFRESH_MS = 5000;
 
 export function currentChoice() {
@@ -33,11 +34,6 @@ export function currentChoice() {
 /** @param {Partial<ReturnType<typeof currentChoice>>} changes */
 export function hrefWith(changes) {
   return href("waits", null, { ...Object.fromEntries(state.route.query), ...changes });
-}
-
-/** @param {(typeof PERIODS)[number]} period */
-export function firstDayOf(period) {
-  return daysAgo({ today: 0, week: daysSinceMonday(), "7d": 6, "30d": 29 }[period]);
 }
 
 /**

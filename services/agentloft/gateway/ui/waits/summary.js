@@ -33,7 +33,7 @@ export function summary(report) {
 }
 
 /** @param {WaitReport} report */
-function notes({ start, recordedSince, totals }) {
+function notes({ span: { start }, recordedSince, totals }) {
   const isPartial = recordedSince && Date.parse(recordedSince) > Date.parse(start);
   return joined(
     t("span", { start: dateText(new Date(start), "full") }),

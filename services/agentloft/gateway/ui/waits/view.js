@@ -5,7 +5,7 @@ import { icon } from "../core/icons.js";
 import { withCode } from "../core/inline-code.js";
 import { state } from "../core/store.js";
 import { t } from "./messages.js";
-import { currentChoice, firstDayOf, hrefWith, Loader, PERIODS } from "./reports.js";
+import { currentChoice, hrefWith, Loader, PERIODS, SINCE } from "./reports.js";
 import { summary } from "./summary.js";
 import { timelinePanel } from "./timeline.js";
 
@@ -21,7 +21,7 @@ export function createWaitsView(container) {
   function draw() {
     const { period, day, project } = currentChoice();
     if (state.connection === "live") {
-      report.loadIfDue({ since: firstDayOf(period), project });
+      report.loadIfDue({ since: SINCE[period], project });
       timeline.loadIfDue({ day, project });
     }
     const note = report.error
