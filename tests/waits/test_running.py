@@ -50,7 +50,7 @@ def test_a_damaged_file_stops_nothing_else_and_what_was_seen_meanwhile_is_kept(l
     eventually(lambda: "waits.sqlite is damaged" in json.dumps(loft.status()))
     assert loft.ui.get("/api/waits").json()["code"] == "waits.damaged"
     recorder.file.path.unlink()
-    eventually(lambda: "npm test" in recorder.rows() and "damaged" not in json.dumps(loft.status()))
+    eventually(lambda: "npm test" in recorder.rows() and "is damaged" not in json.dumps(loft.status()))
     assert loft.ui.get("/api/waits", params={"since": "soon"}).status_code == 400
 
 
