@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import field
+from msgspec import Struct, field
 
 from agentloft.core.model import RequestKind, Shape
 from agentloft.core.spending import Covered
@@ -30,7 +30,7 @@ class ReadTimeline(Shape):
     sources: list[str] = field(default_factory=list)
 
 
-class Cause(Shape, frozen=True):
+class Cause(Struct, frozen=True):
     """What a prompt was about. It holds no argument, path, question or plan."""
 
     kind: RequestKind
