@@ -63,7 +63,7 @@ def test_each_view_has_a_key_and_a_url(demo, visit):
         expect(tab(f".view-{view}")).to_be_visible()
     tab.page.go_back()
     tab.page.reload()
-    expect(tab(".view-cost")).to_be_visible()
+    expect(tab(".view-settings")).to_be_visible()
 
 
 def test_the_cost_view_shows_the_ledgers_figures(demo, visit):
