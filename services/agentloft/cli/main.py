@@ -12,11 +12,13 @@ from agentloft.core.text import printable
 if TYPE_CHECKING:
     import typer
 
+CCUSAGE_COMMANDS = "daily", "weekly", "monthly", "session", "blocks"
 # By help panel. Each is a module in `commands/` whose `command` is a function, or a Typer app with subcommands.
 COMMANDS = {
     "Run": ("up", "open", "pair", "demo", "run", "service"),
     "Agents": ("agents", "answer", "sessions", "tail", "peers", "remote", "notify"),
     "Cost": ("usage", "budget", "prices", "statusline", "push", "ledger"),
+    "Cost, with ccusage's flags and JSON": CCUSAGE_COMMANDS,
     "MCP": ("mcp", "install", "uninstall"),
     "Look inside": ("status", "config", "doctor", "debug", "bus"),
 }
@@ -67,6 +69,8 @@ def main() -> None:
             importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
         elif sys.argv[1:-1] == ["hook"]:
             importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
+        elif not asked and sys.argv[2:] and sys.argv[1].isalpha() and sys.argv[2] in CCUSAGE_COMMANDS:
+            raise InputError(f"To report on one agent, run: agentloft {sys.argv[2]} --source {sys.argv[1]}")
         else:
             build_app(asked)(prog_name="agentloft")
     except (AgentloftError, OSError) as error:

@@ -7,12 +7,12 @@ import typer
 from agentloft.ledger.typed_dates import EXAMPLES
 from agentloft.sources.registry import SOURCE_TYPES
 
-Since = Annotated[str, typer.Option(metavar="DATE", help=f"The start: {EXAMPLES}.")]
-Until = Annotated[str, typer.Option(metavar="DATE", help="The last day or month.")]
-Zone = Annotated[str, typer.Option(metavar="ZONE", help="An IANA name. This machine's by default.")]
+Since = Annotated[str, typer.Option("--since", "-s", metavar="DATE", help=f"The start: {EXAMPLES}.")]
+Until = Annotated[str, typer.Option("--until", "-u", metavar="DATE", help="The last day or month.")]
+Zone = Annotated[str, typer.Option("--timezone", "-z", metavar="ZONE", help="An IANA name. This machine's by default.")]
 Sources = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help=f"Only this one of {', '.join(each.name for each in SOURCE_TYPES)}. Repeatable."),
 ]
-Projects = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this project or folder. Repeatable.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Projects = Annotated[list[str] | None, typer.Option("--project", "-p", metavar="NAME", help="Only this project or folder. Repeatable.")]
+AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]

@@ -56,6 +56,10 @@ class Sums(NamedTuple):
     def dollars(self) -> float:
         return self.cost / NANOS_PER_DOLLAR
 
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
     def usage(self) -> Usage:
         tokens = self.unlogged_input, self.unlogged_output, self.unlogged_cache_read, self.unlogged_cache_write
         unlogged = Unlogged(*tokens, self.unlogged_cost / NANOS_PER_DOLLAR)
@@ -95,7 +99,7 @@ def report(
         row.parts = {part.key: part.total_cost for part in row.rows}
     if "session" in (by, split):
         sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
-        describe_sessions(database, scope, sessions, *_milliseconds(scope.span))
+        describe_sessions(database, scope, sessions, *milliseconds(scope.span))
     return Report(
         everything.usage(),
         rows,
@@ -127,7 +131,7 @@ def grouped(
     return {keys: Sums.of(rows) for keys, rows in groups.items()}
 
 
-def _milliseconds(span: Span) -> tuple[int, int]:
+def milliseconds(span: Span) -> tuple[int, int]:
     end = END_OF_TIME if span.end is None else round(span.end * 1000)
     return round((span.start or 0) * 1000), min(end, horizon())
 
@@ -135,7 +139,7 @@ def _milliseconds(span: Span) -> tuple[int, int]:
 def _summed_rows(
     database: Database, scope: Scope, columns: list[str], zone: tzinfo | None, *, is_daily: bool
 ) -> Iterator[Any]:
-    start, end = _milliseconds(scope.span)
+    start, end = milliseconds(scope.span)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
     kept_apart = [column for column in columns if column != "bucket" or not is_daily]

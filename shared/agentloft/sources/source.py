@@ -66,6 +66,8 @@ class Source(ABC):
 
     # Where it reports the limits of the user's plan.
     limits_from: ClassVar[Literal["log", "status_line"] | None] = None
+    # True if `blocks` counts its calls when no source is named. Each plan has windows of its own.
+    is_default_for_blocks: ClassVar[bool] = False
     # For an agent that keeps finished sessions around: how many of them are listed.
     most_finished: ClassVar[int | None] = None
     # True if `presence` reads the files that hold the logs.

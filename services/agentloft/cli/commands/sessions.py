@@ -27,7 +27,7 @@ def command(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=LONGEST_LIST, help="How many.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """List sessions, newest first, with what each cost."""
+    """List the latest sessions, to find one by its title or id."""
     sources = load_sources()
     with fresh_ledger() as ledger:
         scope = find_scope(ledger.database, sources, Filters(source=source or [], project=project or []))

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from agentloft.cli.output.spending import FLOOR_NOTE, cost_of
 from agentloft.cli.output.tables import INDENT, table_lines, table_width
 from agentloft.core.cost_text import at_least, dollars
-from agentloft.core.spending import LIST_PRICE_NOTE, Grouping, Report, ReportRow
+from agentloft.core.spending import LIST_PRICE_NOTE, Report, ReportRow
 from agentloft.core.text import counted, one_line
 from agentloft.ledger.groupings import TIME_KEYS
 from agentloft.ledger.periods import covered_text
@@ -42,11 +42,11 @@ FIGURES: dict[str, Callable[[ReportRow], str]] = {
 
 
 def print_report(
-    report: Report, by: Grouping, split: Grouping | None, zone: tzinfo | None, unpriced: dict[str, int]
+    report: Report, by: str, split: str | None, zone: tzinfo | None, unpriced: dict[str, int], *, is_sorted: bool = False
 ) -> None:
     shares = sum(row.subagent_cost for row in report.rows)
     total = ReportRow(*astuple(report.totals), key="Total", subagent_cost=shares)
-    rows = [*_nested(report.rows, by, split), (False, total)]
+    rows = [*_nested(report.rows if is_sorted else _in_order(report.rows, by), split), (False, total)]
     first, has_sessions = f"{by} / {split}".capitalize() if split else by.capitalize(), "session" in (by, split)
     texts = {first: [_name(row) for _, row in rows]}
     if has_sessions:
@@ -84,14 +84,14 @@ def abbreviated(tokens: int, is_floor: bool = False) -> str:
     return ("≥" if is_floor else "") + next(units, str(tokens))
 
 
-def _nested(rows: list[ReportRow], by: Grouping, split: Grouping | None) -> Iterator[tuple[bool, ReportRow]]:
+def _nested(rows: list[ReportRow], split: str | None) -> Iterator[tuple[bool, ReportRow]]:
     """Each row, and whether it is a part of the one above."""
-    for row in _in_order(rows, by):
+    for row in rows:
         yield False, row
         yield from ((True, part) for part in _in_order(row.rows or [], split))
 
 
-def _in_order(rows: list[ReportRow], grouping: Grouping | None) -> list[ReportRow]:
+def _in_order(rows: list[ReportRow], grouping: str | None) -> list[ReportRow]:
     return rows if grouping in TIME_KEYS else sorted(rows, key=lambda row: -row.total_cost)
 
 

@@ -39,6 +39,7 @@ class Claude(Source):
     log_subfolders = ("projects",)
     signal_subfolders = ("sessions",)
     limits_from = "status_line"
+    is_default_for_blocks = True
     may_be_hosted = True
 
     def __init__(self) -> None:

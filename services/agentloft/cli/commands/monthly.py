@@ -1,0 +1,10 @@
+"""`agentloft monthly`: a row for each month, with ccusage's flags and JSON."""
+
+from agentloft.cli.ccusage.options import PeriodOptions, takes
+from agentloft.cli.ccusage.period_report import report_periods
+
+
+@takes(PeriodOptions)
+def command(options: PeriodOptions) -> None:
+    """Show tokens and cost by month."""
+    report_periods(options, "month")
