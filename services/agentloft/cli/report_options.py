@@ -14,5 +14,7 @@ Sources = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help=f"Only this one of {', '.join(each.name for each in SOURCE_TYPES)}. Repeatable."),
 ]
-Projects = Annotated[list[str] | None, typer.Option("--project", "-p", metavar="NAME", help="Only this project or folder. Repeatable.")]
+Projects = Annotated[
+    list[str] | None, typer.Option("--project", "-p", metavar="NAME", help="Only this project or folder. Repeatable.")
+]
 AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]

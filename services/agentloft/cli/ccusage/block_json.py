@@ -14,7 +14,9 @@ def blocks_json(blocks: list[Block], now: float, limit: int | None) -> list[Json
     listed = []
     for before, block in zip([None, *blocks], blocks, strict=False):
         if before and (idle_from := before.last_at + before.window.end - before.window.start) < block.first_at:
-            listed.append(_stretch(idle_from, block.first_at, {}) | {"id": f"gap-{timestamp(idle_from)}", "isGap": True})
+            listed.append(
+                _stretch(idle_from, block.first_at, {}) | {"id": f"gap-{timestamp(idle_from)}", "isGap": True}
+            )
         fields = _stretch(block.window.start, block.window.end, block.models)
         fields["actualEndTime"] = timestamp(block.last_at)
         listed.append(fields | _active_fields(block, now, limit) if block.window.is_active(now) else fields)

@@ -39,7 +39,9 @@ class BlockOptions(Options):
     session_length: Annotated[str, typer.Option("--session-length", "-n", metavar="HOURS", help="Of a block.")] = "5"
     project: Annotated[
         list[str] | None,
-        refused("--project", "-p", instead="A block spans all projects. Run `agentloft usage --by hour --project NAME`."),
+        refused(
+            "--project", "-p", instead="A block spans all projects. Run `agentloft usage --by hour --project NAME`."
+        ),
     ] = None
     instances: Annotated[
         bool, refused("--instances", "-i", instead="Run `agentloft usage --by hour --split project`.")

@@ -42,7 +42,13 @@ FIGURES: dict[str, Callable[[ReportRow], str]] = {
 
 
 def print_report(
-    report: Report, by: str, split: str | None, zone: tzinfo | None, unpriced: dict[str, int], *, is_sorted: bool = False
+    report: Report,
+    by: str,
+    split: str | None,
+    zone: tzinfo | None,
+    unpriced: dict[str, int],
+    *,
+    is_sorted: bool = False,
 ) -> None:
     shares = sum(row.subagent_cost for row in report.rows)
     total = ReportRow(*astuple(report.totals), key="Total", subagent_cost=shares)
