@@ -165,6 +165,7 @@ def test_tables_fit_80_columns_and_state_their_span(scratch, loft, line):
         ("daily --jq .totals", "pipe the output to jq"),
         ("daily --mode display", "Leave it out"),
         ("monthly --no-cost", "Add --json"),
+        ("daily --last 1 -u 2020", "one of --last"),
         ("weekly -w s", "saturday or sunday"),
         ("session -j -i a -i b", "only one"),
         ("blocks --live", "watch agentloft blocks --active"),

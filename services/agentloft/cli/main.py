@@ -69,13 +69,19 @@ def main() -> None:
             importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
         elif sys.argv[1:-1] == ["hook"]:
             importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
-        elif not asked and sys.argv[2:] and sys.argv[1].isalpha() and sys.argv[2] in CCUSAGE_COMMANDS:
+        elif not asked and sys.argv[2:] and sys.argv[2] in CCUSAGE_COMMANDS and _is_source(sys.argv[1]):
             raise InputError(f"To report on one agent, run: agentloft {sys.argv[2]} --source {sys.argv[1]}")
         else:
             build_app(asked)(prog_name="agentloft")
     except (AgentloftError, OSError) as error:
         print(printable(_explained(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _is_source(word: str) -> bool:
+    from agentloft.sources.registry import SOURCE_TYPES
+
+    return any(each.name == word for each in SOURCE_TYPES)
 
 
 def _explained(error: Exception) -> str:

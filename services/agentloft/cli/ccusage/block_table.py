@@ -27,7 +27,7 @@ def print_blocks(
     active = next((block for block in blocks if block.window.is_active(question.now)), None)
     if not blocks:
         span = span_text(question.scope.span, zone)
-        _say(f"No {'active ' * only_active}block of {whose} starts in {span}. --source chooses another agent.")
+        _say(f"No {'active ' * only_active}block of {whose} matches. This covers {span}. --source picks the agent.")
         return
     rows = [_row(question, block, limit) for block in blocks]
     report = question.report(rows[::-1] if question.options.is_descending else rows, models)

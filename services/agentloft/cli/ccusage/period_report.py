@@ -9,6 +9,7 @@ from agentloft.cli.ccusage.options import PeriodOptions
 from agentloft.cli.ccusage.parts import Part, gathered, summed, table_row
 from agentloft.cli.ccusage.question import Question, asked, unpriced_tokens
 from agentloft.cli.output.usage_report import print_report
+from agentloft.core.errors import InputError
 from agentloft.core.spending import Grouping
 from agentloft.ledger.periods import Span, day_of, midnight
 from agentloft.ledger.reports import grouped
@@ -20,11 +21,12 @@ NAMES = {"day": ("daily", "date"), "week": ("weekly", "week"), "month": ("monthl
 
 
 def report_periods(options: PeriodOptions, unit: Unit, first_weekday: int = 0) -> None:
+    if options.last and (options.since or options.until):
+        raise InputError("Choose one of --last and the dates in --since and --until.")
     with asked(options) as question:
         if options.last:
             first = _first_day(day_of(question.now, question.zone), unit, first_weekday, back=options.last - 1)
-            latest = Span(max(0.0, midnight(first, question.zone)))
-            question.scope = replace(question.scope, span=question.scope.span.within(latest))
+            question.scope = replace(question.scope, span=Span(max(0.0, midnight(first, question.zone))))
         parts = _parts(question, unit, first_weekday, by_project=options.instances)
         models = summed(parts, "model")
         if options.as_json:
