@@ -181,7 +181,7 @@ def _print_budgets(statuses: list[BudgetStatus]) -> None:
     for status in statuses:
         print(f"{one_line(status.id)}  {budget_name(status, status.folder)}")
         if status.matches_nothing:
-            print("  Matches no call so far. Check its spelling against `agentloft usage --by project`.")
+            print("  Matches no call so far. Check its spelling.")
         title = f" “{one_line(status.session_title, 60)}”" if status.session_title else ""
         session = f" by session {one_line(status.session_short_id or status.session)}{title}" if status.session else ""
         over = round(status.used - status.limit, 9)

@@ -8,4 +8,4 @@ from agentloft.core.spending import Budget
 def unmatched_budget(budget: Budget, folder: str | None = None, *, team: bool = False) -> Finding:
     whose, flag = ("The team's", " --team") if team else ("The", "")
     text = f"{whose} budget of {budget_name(budget, folder)} matches no call so far."
-    return Finding("budgets", "note", text, f"Check its spelling against `agentloft usage --by project{flag}`.")
+    return Finding("budgets", "note", text, f"Check its spelling, or run `agentloft budget remove ID{flag}`.")

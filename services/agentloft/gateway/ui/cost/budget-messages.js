@@ -30,7 +30,7 @@ export const t = translator({
     "budget.any": "All",
     "budget.project": "Project or folder",
     "budget.team": "{name} (team)",
-    "budget.inSession": "{name}, in {session}",
+    "budget.inSession": "{name}, in session {session}",
     "budget.ofSession": "Session: {session}",
     "budget.folder": "Covers the projects in {folder}.",
     "budget.unmatched": "Matches no call so far. Check its spelling.",

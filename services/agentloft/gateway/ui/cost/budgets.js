@@ -139,20 +139,22 @@ function outlook(budget) {
  */
 function newBudgetForm(reports, reload) {
   const { by } = reports;
-  const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
-    event.preventDefault();
-    const budget = Object.fromEntries(new FormData(event.target));
-    // Only the button says yes: a second Enter in a field may have been meant for the first.
-    const replace = event.submitter?.getAttribute("name") === "replace";
+  const save = (/** @type {HTMLFormElement} */ form, /** @type {boolean} */ replace) => {
+    const budget = Object.fromEntries(new FormData(form));
     attempt(NEW_BUDGET, reload, async () => {
       await send("PUT", `${routeOf(reports)}?replace=${replace}`, budget).catch((error) => {
         isAsking = error instanceof ApiError && error.status === 409;
         throw error;
       });
-      event.target.closest("section")?.querySelector("button")?.focus();
+      form.closest("section")?.querySelector("button")?.focus();
       setAdding(false);
     });
   };
+  const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
+    event.preventDefault();
+    save(event.target, false);
+  };
+  const onclick = (/** @type {Event & { target: { form: HTMLFormElement } }} */ event) => save(event.target.form, true);
   // The question was about what the form held then.
   const oninput = () => isAsking && setAdding(true);
   const periods = BUDGET_PERIODS.map((period) => [period, t(`budget.${period}`)]);
@@ -166,8 +168,10 @@ function newBudgetForm(reports, reload) {
     scopeField("project", t("budget.project"), by.project.rows),
     scopeField("agentId", t("budget.agentId"), machines),
     problem(NEW_BUDGET),
-    h("button.button.primary", { type: "submit", hidden: isAsking }, t("budget.save")),
-    isAsking && h("button.button.primary", { type: "submit", name: "replace" }, t("budget.replace")),
+    // Only a press of the button says yes, and not a second Enter in a field.
+    isAsking
+      ? h("button.button.primary", { type: "button", onclick }, t("budget.replace"))
+      : h("button.button.primary", { type: "submit" }, t("budget.save")),
   );
 }
 
