@@ -8,6 +8,7 @@ from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.backup_timer import BackupTimer
 from agentloft.cost_api.ledger_handle import LedgerHandle
+from agentloft.cost_api.prices import price_routes
 from agentloft.cost_api.spend_publisher import SpendPublisher
 from agentloft.cost_api.team.push_timer import PushTimer
 
@@ -31,7 +32,9 @@ def wire(service: Service) -> None:
 
     service.every(CHECK_INTERVAL, check_and_save)
     tokens = ApiTokens(api_token(service.paths), member_token(service.paths))
-    serve(service, "cost-api", build_app(service, handle, tokens, on_change=service.coalesced(check_and_save)))
+    app = build_app(service, handle, tokens, on_change=service.coalesced(check_and_save))
+    app.include_router(price_routes(service))
+    serve(service, "cost-api", app)
 
     own_handle = LedgerHandle(service.paths, lambda: service.settings)
     push_timer = PushTimer(service, own_handle)

@@ -20,8 +20,8 @@ from agentloft.cost_api.parameters import Asked, OpenLedger, Period, Question
 from agentloft.cost_api.shapes import Comparison, Cost, Estimate, Limits, ModelCost, PlannedCall, Tokens
 from agentloft.ledger import reports
 from agentloft.ledger.periods import period_before, span_of_dates
-from agentloft.ledger.prices.book import HOW_TO_PRICE, NANOS_PER_DOLLAR
-from agentloft.ledger.prices.gaps import missing_rates
+from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
+from agentloft.ledger.prices.gaps import how_to_price, missing_rates
 from agentloft.ledger.prices.rates import STANDARD
 from agentloft.ledger.reports import Sums
 
@@ -95,7 +95,9 @@ def estimate(planned: Annotated[PlannedCall, Depends(_planned_call)], ledger: Op
     counts = planned.input_tokens, planned.output_tokens, planned.cache_read_tokens, planned.cache_write_tokens
     nanos = ledger.prices.cost(Call(0, round(time.time() * 1000), planned.model, STANDARD, *counts))
     if nanos is None:
-        raise NotFoundError(f"There is no price for the model {one_line(planned.model, 100)!r}. {HOW_TO_PRICE}")
+        raise NotFoundError(
+            f"There is no price for the model {one_line(planned.model, 100)!r}. {how_to_price(planned.model)}"
+        )
     return JsonResponse(Estimate(planned.model, nanos / NANOS_PER_DOLLAR))
 
 

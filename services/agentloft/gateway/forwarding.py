@@ -31,6 +31,7 @@ def cost_routes(service: Service) -> APIRouter:
 
     for route in "/api/stats/{rest:path}", "/api/budgets", "/api/budgets/{rest:path}", "/api/team/{rest:path}":
         router.add_route(route, forward, ["GET", "POST", "PUT", "DELETE"], include_in_schema=False)
+    router.add_route("/api/prices", forward, ["PUT", "DELETE"], include_in_schema=False)
     return router
 
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
-from agentloft.core.config import HIDDEN_SECRET, change_settings, load_config
+from agentloft.core.config import HIDDEN_SECRET, change_client, change_settings, load_config
 from agentloft.core.errors import NotFoundError, UnavailableError
 from agentloft.core.model import Follow, Shape
 from agentloft.core.queries import Rename, SetFollowing, ask_parser
@@ -24,6 +24,14 @@ from agentloft.gateway.tmux import focus_pane
 
 class NewName(Shape):
     name: str
+
+
+class ClientChange(Shape):
+    name: str
+    # None removes the client.
+    entries: list[str] | None
+    # None for a new client.
+    former_name: str | None = None
 
 
 def agent_routes(service: Service, snapshots: Snapshots) -> APIRouter:
@@ -93,6 +101,13 @@ def config_routes(service: Service, changed: Callable[[], object]) -> APIRouter:
         # A script that sends back what it was shown must not overwrite a secret with its mask.
         changes = {name: value for name, value in changes.items() if value != HIDDEN_SECRET}
         await run_in_threadpool(change_settings, service.paths, changes)
+        changed()
+        return settings()
+
+    @router.put("/api/config/client", include_in_schema=False)
+    async def change_one_client(request: Request) -> Response:
+        asked = await read_body(request, ClientChange)
+        await run_in_threadpool(change_client, service.paths, asked.name, asked.entries, asked.former_name)
         changed()
         return settings()
 

@@ -8,6 +8,8 @@ import msgspec
 
 from agentloft.core.notice_texts import Notice
 from agentloft.core.service import Service
+from agentloft.core.system.paths import expand_home
+from agentloft.core.text import base_name
 from agentloft.core.user_messages import Message, message
 
 PATIENCE = 20
@@ -39,7 +41,7 @@ def run_command(command: tuple[str, ...], notice: Notice) -> Message | None:
     """How it failed, if it did."""
     quiet = subprocess.DEVNULL
     try:
-        arguments = [*command, notice.title, notice.message]
+        arguments = [*_expanded(command), notice.title, notice.message]
         data = msgspec.json.encode({name: getattr(notice, name) for name in FIELDS})
         status = subprocess.run(arguments, input=data, stdout=quiet, stderr=quiet, timeout=PATIENCE).returncode
     except subprocess.TimeoutExpired:
@@ -55,3 +57,12 @@ def run_command(command: tuple[str, ...], notice: Notice) -> Message | None:
         if status
         else None
     )
+
+
+def _expanded(command: tuple[str, ...]) -> list[str]:
+    """No shell runs it, so `~` is expanded here, also in `--icon=~/bell.png`. For ssh it is another machine's home."""
+    words = [expand_home(command[0])]
+    for word in command[1:]:
+        option = word[: word.find("=") + 1] if word.startswith("-") else ""
+        words.append(word if base_name(command[0]) == "ssh" else option + expand_home(word.removeprefix(option)))
+    return words

@@ -4,9 +4,11 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from agentloft.core.system.paths import expand_home
 
 # What a team is told in place of a hidden project's name.
 HIDDEN_NAME = "(hidden)"
@@ -17,11 +19,12 @@ _SEPARATORS = re.compile(r"[,;，；、\n]")
 class HiddenProjects:
     """An entry is a folder's name, or several in a row like `clientA/api`, in any letter case. `*` stands for any text.
 
-    An entry that may be several names, such as "merger; payroll", hides each of them as well as the whole.
+    It may also be a folder's path. An entry that may be several names, such as "merger; payroll", hides each of them as well as the whole.
     """
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
-        names = {_plain(name) for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
+        typed = {name.strip() for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
+        names = {_plain(spelling) for name in typed for spelling in _spellings(name)}
         self._folders = _by_depth(names)
         # A space is usually part of a name, so a word hides only a project, and not all that lies in such a folder.
         self._projects = _by_depth(names | {word for name in names for word in name.split()})
@@ -51,6 +54,19 @@ class HiddenProjects:
 def folder_names(path: str) -> list[str]:
     """The home folder is left out, or a project with the user's own name would hide all the others."""
     return re.findall(r"[^/\\]+", f"{path}/".removeprefix(f"{Path.home()}/"))
+
+
+def _spellings(entry: str) -> Iterator[str]:
+    """As runs of folder names, in which `~` is the home folder. Agents log a folder with or without its links."""
+    path = os.path.normpath(expand_home(entry.replace("\0", "")))
+    if not path.startswith("/"):
+        yield path
+        return
+    home = Path.home()
+    for folder in Path(path), Path(os.path.realpath(path)):
+        yield str("~" / folder.relative_to(home)) if folder.is_relative_to(home) else str(folder).lstrip("/") or "*"
+        if home.is_relative_to(folder):
+            yield "~"
 
 
 def _plain(name: str) -> str:

@@ -1,6 +1,7 @@
 """Names of settings as people type them: which setting one is, or may have been meant for."""
 
 import re
+from collections.abc import Iterable
 
 from agentloft.core.settings import SETTINGS
 from agentloft.core.text import one_line
@@ -8,34 +9,37 @@ from agentloft.core.user_messages import Message, message, sentences
 
 # How like a setting's name an unknown one must be, from 0 to 1, to be taken for a misspelling of it.
 LIKENESS = 0.8
+PRIVACY_SETTINGS = [name for name, setting in SETTINGS.items() if "privacy" in setting.traits]
 # Words of a name that was guessed and not looked up, as in `no_broadcast` or `[lan]`.
 _PRIVACY_WORDS = re.compile(
     r"broadcast|hidden|hide|shar(e|ing)|priva|exclude|ignore|project|team|peers|network|discover|(\b|_)lan(\b|_)"
 )
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     return re.sub(r"[-_. ]", "", name.lower())
 
 
-_BY_LETTERS = {_letters(name): name for name in SETTINGS}
+_BY_LETTERS = {letters(name): name for name in SETTINGS}
 
 
 def setting_name(typed: str) -> str | None:
     """`udp-port`, `udpPort` and `UDP_PORT` are all `udp_port`."""
-    return _BY_LETTERS.get(_letters(typed))
+    return _BY_LETTERS.get(letters(typed))
+
+
+def is_like(unknown: str, names: Iterable[str], likeness: float = LIKENESS) -> bool:
+    import difflib
+
+    return bool(difflib.get_close_matches(letters(unknown)[:64], [*map(letters, names)], n=1, cutoff=likeness))
 
 
 def may_concern_privacy(unknown: str, value: object = None) -> bool:
     """For a table, the names inside it count too."""
-    import difflib
-
-    private = [_letters(name) for name, setting in SETTINGS.items() if "privacy" in setting.traits]
-    private += ["broadcast", "hidden", "sharing"]
     inside = value.items() if isinstance(value, dict) else ()
     return bool(
         _PRIVACY_WORDS.search(unknown.lower())
-        or difflib.get_close_matches(_letters(unknown)[:64], private, n=1, cutoff=LIKENESS)
+        or is_like(unknown, [*PRIVACY_SETTINGS, "broadcast", "hidden", "sharing"])
         or any(may_concern_privacy(*each) for each in inside)
     )
 

@@ -13,8 +13,8 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(ge=0.05, le=86400)]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]+\Z")]
 OptionalName = Annotated[str, Meta(max_length=64, pattern=r"\A[^/\x00-\x1f\x7f]*\Z")]
-# A name such as `api` or `clientA/api`. A whole path would match no project, and so hide nothing.
-Project = Annotated[str, Meta(pattern=r"\A((?!\.\.?/)[^/]+(/(?!\.\.?(/|\Z))[^/]+)*)?\Z")]
+# A name such as `api` or `clientA/api`, or a folder. One that begins with `../` would match nothing.
+Project = Annotated[str, Meta(pattern=r"\A(?!(\./)*\.\./)")]
 Host = Annotated[str, Meta(pattern=r"\A[\w.:%-]+\Z")]
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 Address = Annotated[str, Meta(pattern=rf"\A({_OCTET}\.){{3}}{_OCTET}\Z")]
@@ -24,6 +24,7 @@ DatabaseUrl = Annotated[str, Meta(pattern=r"\A(postgres(ql)?://\S*)?\Z")]
 FolderPath = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]*\Z")]
 Rate = Annotated[float, Meta(ge=0, le=100_000)]
 Multiple = Annotated[float, Meta(gt=0, le=100)]
+TokenCount = Annotated[int, Meta(gt=0, le=2**31)]
 Delay = Annotated[float, Meta(ge=0, le=86400)]
 NoticeKind = Literal["blocked", "error", "finished", "limit", "budget"]
 RemoteName = Annotated[str, Meta(max_length=40, pattern=r"\A\w[\w.-]*\Z")]
@@ -45,7 +46,7 @@ PUBLIC_URL = message(
 DATABASE_URL = message("expects.databaseUrl", "a postgresql:// URL, or nothing")
 PRICES = message("expects.prices", 'tables like [prices."model"] with input and output rates')
 LIST = message("expects.list", "a list of text values")
-FOLDERS = message("expects.folders", "a list of folder names without paths, or of projects like clientA/api")
+FOLDERS = message("expects.folders", "a list of projects like shop or clientA/api, or of folders like ~/shop")
 DELAY = message("expects.delay", "a number of seconds from 0 to 86400")
 KINDS = message("expects.kinds", "a list of any of blocked, error, finished, limit and budget")
 REMOTES = message("expects.remotes", "tables like [remotes.box] with a url, as `agentloft remote add` writes them")
@@ -71,7 +72,7 @@ class PriceOverride(Struct, forbid_unknown_fields=True, frozen=True):
     cache_write: Rate | None = None
     cache_write_1h: Rate | None = None
     fast_multiplier: Multiple | None = None
-    context_window: Annotated[int, Meta(gt=0, le=2**31)] | None = None
+    context_window: TokenCount | None = None
     tier_multipliers: dict[Tier, Multiple] = {}
     per_thousand_searches: Rate | None = None
 

@@ -1,20 +1,25 @@
 """`agentloft config`: the settings, and where each comes from."""
 
 import json
+import os
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
-from agentloft.core.config import SettingView, change_settings, find_setting, load_config, parse_setting
+from agentloft.core.client_table import client_called, find_client
+from agentloft.core.config import SettingView, change_client, change_settings, find_setting, load_config, parse_setting
 from agentloft.core.errors import InputError
+from agentloft.core.setting_names import setting_name
+from agentloft.core.setting_values import listed
 from agentloft.core.settings import SETTINGS
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import printable
 
-Name = Annotated[str, typer.Argument(help="A setting's name.", autocompletion=lambda: list(SETTINGS))]
+Name = Annotated[str, typer.Argument(help="A setting's name, or clients.NAME.", autocompletion=lambda: list(SETTINGS))]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 command = typer.Typer()
@@ -35,7 +40,10 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
 @command.command()
 def get(name: Name, as_json: AsJson = False) -> None:
     """Print one setting's value; with --json, its origin too."""
-    view = _views()[find_setting(name).name]
+    client = _client_in(name)
+    view = _views()["clients" if client else find_setting(name).name]
+    if client:
+        view = replace(view, value=view.value[find_client(view.value, client)])
     if as_json:
         print_json(_described(view))
     else:
@@ -46,14 +54,27 @@ def get(name: Name, as_json: AsJson = False) -> None:
 @command.command("set", context_settings={"ignore_unknown_options": True})
 def set_(
     name: Name,
-    value: Annotated[str | None, typer.Argument(help="Commas separate a list. Leave a secret out to be asked.")] = None,
+    value: Annotated[
+        list[str] | None, typer.Argument(help="Commas separate a list. Leave a secret out to be asked.")
+    ] = None,
 ) -> None:
     """Write a setting to config.toml. Running services pick it up."""
+    words = value or []
+    if setting_name(name) == "clients" and len(words) > 1:
+        name = f"clients.{words.pop(0)}"
+    if client := _client_in(name):
+        _set_client(client, words)
+        return
     setting = find_setting(name)
-    if value is None and "secret" not in setting.traits:
+    if not words and "secret" not in setting.traits and "file" not in setting.traits:
         raise InputError(f"Give {name} a value: {setting.expects}.")
-    text = typer.prompt(name, hide_input=True, err=True) if value is None else value
-    parsed = text if "file" in setting.traits else parse_setting(name, text)
+    if "file" in setting.traits:
+        parsed: Any = words
+    elif len(words) > 1 and setting.plain_type is not tuple:
+        raise InputError(f"{name} takes one value. Put quotes around one that has spaces.")
+    else:
+        parsed = ",".join(words) if words else typer.prompt(name, hide_input=True, err=True)
+        parsed = _projects(parsed) if setting.name == "hidden_projects" else parse_setting(name, parsed)
     _change(setting.name, parsed)
     if setting.name == "hidden_projects" and parsed:
         _check_hidden_projects(parsed)
@@ -61,14 +82,43 @@ def set_(
 
 @command.command()
 def unset(name: Name) -> None:
-    """Restore a setting's default."""
-    _change(find_setting(name).name, None)
+    """Restore a setting's default, or remove a client."""
+    if client := _client_in(name):
+        change_client(Paths.from_environment(), client, None)
+        print(printable(f"The client {client} is removed."))
+    else:
+        _change(find_setting(name).name, None)
 
 
 @command.command()
 def path() -> None:
     """Print where config.toml is."""
     print(Paths.from_environment().config)
+
+
+def _client_in(name: str) -> str | None:
+    """Of `clients.Acme`."""
+    table, _, client = name.partition(".")
+    return client.strip('"') if setting_name(table) == "clients" else None
+
+
+def _set_client(name: str, words: list[str]) -> None:
+    if not (entries := _projects(",".join(words))):
+        raise InputError(
+            "Give the client's projects or folders, as in `agentloft config set clients.Acme 'acme-*,~/acme'`."
+        )
+    paths = Paths.from_environment()
+    known = client_called(load_config(paths).settings.clients, name)
+    change_client(paths, known or name, entries, former_name=known)
+    print(printable(f"The client {known or name} is saved: {', '.join(entries)}."))
+
+
+def _projects(text: str) -> list[str]:
+    """`.` and `../shop` mean something only here and now, so they are saved whole."""
+    return [
+        os.path.abspath(entry) if entry.partition("/")[0] in (".", "..") else entry  # noqa: PTH100 - it also resolves `..`
+        for entry in listed(text)
+    ]
 
 
 def _change(name: str, value: object) -> None:
@@ -120,4 +170,4 @@ def _typed(value: object) -> str:
     """As `set` would take it."""
     if isinstance(value, list | tuple):
         return ",".join(value)
-    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).removesuffix(".0")

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from agentloft.core.config import load_config
+from agentloft.core.errors import InputError
 from agentloft.core.settings import Settings
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, typed_path
 
 command = typer.Typer(help="Run one step of one service. It needs no bus.", no_args_is_help=True)
 
@@ -22,12 +23,14 @@ def watcher() -> None:
 
 @command.command()
 def parser(
-    file: Annotated[Path, typer.Argument(help="A log, or a database of logs.", exists=True, dir_okay=False)],
+    file: Annotated[Path, typer.Argument(help="A log, or a database of logs.")],
 ) -> None:
     """Show the events and the priced calls in one file. Nothing is recorded."""
     from agentloft.cli.debug.parser import show_file
 
-    show_file(file, *_here())
+    if not (path := typed_path(file)).is_file():
+        raise InputError(f"There is no file {path}. Name a log, or a database of logs.")
+    show_file(path, *_here())
 
 
 @command.command()

@@ -14,7 +14,7 @@ from agentloft.cli.agent_config import AgentName, DryRun, carry_out, find_agent
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, typed_path
 from agentloft.core.system.spawning import python_command
 from agentloft.mcp.connection import CannotAnswerError, Connection
 from agentloft.sources.registry import load_sources
@@ -98,4 +98,4 @@ def _connection_variables(endpoint: str, token: str, agent_id: str) -> dict[str,
 def _folder_variables() -> dict[str, str]:
     """Whatever moves our own files. Some agents start a server with next to no environment."""
     names = ["AGENTLOFT_HOME"] if os.environ.get("AGENTLOFT_HOME") else ["XDG_CONFIG_HOME", "XDG_DATA_HOME"]
-    return {name: str(Path(os.environ[name]).expanduser().absolute()) for name in names if os.environ.get(name)}
+    return {name: str(typed_path(os.environ[name]).absolute()) for name in names if os.environ.get(name)}

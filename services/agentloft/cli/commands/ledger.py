@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-from pathlib import Path
 from typing import Annotated, cast
 
 import typer
@@ -12,7 +11,7 @@ from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import cost_of
 from agentloft.core.config import load_config
 from agentloft.core.errors import InputError, NotFoundError
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, typed_path
 from agentloft.core.text import counted, one_line, printable
 from agentloft.ledger.automatic_backups import end_lost_ledger_notice
 from agentloft.ledger.backups import back_up_postgres, open_backup, restore
@@ -35,7 +34,7 @@ def backup(
     name: Annotated[str, typer.Argument(metavar="PATH", help="A new file, or a folder to put a dated one in.")],
 ) -> None:
     """Write a consistent copy of the ledger, even while it is in use. With database_url, it is of PostgreSQL."""
-    target = Path(name)
+    target = typed_path(name)
     if target.is_dir() or name.endswith("/"):
         target /= time.strftime("agentloft-%Y%m%d-%H%M%S.sqlite")
     if target.exists() or target.is_symlink():
@@ -51,9 +50,9 @@ def backup(
 
 
 @command.command("restore")
-def restore_(source: Annotated[Path, typer.Argument(metavar="PATH", help="A backup, or a copy of a ledger.")]) -> None:
+def restore_(name: Annotated[str, typer.Argument(metavar="PATH", help="A backup, or a copy of a ledger.")]) -> None:
     """Put a backup in the ledger's place, and keep the file that was there. Stop agentloft first."""
-    paths = Paths.from_environment()
+    paths, source = Paths.from_environment(), typed_path(name)
     if source.exists() and paths.ledger.exists() and source.samefile(paths.ledger):
         raise InputError(f"{source} is the ledger itself. Name a backup.")
     with contextlib.closing(open_backup(source)) as saved:

@@ -1,8 +1,8 @@
 """`agentloft prices`: the rates in use, and where each comes from."""
 
 import time
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
 
 import typer
 from msgspec.structs import astuple
@@ -13,12 +13,20 @@ from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.config import load_config
 from agentloft.core.cost_text import dollars
-from agentloft.core.errors import NotFoundError
+from agentloft.core.errors import InputError, NotFoundError
+from agentloft.core.model import Usage
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, encodable, one_line
 from agentloft.ledger.ledger import open_ledger
-from agentloft.ledger.prices.book import HOW_TO_PRICE
-from agentloft.ledger.prices.gaps import missing_rates, models_in_use, pricing_advice, unused_overrides
+from agentloft.ledger.prices.editing import remove_rates, save_rates
+from agentloft.ledger.prices.gaps import (
+    heading,
+    how_to_price,
+    missing_rates,
+    models_in_use,
+    pricing_advice,
+    unused_overrides,
+)
 from agentloft.ledger.prices.listing import ListedModel, ListedRates, listed_model
 from agentloft.ledger.prices.rates import STANDARD, ModelPrices
 from agentloft.ledger.reports import total, unpriced_models
@@ -27,7 +35,13 @@ from agentloft.ledger.scope import Scope
 RATES = ["Input", "Output", "Read", "Write", "Write 1h"]
 LEGEND = "USD per million tokens. Read and Write are of the cache."
 
+Model = Annotated[str, typer.Argument(help="As `agentloft usage --by model` shows it, or in another spelling.")]
+
 command = typer.Typer()
+
+
+def _number(about: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="N", help=about)
 
 
 @command.callback(invoke_without_command=True)
@@ -49,7 +63,7 @@ def show(
         for doubt in unused_overrides(ledger.database, book):
             warn(doubt)
     if model and not any(found.values()):
-        raise NotFoundError(f"There is no price for the model {one_line(model, 100)!r}. {HOW_TO_PRICE}")
+        raise NotFoundError(f"There is no price for the model {one_line(model, 100)!r}. {how_to_price(model)}")
     if as_json:
         print_json({"models": [listed_model(name, book) for name in names]})
     elif model:
@@ -76,10 +90,69 @@ def update(
         catalog = fetch_prices(paths, url)
         ledger.apply(settings)
         after, unpriced = total(ledger.database, Scope()).usage(), unpriced_models(ledger.database, Scope())
-    change = "is unchanged" if before == after else f"went from {cost_of(before)} to {cost_of(after)}"
-    print(f"Fetched the prices of {counted(len(catalog.models), 'model')}. The cost of your history {change}.")
+    print(f"Fetched the prices of {counted(len(catalog.models), 'model')}. {_change(before, after)}")
     if unpriced:
         print(f"Still unpriced: {one_line(', '.join(unpriced), 1000)}. `agentloft prices` says how to price them.")
+
+
+@command.command("set")
+def set_(
+    model: Model,
+    input_: Annotated[str | None, _number("USD per million input tokens.", "--input")] = None,
+    output: Annotated[str | None, _number("USD per million output tokens.")] = None,
+    cache_read: Annotated[str | None, _number("By default, 0.1 times input.")] = None,
+    cache_write: Annotated[str | None, _number("By default, 1.25 times input.")] = None,
+    cache_write_1h: Annotated[str | None, _number("By default, 2 times input.")] = None,
+    fast_multiplier: Annotated[str | None, _number("Times the standard rates, for fast and priority calls.")] = None,
+    tier: Annotated[list[str] | None, typer.Option(metavar="NAME=N", help="The multiplier of another tier.")] = None,
+    per_thousand_searches: Annotated[str | None, _number("USD per thousand web searches.")] = None,
+    context_window: Annotated[str | None, _number("In tokens, for a live agent's context gauge.")] = None,
+) -> None:
+    """Save your own rates for a model in config.toml, and price the history again. What you leave out stays."""
+    tiers = [each.rpartition("=") for each in tier or ()]
+    if not all(name for name, _, _ in tiers):
+        raise InputError("Give --tier a name and a multiplier, as in --tier ultrafast=3.")
+    typed = {
+        "input": input_,
+        "output": output,
+        "cache_read": cache_read,
+        "cache_write": cache_write,
+        "cache_write_1h": cache_write_1h,
+        "fast_multiplier": fast_multiplier,
+        "tier_multipliers": {name: multiple for name, _, multiple in tiers} or None,
+        "per_thousand_searches": per_thousand_searches,
+        "context_window": context_window,
+    }
+    if not (rates := {name: value for name, value in typed.items() if value is not None}):
+        raise InputError("Give a rate, as in --input 3 --output 15, or --fast-multiplier 2.")
+    _edit(lambda paths: f"Saved {heading(save_rates(paths, encodable(model), rates))} in config.toml.")
+
+
+@command.command()
+def unset(model: Model) -> None:
+    """Remove your own rates for a model."""
+    _edit(lambda paths: f"Removed {heading(remove_rates(paths, encodable(model)))} from config.toml.")
+
+
+def _edit(change: Callable[[Paths], str]) -> None:
+    """Says what it did to the total, and what is still unpriced."""
+    with fresh_ledger() as ledger:
+        database = ledger.database
+        before, done = total(database, Scope()).usage(), change(ledger.paths)
+        ledger.apply(load_config(ledger.paths).settings)
+        print(done, _change(before, total(database, Scope()).usage()))
+        for doubt in unused_overrides(database, ledger.prices):
+            warn(doubt)
+        unpriced = unpriced_models(database, Scope())
+        if unpriced:
+            print(f"Still unpriced: {one_line(', '.join(unpriced), 1000)}.")
+        for advice in pricing_advice(unpriced, missing_rates(database, ledger.prices, unpriced)):
+            print(advice)
+
+
+def _change(before: Usage, after: Usage) -> str:
+    change = "is unchanged" if before == after else f"went from {cost_of(before)} to {cost_of(after)}"
+    return f"The cost of your history {change}."
 
 
 def _print_current(found: dict[str, ModelPrices | None], unpriced: dict[str, int]) -> None:

@@ -12,7 +12,7 @@ from agentloft.cli.output.terminal import warn
 from agentloft.core.config import settings_for_sending
 from agentloft.core.errors import ForbiddenError, NotFoundError
 from agentloft.core.spending import BudgetStatus
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, typed_path
 from agentloft.core.text import counted
 from agentloft.cost_api.shapes import Budgets
 from agentloft.cost_api.team.push_client import own_outbox, push_all
@@ -39,7 +39,7 @@ def command(
             with fresh_ledger() as ledger, own_outbox(ledger) as outbox:
                 _push(outbox, hub, paths)
             return
-        with contextlib.closing(open_backup(backup)) as saved, in_todays_format(saved) as database:
+        with contextlib.closing(open_backup(typed_path(backup))) as saved, in_todays_format(saved) as database:
             _push(Outbox(database), hub, paths)
             # One machine's budget for everything would become the whole team's.
             if is_hub(database):

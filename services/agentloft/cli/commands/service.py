@@ -12,7 +12,7 @@ import typer
 from agentloft.cli.launch.units import SERVICE_UNITS, TARGET, quoted_program, unit_files
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import write_atomically
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, typed_path
 from agentloft.sources.registry import SOURCE_TYPES
 
 # A unit does not get the shell's environment, so whatever moves a folder is written into it.
@@ -75,7 +75,7 @@ def _program() -> str:
 def _environment() -> dict[str, str]:
     given = {name: value for name, value in os.environ.items() if value}
     ours = {name: value for name, value in given.items() if name.startswith("AGENTLOFT_")}
-    folders = {name: str(Path(given[name]).expanduser().absolute()) for name in OUR_FOLDER_VARIABLES if name in given}
+    folders = {name: str(typed_path(given[name]).absolute()) for name in OUR_FOLDER_VARIABLES if name in given}
     theirs = {name: source.paths_in(name) for source in SOURCE_TYPES for name in source.variables()}
     return ours | folders | {name: ",".join(map(str, paths)) for name, paths in theirs.items() if paths}
 

@@ -86,7 +86,7 @@ def _report_team(by: Grouping, asked: dict[str, str], as_json: bool, as_csv: boo
             print_csv(answer, by)
         elif answer.rows:
             models = hub.get("/api/stats/report", Report, by="model", **asked).rows if answer.unpriced_models else []
-            print_report(answer, by, {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens})
+            print_report(answer, by, {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens}, hub.url)
         else:
             print(f"No calls match on the hub at {hub.url}.")
 

@@ -56,7 +56,7 @@ def print_csv(report: Report, by: Grouping) -> None:
         writer.writerow([*names, *figures, cost_of(row)])
 
 
-def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None:
+def print_report(report: Report, by: Grouping, unpriced: dict[str, int], hub: str = "") -> None:
     shares = sum(row.subagent_cost for row in report.rows)
     total = ReportRow(*astuple(report.totals), key="", subagent_cost=shares)
     rows = report.rows if by in ("day", "week", "month") else sorted(report.rows, key=lambda row: -row.total_cost)
@@ -75,6 +75,9 @@ def print_report(report: Report, by: Grouping, unpriced: dict[str, int]) -> None
     rule = "─" * len(heading)
     notes = (textwrap.fill(note, width, break_on_hyphens=False) for note in _notes(report, total, unpriced))
     print(heading, rule, *lines, rule, last, "", *notes, sep="\n")
+    # Not wrapped, so that a command can be copied.
+    for advice in pricing_advice(unpriced, report.missing_rates, hub):
+        print(advice)
 
 
 def _name(row: ReportRow, by: Grouping) -> str:
@@ -102,7 +105,6 @@ def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterat
     if unpriced:
         models = ", ".join(f"{one_line(model, 80)} ({counted(tokens, 'token')})" for model, tokens in unpriced.items())
         yield f"Unpriced, so not in the cost: {models}."
-        yield from pricing_advice(unpriced, report.missing_rates)
 
 
 def _as_text(text: str) -> str:

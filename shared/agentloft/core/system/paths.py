@@ -1,7 +1,8 @@
-"""Where agentloft keeps its own files."""
+"""Where agentloft keeps its own files, and paths as people type them."""
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,16 @@ from agentloft.core.errors import UnavailableError
 
 # A Unix socket's path holds 104 bytes on macOS; this leaves room for the socket's name.
 LONGEST_SOCKET_FOLDER = 85
+
+
+def expand_home(text: str) -> str:
+    """`~` and `$HOME` at the start, which no shell has expanded if they were in quotes or in a file."""
+    # Unlike Path's, it does not raise at an unknown user.
+    return os.path.expanduser(re.sub(r"\A\$(HOME|\{HOME\})(?=/|\Z)", "~", text))  # noqa: PTH111
+
+
+def typed_path(text: str | Path) -> Path:
+    return Path(expand_home(str(text)))
 
 
 @dataclass(frozen=True)
@@ -24,7 +35,7 @@ class Paths:
     @classmethod
     def from_environment(cls) -> Self:
         if home := os.environ.get("AGENTLOFT_HOME"):
-            return cls.under(Path(home).expanduser().absolute())
+            return cls.under(typed_path(home).absolute())
         import platformdirs
 
         return cls(platformdirs.user_config_path("agentloft") / "config.toml", platformdirs.user_data_path("agentloft"))

@@ -24,9 +24,6 @@ REGIONAL_SURCHARGE = 1.1
 REGION_MULTIPLES = {"": 1.0, "us": 1.1}
 # A logged cost is damage if it is above a dollar, plus this many dollars a token.
 DEAREST_TOKEN = 0.001
-HOW_TO_PRICE = (
-    'Run `agentloft prices update`, or add a [prices."MODEL"] table with input and output rates to config.toml.'
-)
 
 _AS_THE_CLI = "the rates that Claude Code 2.1.358 applies"
 MISSING_MODELS = {
@@ -101,11 +98,11 @@ class PriceBook:
         prices = self._found.get(call.model) or self.find(call.model)
         if prices is None:
             return _logged_cost(call)
-        speed, _, region = call.tier.partition("+")
+        speed, surcharge = tier_and_surcharge(call.tier)
         # A sum of several requests says nothing of the size of any.
         context = 0 if call.unlogged else call.input + call.cache_read + call.cache_write
         rates = prices.rates(speed, call.at, context)
-        if rates is None or region not in REGION_MULTIPLES:
+        if rates is None:
             return None
         millionths = (
             call.input * rates.input
@@ -114,7 +111,7 @@ class PriceBook:
             + (call.cache_write - call.cache_write_1h) * rates.cache_write
             + call.cache_write_1h * rates.cache_write_1h
         )
-        return round(millionths * REGION_MULTIPLES[region] * 1000)
+        return round(millionths * surcharge * 1000)
 
     def _listed(self, spelling: Spelling) -> ModelPrices | None:
         if spelling.free:
@@ -135,6 +132,12 @@ class PriceBook:
             tiers = {tier: prices.scaled(REGIONAL_SURCHARGE, tier) for tier in prices.tiers}
             prices = replace(prices, tiers=tiers, origin=f"{prices.origin}, plus 10% for a regional route")
         return prices
+
+
+def tier_and_surcharge(logged: str) -> tuple[str, float]:
+    """A region whose surcharge we do not know is a tier of its own, such as `+eu`, which the user can price."""
+    speed, _, region = logged.partition("+")
+    return (speed, REGION_MULTIPLES[region]) if region in REGION_MULTIPLES else (logged, 1.0)
 
 
 def _logged_cost(call: Call) -> int | None:

@@ -1,13 +1,13 @@
 """Where the prices and the calls do not meet: rates that are missing, and overrides that price nothing."""
 
 import json
-import re
+import shlex
 from collections.abc import Collection, Iterator
 
 from agentloft.core.spending import MissingRate
 from agentloft.core.text import one_line
 from agentloft.ledger.database import Database, placeholders
-from agentloft.ledger.prices.book import HOW_TO_PRICE, PriceBook
+from agentloft.ledger.prices.book import PriceBook, tier_and_surcharge
 from agentloft.ledger.prices.names import spelling_of
 from agentloft.ledger.rollup import COUNTS
 
@@ -29,28 +29,32 @@ def missing_rates(database: Database, prices: PriceBook, models: Collection[str]
     )
     missing: dict[tuple[str, str | None], None] = {}
     for model, tier, searches, at in rows:
-        if (speed := tier.partition("+")[0]) not in listed[model].tiers:
+        if (speed := tier_and_surcharge(tier)[0]) not in listed[model].tiers:
             missing[model, speed] = None
         if searches and prices.search_fee(model, at) is None:
             missing[model, None] = None
     return [MissingRate(*each) for each in missing]
 
 
-def pricing_advice(unpriced: Collection[str], missing: Collection[MissingRate]) -> Iterator[str]:
-    if {*unpriced} - {each.model for each in missing}:
-        yield HOW_TO_PRICE
+def pricing_advice(unpriced: Collection[str], missing: Collection[MissingRate], hub: str = "") -> Iterator[str]:
+    """`hub` is the address of the hub whose report it is."""
+    for model in sorted({*unpriced} - {each.model for each in missing}):
+        yield how_to_price(model, hub)
     for each in missing:
         if each.tier is None:
-            lack, line, meaning = "fee for web searches", "per_thousand_searches = N", "in dollars"
+            lack, option, meaning = "fee for web searches", "--per-thousand-searches N", "in dollars"
         else:
-            tier = one_line(each.tier, 40)
-            key = tier if re.fullmatch(r"[a-z0-9_-]+", tier) else json.dumps(tier)
-            lack, line = f"rate for the tier {tier}", f"tier_multipliers.{key} = N"
-            meaning = "the multiple of its standard rates"
+            lack, meaning = f"rate for the tier {one_line(each.tier, 40)}", "the multiple of its standard rates"
+            option = "--fast-multiplier N" if each.tier == "fast" else f"--tier {_word(each.tier, 'TIER')}=N"
         yield (
-            f"{one_line(each.model, 80)} has no {lack}. Run `agentloft prices update`, or add `{line}`"
-            f" to {_heading(each.model)} in config.toml, where N is {meaning}."
+            f"{one_line(each.model, 80)} has no {lack}. {_run(hub)} `agentloft prices update`,"
+            f" or `{_set_command(each.model, option)}`, where N is {meaning}."
         )
+
+
+def how_to_price(model: str, hub: str = "") -> str:
+    command = _set_command(model, "--input N --output N")
+    return f"{_run(hub)} `agentloft prices update`, or `{command}`, where N is dollars per million tokens."
 
 
 def unused_overrides(database: Database, prices: PriceBook) -> Iterator[str]:
@@ -65,9 +69,23 @@ def unused_overrides(database: Database, prices: PriceBook) -> Iterator[str]:
     for table in sorted({*prices.overrides} - {*tables.values()}):
         nearest = difflib.get_close_matches(spelling_of(table).names[-1], by_plain_name, n=1, cutoff=0.5)
         advice = f"The nearest is {one_line(by_plain_name[nearest[0]], 80)}." if nearest else "Check its name."
-        yield f"{_heading(table)} in config.toml applies to no model in use. {advice}"
+        yield f"{heading(table)} in config.toml applies to no model in use. {advice}"
 
 
-def _heading(model: str) -> str:
+def _run(hub: str) -> str:
+    return f"The hub's prices count here. On the hub ({hub}), run" if hub else "Run"
+
+
+def _set_command(model: str, options: str) -> str:
+    name = _word(model, "MODEL")
+    return f"agentloft prices set {options} -- {name}" if name[0] == "-" else f"agentloft prices set {name} {options}"
+
+
+def _word(name: str, stand_in: str) -> str:
+    """A name from a log, safe to paste into a shell. Shells differ on a backslash in quotes."""
+    return shlex.quote(name) if name == one_line(name) and not {*name} & {*"`\\"} else stand_in
+
+
+def heading(model: str) -> str:
     # JSON's quoting is also TOML's.
     return f"[prices.{json.dumps(one_line(model, 200), ensure_ascii=False)}]"

@@ -13,10 +13,12 @@ export class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status
+   * @param {string | null} [field] The part of the request that was refused.
    */
-  constructor(message, status) {
+  constructor(message, status, field = null) {
     super(message);
     this.status = status;
+    this.field = field;
   }
 }
 
@@ -77,7 +79,7 @@ export async function open(url, options = {}) {
   if (response.status === 401) update({ connection: "signedOut" });
   const answer = await reaching(content(response), options);
   const told = answer?.error && messageText({ text: answer.error, code: answer.code, values: answer.values });
-  throw new ApiError(told || t("api.failed", { status: response.status }), response.status);
+  throw new ApiError(told || t("api.failed", { status: response.status }), response.status, answer?.field);
 }
 
 /**

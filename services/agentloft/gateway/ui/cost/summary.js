@@ -2,12 +2,11 @@
 
 import { h } from "../core/dom.js";
 import { compact, costOf, percent, totalTokens, whole } from "../core/format.js";
-import { withCode } from "../core/inline-code.js";
-import { meter, panel } from "../core/widgets.js";
+import { meter } from "../core/widgets.js";
 import { t } from "./messages.js";
 import { firstDayOf } from "./reports.js";
 
-/** @import { Ingest, MissingRate, Report, ReportRow } from "../core/types.js" */
+/** @import { Ingest, ReportRow } from "../core/types.js" */
 
 const HEADLINE_PERIODS = /** @type {const} */ (["today", "week", "month"]);
 
@@ -74,53 +73,4 @@ export function historyProgress({ doneBytes, totalBytes }) {
     meter(done, "waiting"),
     h("strong.number", null, percent(done)),
   );
-}
-
-/**
- * @param {Report} byModel
- * @param {boolean} withRemotes
- */
-export function unpricedPanel({ unpricedModels, rows, missingRates = [] }, withRemotes) {
-  const lacking = (/** @type {string} */ model) => missingRates.filter((each) => each.model === model);
-  const models = unpricedModels.map((model) => {
-    const tokens = rows.find((row) => row.key === model)?.unpricedTokens;
-    return h(
-      "li",
-      { key: model },
-      h("strong", null, model),
-      tokens ? ` · ${t("tokens", { amount: compact(tokens) })}` : null,
-      lacking(model).map(({ tier }) => ` · ${tier === null ? t("unpriced.searches") : t("unpriced.tier", { tier })}`),
-    );
-  });
-  // One table for each way in which a price is set.
-  const examples = [unpricedModels.find((model) => !lacking(model).length), missingRates[0]?.model].flatMap((model) =>
-    model === undefined ? [] : exampleTable(model, lacking(model)),
-  );
-  return panel(
-    "unpriced",
-    t("unpriced.title"),
-    null,
-    h(
-      "div",
-      null,
-      h("ul.plain-list", null, models),
-      h("p", null, withCode(t("unpriced.fix")), withRemotes && ` ${t("unpriced.remotes")}`),
-    ),
-    h("pre.code-block", null, examples.join("\n\n")),
-  );
-}
-
-/**
- * JSON's quoting is also TOML's, so a strange name stays one key when this is pasted.
- * @param {string} model
- * @param {MissingRate[]} missing None if it has no rates at all.
- */
-function exampleTable(model, missing) {
-  const lines = missing.map(({ tier }) =>
-    tier === null
-      ? "per_thousand_searches = 10.00"
-      : `tier_multipliers.${JSON.stringify(tier)} = 2  # ${t("unpriced.multiple")}`,
-  );
-  const rates = lines.length ? lines : ["input = 3.00", "output = 15.00"];
-  return [`[prices.${JSON.stringify(model)}]`, ...rates].join("\n");
 }

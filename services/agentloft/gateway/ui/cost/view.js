@@ -7,13 +7,14 @@ import { prefer } from "../core/preferences.js";
 import { navigate } from "../core/router.js";
 import { onHint, redraw, settingValue, state, watch } from "../core/store.js";
 import { select } from "../core/widgets.js";
+import { unpricedPanel } from "../prices/unpriced.js";
 import { breakdown } from "./breakdown.js";
 import { budgetsPanel } from "./budgets.js";
 import { chartPanel } from "./chart.js";
 import { t } from "./messages.js";
 import { costNotes } from "./notes.js";
 import { currentChoice, hrefWith, PERIODS, ReportLoader } from "./reports.js";
-import { historyProgress, summaryTiles, unpricedPanel } from "./summary.js";
+import { historyProgress, summaryTiles } from "./summary.js";
 
 /** @import { Choice, Reports } from "./reports.js" */
 
@@ -106,7 +107,7 @@ function content(reports, reload) {
   return [
     summaryTiles(reports),
     h("div.cost-middle", null, chartPanel(reports), budgetsPanel(reports, reload)),
-    by.model.unpricedModels.length > 0 && unpricedPanel(by.model, reports.choice.withRemotes),
+    unpricedPanel(by.model, reports.choice, reload),
     h(
       "div.breakdowns",
       null,

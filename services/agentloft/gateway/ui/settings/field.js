@@ -123,7 +123,7 @@ function isNumber({ kind }) {
 }
 
 /** @param {Setting} setting */
-function lockText({ origin, name }) {
+export function lockText({ origin, name }) {
   if (origin === "environment") return t("locked.environment", { variable: `AGENTLOFT_${name.toUpperCase()}` });
   return t(origin === "flag" ? "locked.flag" : "locked.file");
 }

@@ -3,14 +3,16 @@
 import { h, render } from "../core/dom.js";
 import { state } from "../core/store.js";
 import { panel } from "../core/widgets.js";
+import { ownPricesPanel } from "../prices/own.js";
 import { browserRows } from "./browser.js";
+import { clientsPanel, loadProjects } from "./clients.js";
 import { settingField } from "./field.js";
 import { healthPanels } from "./health.js";
 import { t } from "./messages.js";
 
 // A setting that is not named here is shown under General.
 const GROUPS = {
-  general: ["machine_name", "subagent_name", "auto_start", "follow_process", "prices"],
+  general: ["machine_name", "subagent_name", "auto_start", "follow_process"],
   away: [
     "notify_command",
     "notify_urls",
@@ -38,7 +40,8 @@ const GROUPS = {
   network: ["host", "port", "allowed_hosts", "api_host", "api_port"],
 };
 const GROUP_NAMES = /** @type {(keyof typeof GROUPS)[]} */ (Object.keys(GROUPS));
-const GROUPED = Object.values(GROUPS).flat();
+// The last two have panels of their own.
+const GROUPED = [...Object.values(GROUPS).flat(), "clients", "prices"];
 
 /** @param {HTMLElement} container */
 export function createSettingsView(container) {
@@ -50,11 +53,11 @@ export function createSettingsView(container) {
         "div.settings-column",
         null,
         panel("group-browser", t("group.browser"), null, browserRows()),
-        GROUP_NAMES.map(groupPanel),
+        GROUP_NAMES.map((group) => [groupPanel(group), group === "general" && [clientsPanel(), ownPricesPanel()]]),
       ),
       h("div.settings-column", null, state.status && healthPanels(state.status)),
     );
-  return { draw: () => render(container, page()) };
+  return { draw: () => render(container, page()), enter: loadProjects };
 }
 
 /** @param {keyof typeof GROUPS} group */
