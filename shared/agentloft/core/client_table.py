@@ -1,7 +1,6 @@
 """The table `[clients]`: which names and entries it takes, and writing it so that its comments stay."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from agentloft.core.config_file import key_of, value_of
 from agentloft.core.errors import SettingError
 from agentloft.core.setting_names import PRIVACY_SETTINGS, is_like, setting_name
 from agentloft.core.settings import SETTINGS, ClientName, FolderPath
-from agentloft.core.text import encodable, one_line
+from agentloft.core.text import caseless, one_line
 from agentloft.core.user_messages import message
 
 if TYPE_CHECKING:
@@ -87,7 +86,7 @@ def checked_clients(table: Mapping[str, object]) -> dict[str, list[str]]:
 
 
 def client_called(names: Iterable[str], typed: str) -> str | None:
-    return next((name for name in names if _plain(name) == _plain(typed)), None)
+    return next((name for name in names if caseless(name) == caseless(typed)), None)
 
 
 def find_client(names: Iterable[str], typed: str) -> str:
@@ -107,10 +106,10 @@ def with_client(clients: Clients, name: str, entries: Sequence[str] | None, form
         return others
     if (twin := client_called(others, name)) is not None:
         raise SettingError(message("clients.taken", "There is already a client {name!r}.", name=twin), "name")
-    own = {_plain(entry): entry.strip() for entry in reversed(entries) if entry.strip()}
-    had = {*map(_plain, clients[old])} if old else set()
+    own = {caseless(entry): entry.strip() for entry in reversed(entries) if entry.strip()}
+    had = {*map(caseless, clients[old])} if old else set()
     for other, theirs in others.items():
-        for entry in sorted({*map(_plain, theirs)} & {*own} - had):
+        for entry in sorted({*map(caseless, theirs)} & {*own} - had):
             raise SettingError(
                 message(
                     "clients.shared",
@@ -145,7 +144,3 @@ def _is(value: Any, kind: Any) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", encodable(text)).strip().casefold()

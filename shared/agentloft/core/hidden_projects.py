@@ -2,13 +2,13 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from agentloft.core.system.paths import expand_home
+from agentloft.core.text import caseless
 
 # What a team is told in place of a hidden project's name.
 HIDDEN_NAME = "(hidden)"
@@ -19,16 +19,17 @@ _SEPARATORS = re.compile(r"[,;，；、\n]")
 class HiddenProjects:
     """An entry is a folder's name, or several in a row like `clientA/api`, in any letter case. `*` stands for any text.
 
-    It may also be a folder's path. An entry that may be several names, such as "merger; payroll", hides each of them as well as the whole.
+    It may also be a folder's path. An entry that may be several names, such as "merger; payroll", hides each of them
+    as well as the whole.
     """
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
         typed = {name.strip() for entry in entries for name in (entry, *_SEPARATORS.split(entry))} - {""}
-        names = {_plain(spelling) for name in typed for spelling in _spellings(name)}
+        names = {caseless(spelling) for name in typed for spelling in _spellings(name)}
         self._folders = _by_depth(names)
         # A space is usually part of a name, so a word hides only a project, and not all that lies in such a folder.
         self._projects = _by_depth(names | {word for name in names for word in name.split()})
-        spelt = (_plain(f"{Path.home()}{name[1:]}"[1:]) if name.startswith("~/") else name for name in names)
+        spelt = (caseless(f"{Path.home()}{name[1:]}"[1:]) if name.startswith("~/") else name for name in names)
         self._in_dashes = {f"*-{re.sub(r'[^a-z0-9*]', '-', name)}-*" for name in spelt}
 
     def __bool__(self) -> bool:
@@ -45,7 +46,7 @@ class HiddenProjects:
     def _is_hidden_path(self, path: str) -> bool:
         names = folder_names(path)
         # An agent may keep notes on a project in a folder named for the project's path, with dashes for slashes.
-        dashed = [f"{_plain(name)}-" for name in names if name.startswith("-")]
+        dashed = [f"{caseless(name)}-" for name in names if name.startswith("-")]
         if any(fnmatchcase(name, each) for name in dashed for each in self._in_dashes):
             return True
         return _has_run(["~", *names] if path.startswith(f"{Path.home()}/") else names, self._folders)
@@ -69,11 +70,6 @@ def _spellings(entry: str) -> Iterator[str]:
             yield "~"
 
 
-def _plain(name: str) -> str:
-    # macOS stores an accent apart from its letter, and a keyboard does not.
-    return unicodedata.normalize("NFC", name).strip().casefold()
-
-
 def _by_depth(patterns: Iterable[str]) -> dict[int, set[str]]:
     depths = defaultdict(set)
     for pattern in patterns:
@@ -90,5 +86,5 @@ def _has_run(names: list[str], by_depth: dict[int, set[str]]) -> bool:
 
 
 def _matches(name: str, patterns: set[str]) -> bool:
-    plain = _plain(name)
+    plain = caseless(name)
     return plain in patterns or any(fnmatchcase(plain, each) for each in patterns if "*" in each)
