@@ -162,8 +162,8 @@ def test_the_advice_for_a_tier_works(scratch, loft):
     for command in "usage", "prices", "doctor":
         shown = " ".join(loft.cli(command, check=False).stdout.split())
         assert "claude-sonnet-4-5 has no rate for the tier ultrafast." in shown
-        assert '`tier_multipliers.ultrafast = N` to [prices."claude-sonnet-4-5"]' in shown
-        assert "input and output rates" not in shown
+        assert "`agentloft prices set claude-sonnet-4-5 --tier ultrafast=N`" in shown
+        assert "--input" not in shown
     assert loft.usage()["missingRates"] == [{"model": "claude-sonnet-4-5", "tier": "ultrafast"}]
     scratch.configure('[prices."claude-sonnet-4-5"]\ntier_multipliers.ultrafast = 3')
     # The list's rate for a long context still holds.
@@ -173,4 +173,4 @@ def test_the_advice_for_a_tier_works(scratch, loft):
 @pytest.mark.parametrize("lines", ["", "input = 1", "cache_read = 1\nfast_multiplier = 2"])
 def test_half_a_price_is_refused(scratch, loft, lines):
     scratch.configure(f"[prices.own]\n{lines}")
-    assert "missing required field" in loft.cli("usage", check=False).stderr
+    assert "own needs both an input and an output rate" in loft.cli("usage", check=False).stderr

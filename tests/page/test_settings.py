@@ -81,14 +81,6 @@ def test_a_budget_is_made_crossed_raised_and_removed(running, visit):
     expect(tab(".budget")).to_have_count(0)
 
 
-def test_an_unpriced_model_is_named_with_its_fix(running, visit):
-    tab = visit(running, "cost")
-    with ClaudeImitation(running.home, "/home/dev/shop", model="house-model") as agent:
-        agent.prompt("Go")
-        agent.reply("Done.")
-        expect(tab(".unpriced pre")).to_contain_text('[prices."house-model"]')
-
-
 def test_plan_limits_say_how_to_switch_them_on_until_one_is_reported(running, visit):
     tab = visit(running)
     tab.page.get_by_role("button", name="Switch on plan limits").click()

@@ -140,6 +140,7 @@ def test_a_device_reads_and_answers_and_changes_nothing(stage):
     routes = loft.ui.get("/openapi.json").json()["paths"]
     writes = {(verb.upper(), path) for path in routes for verb in routes[path] if verb != "get"}
     writes |= {("PUT", "/api/budgets"), ("DELETE", "/api/budgets/answer"), ("PUT", "/api/team/budgets")}
+    writes |= {("PUT", "/api/prices"), ("DELETE", "/api/prices"), ("PUT", "/api/config/client")}
     with paired(loft, "reader") as device:
         own = device.headers["Authorization"].removeprefix("Bearer ")
         assert own != UI_TOKEN

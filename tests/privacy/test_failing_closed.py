@@ -68,7 +68,8 @@ def test_a_link_that_leads_nowhere_is_refused(loft, link):
 
 
 @pytest.mark.parametrize(
-    "fault", ['hidden_project = ["merger"]', 'hidden_projects = ["merger"', 'hidden_projects = "merger"', None]
+    "fault",
+    ['hidden_project = ["merger"]', 'hidden_projects = ["merger"', '[prices.own]\nhidden_projects = "merger"', None],
 )
 def test_a_running_service_falls_silent_until_the_file_is_corrected(install, fault):
     ada, bob = install("ada", heartbeat_interval=0.2), install("bob").start("broker", "peer-discovery")

@@ -65,10 +65,10 @@ class LeftOut(Shape):
 
 
 class MissingRate(Shape):
-    """What a model that has rates lacks, so that some of its calls are unpriced."""
+    """What a model lacks, so that some of its calls are unpriced."""
 
     model: str
-    # None for the fee of its web searches.
+    # None for the fee of its web searches, and empty for its standard rates.
     tier: str | None
 
 

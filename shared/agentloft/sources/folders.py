@@ -19,7 +19,7 @@ from agentloft.core.errors import SettingError
 from agentloft.core.files import file_name, file_stamp, is_folder
 from agentloft.core.folder_record import FolderRecord, RecordedFolder, changing_record, read_record, record_file
 from agentloft.core.settings import Settings
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, expand_home
 from agentloft.core.text import encodable
 
 if TYPE_CHECKING:
@@ -188,8 +188,7 @@ def split_paths(value: str, start: Path) -> list[Path]:
     """Commas separate them, unless the whole is a folder. A relative one begins at `start`."""
 
     def path(text: str) -> Path:
-        # Unlike Path's, it does not raise at an unknown user.
-        return Path(os.path.normpath(start / os.path.expanduser(text)))  # noqa: PTH111
+        return Path(os.path.normpath(start / expand_home(text)))
 
     if "," in value and is_folder(path(value)):
         return [path(value)]

@@ -3,13 +3,24 @@
 import json
 import shlex
 from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 from agentloft.core.spending import MissingRate
 from agentloft.core.text import one_line
 from agentloft.ledger.database import Database, placeholders
 from agentloft.ledger.prices.book import PriceBook, tier_and_surcharge
 from agentloft.ledger.prices.names import spelling_of
+from agentloft.ledger.prices.rates import STANDARD
 from agentloft.ledger.rollup import COUNTS
+
+LATEST_BUCKETS = 100
+
+
+class Gap(NamedTuple):
+    name: str
+    # Those of `agentloft prices set` that fill it, and what their N stands for.
+    options: str
+    meaning: str
 
 
 def models_in_use(database: Database) -> list[str]:
@@ -17,44 +28,40 @@ def models_in_use(database: Database) -> list[str]:
 
 
 def missing_rates(database: Database, prices: PriceBook, models: Collection[str]) -> list[MissingRate]:
-    """What keeps calls of these models unpriced although the model itself has rates."""
-    listed = {model: found for model in models if (found := prices.find(model))}
-    if not listed:  # the usual case, which then visits no call
-        return []
-    rows = database.execute(
-        f"""SELECT model, tier, max(searches), max(at) FROM calls
-            WHERE cost IS NULL AND {COUNTS} AND model IN ({placeholders([*listed])})
-            GROUP BY model, tier ORDER BY model, tier""",
-        [*listed],
-    )
+    """What calls of these models lack besides standard rates. If a model lacks those too, they come first."""
+    listed = [model for model in models if prices.find(model)]
+    unlisted = [model for model in models if model not in listed]
+    rows = _unpriced_kinds(database, listed, "", []) if listed else []
+    if unlisted:
+        # A new model may have made most calls, and each report asks. What this misses shows once it has rates.
+        latest = f"""AND thread IN (SELECT thread FROM rollup WHERE model IN ({placeholders(unlisted)})
+                                    ORDER BY bucket DESC LIMIT {LATEST_BUCKETS})"""
+        rows += _unpriced_kinds(database, unlisted, latest, unlisted)
     missing: dict[tuple[str, str | None], None] = {}
     for model, tier, searches, at in rows:
-        if (speed := tier_and_surcharge(tier)[0]) not in listed[model].tiers:
-            missing[model, speed] = None
+        found, speed = prices.find(model), tier_and_surcharge(tier)[0]
+        lacks: list[str | None] = [] if speed in (found.tiers if found else [STANDARD]) else [speed]
         if searches and prices.search_fee(model, at) is None:
-            missing[model, None] = None
+            lacks.append(None)
+        if lacks and not found:
+            lacks.insert(0, STANDARD)
+        missing |= {(model, each): None for each in lacks}
     return [MissingRate(*each) for each in missing]
 
 
 def pricing_advice(unpriced: Collection[str], missing: Collection[MissingRate], hub: str = "") -> Iterator[str]:
-    """`hub` is the address of the hub whose report it is."""
-    for model in sorted({*unpriced} - {each.model for each in missing}):
-        yield how_to_price(model, hub)
-    for each in missing:
-        if each.tier is None:
-            lack, option, meaning = "fee for web searches", "--per-thousand-searches N", "in dollars"
-        else:
-            lack, meaning = f"rate for the tier {one_line(each.tier, 40)}", "the multiple of its standard rates"
-            option = "--fast-multiplier N" if each.tier == "fast" else f"--tier {_word(each.tier, 'TIER')}=N"
-        yield (
-            f"{one_line(each.model, 80)} has no {lack}. {_run(hub)} `agentloft prices update`,"
-            f" or `{_set_command(each.model, option)}`, where N is {meaning}."
-        )
+    """One command for each model. `hub` is the address of the hub whose report it is."""
+    for model in sorted({*unpriced, *(each.model for each in missing)}):
+        tiers = [each.tier for each in missing if each.model == model] or [STANDARD]
+        lacks = " and ".join(f"no {_gap(tier).name}" for tier in tiers)
+        yield f"{one_line(model, 80)} has {lacks}. {how_to_price(model, tiers, hub)}"
 
 
-def how_to_price(model: str, hub: str = "") -> str:
-    command = _set_command(model, "--input N --output N")
-    return f"{_run(hub)} `agentloft prices update`, or `{command}`, where N is dollars per million tokens."
+def how_to_price(model: str, tiers: Collection[str | None] = (STANDARD,), hub: str = "") -> str:
+    run = f"Only the hub's prices count. On the hub ({hub}), run" if hub else "Run"
+    command = _set_command(model, " ".join(_gap(tier).options for tier in tiers))
+    meanings = ", or ".join(dict.fromkeys(_gap(tier).meaning for tier in tiers))
+    return f"{run} `agentloft prices update`, or `{command}`, where N is {meanings}."
 
 
 def unused_overrides(database: Database, prices: PriceBook) -> Iterator[str]:
@@ -72,8 +79,24 @@ def unused_overrides(database: Database, prices: PriceBook) -> Iterator[str]:
         yield f"{heading(table)} in config.toml applies to no model in use. {advice}"
 
 
-def _run(hub: str) -> str:
-    return f"The hub's prices count here. On the hub ({hub}), run" if hub else "Run"
+def _unpriced_kinds(database: Database, models: list[str], condition: str, values: list[str]) -> list[Any]:
+    return list(
+        database.execute(
+            f"""SELECT model, tier, max(searches), max(at) FROM calls
+                WHERE cost IS NULL AND {COUNTS} AND model IN ({placeholders(models)}) {condition}
+                GROUP BY model, tier ORDER BY model, tier""",
+            [*models, *values],
+        )
+    )
+
+
+def _gap(tier: str | None) -> Gap:
+    if tier is None:
+        return Gap("fee for web searches", "--per-thousand-searches N", "dollars per thousand searches")
+    if tier == STANDARD:
+        return Gap("rates", "--input N --output N", "dollars per million tokens")
+    option = "--fast-multiplier N" if tier == "fast" else f"--tier {_word(tier, 'TIER')}=N"
+    return Gap(f"rate for the tier {one_line(tier, 40)}", option, "the tier's multiple of the standard rates")
 
 
 def _set_command(model: str, options: str) -> str:

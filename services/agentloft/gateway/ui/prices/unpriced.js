@@ -83,7 +83,7 @@ async function loadParts(whole) {
 function heading(model, { rows, missingRates = [] }) {
   const tokens = rows.find((row) => row.key === model)?.unpricedTokens;
   const lacks = missingRates
-    .filter((each) => each.model === model)
+    .filter((each) => each.model === model && each.tier !== "")
     .map(({ tier }) => (tier === null ? t("lacks.searches") : t("lacks.tier", { tier })));
   const facts = [...(tokens ? [t("tokens", { amount: compact(tokens) })] : []), ...lacks];
   return h("p", null, h("strong", null, model), h("span.faint", null, facts.map((fact) => ` · ${fact}`).join("")));
@@ -94,10 +94,12 @@ function heading(model, { rows, missingRates = [] }) {
  * @param {Report} report
  */
 function missingFields(model, { missingRates = [] }) {
-  const fields = missingRates
-    .filter((each) => each.model === model)
-    .map(({ tier }) => (tier === null ? "per_thousand_searches" : tier === "fast" ? "fast_multiplier" : TIER + tier));
-  return fields.length ? fields : ["input", "output"];
+  const tiers = missingRates.filter((each) => each.model === model).map(({ tier }) => tier);
+  return (tiers.length ? tiers : [""]).flatMap((tier) => {
+    if (tier === null) return "per_thousand_searches";
+    if (tier === "") return ["input", "output"];
+    return tier === "fast" ? "fast_multiplier" : TIER + tier;
+  });
 }
 
 /**
@@ -111,11 +113,15 @@ function command(model, fields, where) {
   );
   const name = word(model, "MODEL");
   const words = name.startsWith("-") ? [...options, "--", name] : [name, ...options];
-  const meaning = fields.includes("input") ? t("n.rate") : t("n.addition");
+  const meanings = [
+    fields.includes("input") && t("n.rate"),
+    fields.some((each) => each.includes("multiplier")) && t("n.multiple"),
+    fields.includes("per_thousand_searches") && t("n.searches"),
+  ];
   return [
     h("p", null, where),
     h("pre.code-block", null, `agentloft prices set ${words.join(" ")}`),
-    h("p.faint", null, meaning),
+    h("p.faint", null, meanings.filter(Boolean).join(" ")),
   ];
 }
 
