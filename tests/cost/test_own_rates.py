@@ -16,7 +16,7 @@ def test_following_the_advice_once_prices_every_call(scratch, loft):
         ("house model's", {}),
         ("-new", {"speed": "fast", "server_tool_use": {"web_search_requests": 1000}}),
         ("claude-haiku-4-5", {"speed": "fast"}),
-        ("claude-haiku-4-5", {"inference_geo": "eu"}),
+        ("claude-haiku-4-5", {"speed": "ultrafast"}),
         ("anthropic/claude-sonnet-4.5-fast", {"speed": "fast"}),
     ]
     scratch.claude(

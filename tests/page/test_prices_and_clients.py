@@ -12,6 +12,7 @@ from tests.remotes.conftest import box  # noqa: F401 - a fixture
 from tests.remotes.machines import connect
 from tests.support.loft import MEMBER_TOKEN
 from tests.support.scratch_ledger import ScratchLedger, response
+from tests.support.waiting import eventually
 
 
 def log_fast_call(loft, model, number=1):
@@ -78,8 +79,14 @@ def test_another_machines_calls_get_a_command_to_run_there(loft, box, visit):  #
     expect(tab(".unpriced form")).to_have_count(0)
     assert f"On the hub ({box.api_url}), run" in loft.cli("usage", "--team").stdout
     box.cli(*shlex.split(theirs.locator("pre").inner_text().replace(" N", " 3"))[1:])
+
+    def priced():
+        tab.page.reload()  # by itself, the page asks a hub only twice a minute
+        expect(tab(".view-cost")).to_contain_text("$9.00", timeout=2000)
+        return True
+
+    eventually(priced)
     expect(theirs).to_have_count(0)
-    expect(tab(".view-cost")).to_contain_text("$9.00")
 
 
 def test_with_remotes_each_machine_prices_its_own_calls(loft, box, visit):  # noqa: F811 - the fixture

@@ -53,13 +53,18 @@ def _strays(setting: str, value: object) -> Iterator[tuple[str, str]]:
         else:
             for key, rate in inner.items():
                 if rate_name(key) == TIERS:
-                    yield from ((f'prices."{shown}".{TIERS}', tier) for tier, _ in _lines(rate) if setting_name(tier))
+                    tiers = (tier for tier, each in _lines(rate) if setting_name(tier) or not _is_multiple(each))
+                    yield from ((f'prices."{shown}".{TIERS}', tier) for tier in tiers)
                 elif rate_name(key) is None and (setting_name(key) or not isinstance(rate, dict)):
                     yield f'prices."{shown}"', key
 
 
 def _lines(table: object) -> list[tuple[str, Any]]:
     return list(table.items()) if isinstance(table, dict) else []
+
+
+def _is_multiple(value: object) -> bool:
+    return any(map(str.isdigit, str(value))) and not isinstance(value, list)
 
 
 def _is_setting(name: str) -> bool:

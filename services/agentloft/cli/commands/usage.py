@@ -26,7 +26,7 @@ from agentloft.ledger.prices.gaps import missing_rates, unused_overrides
 from agentloft.ledger.reports import report, unpriced_models
 from agentloft.sources.registry import load_sources
 
-NO_CLIENTS = 'No client is set. Add them on the Settings page, or in config.toml as Acme = ["acme-*"] under [clients].'
+NO_CLIENTS = "No client is set. Add them on the Settings page, or with `agentloft config set clients.Acme 'acme-*'`."
 
 
 class Layout(NamedTuple):

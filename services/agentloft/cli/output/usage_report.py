@@ -1,5 +1,6 @@
 """A usage report as a table for a terminal."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator
@@ -77,9 +78,11 @@ def print_report(
     rule, notes = "─" * len(heading), _notes(report, total, unpriced)
     wrapped = (textwrap.fill(note, min(width, WIDEST_NOTE), break_on_hyphens=False) for note in notes)
     print(heading, rule, *lines, rule, last, "", *wrapped, sep="\n")
-    # Not wrapped, so that a command can be copied.
     for advice in pricing_advice(unpriced, report.missing_rates, hub):
-        print(advice)
+        # A command stays on one line, so that it can be copied.
+        joined = re.sub(r"`.*?`", lambda command: command[0].replace(" ", "\0"), advice)
+        lines = textwrap.wrap(joined, min(width, WIDEST_NOTE), break_on_hyphens=False, break_long_words=False)
+        print("\n".join(lines).replace("\0", " "))
 
 
 def abbreviated(tokens: int, is_floor: bool = False) -> str:

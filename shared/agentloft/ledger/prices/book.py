@@ -84,9 +84,10 @@ class PriceBook:
             spelling = spelling_of(model)
             prices, tier = self._listed(spelling), spelling.tier
             if (table := table_for(model, self.overrides, is_listed=prices is not None)) is not None:
-                if spelling_of(table).tier:  # then its rates are those of the tier
-                    prices, tier = prices and prices.only(tier), STANDARD
-                prices = overridden(prices, self.overrides[table])
+                is_of_tier = bool(spelling_of(table).tier)
+                prices = overridden(prices.only(tier) if prices and is_of_tier else prices, self.overrides[table])
+                if prices and is_of_tier:  # its rates are those of the tier, whether or not a call names it again
+                    prices, tier = replace(prices, tiers={tier: prices.tiers[STANDARD], **prices.tiers}), STANDARD
             self._found[model] = prices and prices.only(tier)
         return self._found[model]
 

@@ -40,7 +40,8 @@ def missing_rates(database: Database, prices: PriceBook, models: Collection[str]
     missing: dict[tuple[str, str | None], None] = {}
     for model, tier, searches, at in rows:
         found, speed = prices.find(model), tier_and_surcharge(tier)[0]
-        lacks: list[str | None] = [] if speed in (found.tiers if found else [STANDARD]) else [speed]
+        covered = found.tiers if found else (STANDARD, spelling_of(model).tier)
+        lacks: list[str | None] = [] if speed in covered else [speed]
         if searches and prices.search_fee(model, at) is None:
             lacks.append(None)
         if lacks and not found:
