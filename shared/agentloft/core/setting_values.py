@@ -42,7 +42,7 @@ def from_text(setting: Setting, text: str) -> object:
             raise SettingError(
                 message(
                     "clients.text",
-                    "Set one client with `agentloft config set clients.Acme 'acme-*,~/acme'`, or give them all as JSON.",
+                    "Set one client with `agentloft config set clients.Acme 'acme-*,~/acme'`, or all of them as JSON.",
                 ),
                 setting.name,
             ) from None
