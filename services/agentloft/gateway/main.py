@@ -26,6 +26,7 @@ from agentloft.gateway.remotes.listings import listing_routes
 from agentloft.gateway.remotes.reports import report_routes
 from agentloft.gateway.remotes.routes import remote_routes
 from agentloft.gateway.remotes.states import RemoteStates
+from agentloft.gateway.report_download import download_routes
 from agentloft.gateway.routes import agent_routes, config_routes
 from agentloft.gateway.sessions import session_routes
 from agentloft.gateway.sign_in import sign_in_routes
@@ -80,6 +81,7 @@ def wire(service: Service) -> None:
     app.include_router(remote_routes(service, remotes))
     app.include_router(listing_routes(service.paths, remotes))
     app.include_router(report_routes(service, remotes))
+    app.include_router(download_routes(service, remotes))
     app.include_router(agent_routes(service, snapshots))
     app.include_router(answer_routes(service, snapshots, remotes))
     app.include_router(config_routes(service, changed=lambda: service.soon(show_settings)))

@@ -1,4 +1,4 @@
-"""A month of finished sessions, for the Cost and Sessions views."""
+"""Two months of finished sessions, for the Cost and Sessions views."""
 
 import random
 from pathlib import Path
@@ -9,7 +9,8 @@ from agentloft.cli.demo.steps import ScriptedAgent, Step, edit, finish, prompt, 
 from agentloft.core.clock import moment
 from agentloft.sources.imitation import Imitation
 
-DAYS = 32
+# On any day, that is all of last month.
+DAYS = 63
 DAY, HOUR = 86400, 3600
 
 # Each kind of agent, with its model's size and its share of the sessions.
@@ -26,6 +27,7 @@ PARTS = {
     "docs-site": ("navigation", "redirects", "sitemap"),
     "data-pipeline": ("exports", "backfill", "scheduler"),
 }
+BRANCHES = ("main", "feature/{}", "fix/{}")
 TASKS = ("Add tests for {}", "Fix the timeout in {}", "Add types to {}", "Simplify {}", "Log errors in {}")
 
 
@@ -42,7 +44,9 @@ def _write_session(home: Path, now: float, chance: random.Random) -> None:
     [(kind, size)] = chance.choices(list(SHARES), list(SHARES.values()))
     project, part = chance.choice([(project, part) for project, parts in PARTS.items() for part in parts])
     title = chance.choice(TASKS).format(part)
-    agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model_of(kind, size), clock=lambda: now)
+    # Each part has one branch, so that a branch has several sessions.
+    branch = BRANCHES[PARTS[project].index(part) % len(BRANCHES)].format(part)
+    agent = kind(home, f"{PROJECTS_FOLDER}/{project}", model=model_of(kind, size), branch=branch, clock=lambda: now)
     scripted = ScriptedAgent(agent, chance.randint(60_000, 170_000), start=list, chance=chance)
     for seconds in scripted.run(_script(title, part, attempts=chance.randint(1, 5))):
         now += seconds

@@ -31,7 +31,14 @@ KEPT_VARIABLES = (
     "AGENTLOFT_PORTABLE",
     "AGENTLOFT_FILE_EVENTS",
 )
-SETTINGS = b'machine_name = "demo"\nshare_details = true\nallow_answers = true\n'
+SETTINGS = b"""machine_name = "demo"
+share_details = true
+allow_answers = true
+
+[clients]
+Acme = ["storefront", "payments-*"]
+Globex = ["data-pipeline", "mobile-app"]
+"""
 
 
 def run_demo(port: int | None, *, browser: bool) -> None:

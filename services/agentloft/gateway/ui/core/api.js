@@ -1,6 +1,7 @@
 // Requests to the gateway, each with the token.
 
 import { t } from "./messages.js";
+import { withQuery } from "./query.js";
 import { messageText } from "./server-messages/index.js";
 import { update } from "./store.js";
 import { authorization } from "./token.js";
@@ -21,18 +22,13 @@ export class ApiError extends Error {
 }
 
 /**
- * Parameters that are null, undefined or empty are left out.
  * @param {string} path
- * @param {Record<string, string | number | boolean | null | undefined>} [parameters]
+ * @param {import("./query.js").Query} [parameters]
  * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
 export function get(path, parameters = {}, signal = undefined) {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(parameters)) {
-    if (value !== null && value !== undefined && value !== "") query.set(name, String(value));
-  }
-  return request(query.size ? `${path}?${query}` : path, { signal });
+  return request(withQuery(path, parameters), { signal });
 }
 
 /**
@@ -55,11 +51,12 @@ export function errorText(error) {
 /**
  * Saves an answer as a file. A plain link could not send the token.
  * @param {string} path
+ * @param {string} [name] In place of the one that the answer gives.
  */
-export async function download(path) {
+export async function download(path, name) {
   const response = await open(path);
   const link = document.createElement("a");
-  link.download = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "";
+  link.download = name ?? response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "";
   link.href = URL.createObjectURL(await response.blob());
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_KEPT_MS);

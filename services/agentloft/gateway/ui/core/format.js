@@ -17,6 +17,8 @@ const DATE_STYLES = {
   full: { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
   day: { month: "short", day: "numeric" },
   month: { year: "numeric", month: "short" },
+  monthName: { month: "long" },
+  date: { year: "numeric", month: "short", day: "numeric" },
 };
 /** @type {Map<string, Intl.DateTimeFormat>} Making one takes far longer than using it. */
 const dateFormats = new Map();
@@ -110,10 +112,25 @@ export function ago(iso) {
  * @param {keyof typeof DATE_STYLES} style
  */
 export function dateText(date, style) {
+  return Number.isNaN(date.getTime()) ? "" : dateFormat(style).format(date);
+}
+
+/**
+ * As in "Jun 3 – 10", with what both share said once.
+ * @param {Date} first
+ * @param {Date} last
+ * @param {keyof typeof DATE_STYLES} style
+ */
+export function dateRangeText(first, last, style) {
+  return dateFormat(style).formatRange(first, last);
+}
+
+/** @param {keyof typeof DATE_STYLES} style */
+function dateFormat(style) {
   const key = `${state.language} ${style}`;
   const format = dateFormats.get(key) ?? new Intl.DateTimeFormat(state.language, DATE_STYLES[style]);
   dateFormats.set(key, format);
-  return Number.isNaN(date.getTime()) ? "" : format.format(date);
+  return format;
 }
 
 /** @param {string} iso The time, with as much of the date as it takes to tell the day. */

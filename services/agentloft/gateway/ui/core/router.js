@@ -1,5 +1,6 @@
 // Routes are `#/view`, `#/view/id` and either with `?query`. The first view of the table is the default.
 
+import { withQuery } from "./query.js";
 import { onDraw, redraw, state, update } from "./store.js";
 
 const OTHER_VIEWS_DELAY_MS = 1500;
@@ -25,12 +26,11 @@ const RELOAD_CHECK_MS = 1000;
 /**
  * @param {string} view
  * @param {string | null} [id]
- * @param {Record<string, string>} [query] Empty values are left out.
+ * @param {import("./query.js").Query} [query]
  */
 export function href(view, id = null, query = {}) {
   const path = id ? `${view}/${encodeURIComponent(id).replaceAll("%3A", ":")}` : view;
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  return search.size ? `#/${path}?${search}` : `#/${path}`;
+  return withQuery(`#/${path}`, query);
 }
 
 /** @param {string} target From `href`. */

@@ -187,9 +187,12 @@
 
 /**
  * @typedef {Usage & { key: string, subagentCost: number, id: string | null,
- *   label: string | null, parts: Record<string, number> | null }} ReportRow
+ *   label: string | null, project: string | null, branch: string | null, startedAt: string | null,
+ *   lastAt: string | null, parts: Record<string, number> | null, rows: ReportRow[] | null }} ReportRow
+ * @typedef {{ start: string | null, end: string | null, timezone: string }} Span Up to its end. Null is open.
  * @typedef {{ totals: Usage, rows: ReportRow[], unpricedModels: string[], outputIsFloor: boolean,
- *   uncertainCalls: number, missingRates?: MissingRate[], leftOut?: LeftOut[], missing?: Missing[] }} Report
+ *   uncertainCalls: number, missingRates?: MissingRate[], leftOut?: LeftOut[], missing?: Missing[],
+ *   span?: Span }} Report
  *   An older hub gives less.
  * @typedef {{ model: string, tier: string | null }} MissingRate Without a tier, the fee for web searches.
  * @typedef {{ session: string, cause: "future" | "count", calls: number }} LeftOut

@@ -32,11 +32,15 @@ export function iconButton(name, label, props) {
   return h("button.icon-button", { type: "button", "aria-label": label, title: label, ...props }, icon(name));
 }
 
-/** @param {string} path The props of a link that saves this route's answer. */
-export function downloading(path) {
+/**
+ * The props of a link that saves this route's answer.
+ * @param {string} path
+ * @param {string} [name]
+ */
+export function downloading(path, name) {
   const onclick = (/** @type {Event} */ event) => {
     event.preventDefault();
-    download(path).catch(toastError);
+    download(path, name).catch(toastError);
   };
   return { href: path, download: true, onclick };
 }

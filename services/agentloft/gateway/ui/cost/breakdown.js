@@ -1,93 +1,95 @@
-// One table of where the money went, the highest cost first.
+// Where the money went: the report that the user groups and downloads, and a brief table for each usual question.
 
 import { h } from "../core/dom.js";
-import { compact, costOf, isLowerBound, money, totalTokens } from "../core/format.js";
-import { withRemote } from "../core/remotes.js";
-import { href } from "../core/router.js";
-import { redraw } from "../core/store.js";
-import { panel } from "../core/widgets.js";
+import { icon } from "../core/icons.js";
+import { withQuery } from "../core/query.js";
+import { href, navigate } from "../core/router.js";
+import { downloading, panel, select } from "../core/widgets.js";
+import { currentChoice, groupingsOf, hrefWith, isTime } from "./choice.js";
 import { t } from "./messages.js";
-import { currentChoice, hrefWith } from "./reports.js";
-import { keyName } from "./words.js";
+import { lastDaySoFar } from "./ranges.js";
+import { parametersOf } from "./reports.js";
+import { reportTable } from "./table.js";
+import { NO_CLIENT } from "./words.js";
 
-/** @import { Report, ReportRow } from "../core/types.js" */
-/** @typedef {keyof import("./reports.js").Reports["by"]} Grouping */
+/** @import { Choice } from "./choice.js" */
+/** @import { Reports } from "./reports.js" */
 
-const FIRST_ROWS = 6;
-const FURTHER_ROWS = 25;
+const LONGEST_IN_FILE_NAME = 60;
 
-/** @type {Partial<Record<Grouping, number>>} */
-const rowsShown = {};
-
-/**
- * @param {Grouping} grouping
- * @param {Report} report
- */
-export function breakdown(grouping, report) {
-  const rows = report.rows.toSorted((a, b) => b.totalCost - a.totalCost);
-  const shown = rowsShown[grouping] ?? FIRST_ROWS;
-  const further = Math.min(FURTHER_ROWS, rows.length - shown);
-  const showMore = () => {
-    rowsShown[grouping] = shown + further;
-    redraw();
-  };
-  const headings = [t(`group.${grouping}`), t("column.tokens"), t("column.cost")];
-  const table = h(
-    "table.breakdown",
-    null,
-    h(
-      "thead",
-      null,
-      h(
-        "tr",
-        null,
-        headings.map((heading) => h("th", { scope: "col" }, heading)),
-      ),
-    ),
-    h(
-      "tbody",
-      null,
-      rows.slice(0, shown).map((row) => tableRow(grouping, row, rows[0].totalCost)),
-    ),
-  );
+/** @param {Reports} reports */
+export function reportPanel(reports) {
+  const { choice, table, before } = reports;
+  const groupings = choice.split ? [choice.by, choice.split] : [choice.by];
+  // A day or a session has no like in the period before.
+  const isComparable = !isTime(choice.by) && choice.by !== "session" && before?.isWhole;
   return panel(
-    `by-${grouping}`,
-    t(`by.${grouping}`),
-    further > 0 && h("button.link-button", { type: "button", onclick: showMore }, t("more", { count: further })),
-    rows.length ? table : h("p.faint", null, t("nothing")),
+    "cost-report",
+    t("report"),
+    reportTools(currentChoice()),
+    groupings.includes("client") && clientAdvice(reports),
+    h(
+      "div",
+      { class: `by-${choice.by}` },
+      reportTable(table, { choice, groupings, isFull: true, before: isComparable ? before.report : null }),
+    ),
   );
 }
 
-/**
- * @param {Grouping} grouping
- * @param {ReportRow} row
- * @param {number} highest
- */
-function tableRow(grouping, row, highest) {
-  // A remote's session has the remote's name in its key.
-  const name = row.label ? withRemote(row.id ?? "", row.label) : keyName(grouping, row.key);
-  const links = {
-    session: row.id && currentChoice().ledger !== "team" && href("sessions", row.id),
-    machine: hrefWith({ machine: row.key }),
-  };
-  const link = grouping === "session" || grouping === "machine" ? links[grouping] : null;
-  const isUnpriced = row.unpricedTokens > 0 && !row.totalCost;
-  return h(
-    "tr",
-    { key: row.key, style: { "--share": `${highest ? (100 * row.totalCost) / highest : 0}%` } },
-    h(
-      "td",
-      null,
-      h(
-        "div.breakdown-name",
-        null,
-        h(link ? "a.truncate" : "span.truncate", { href: link, title: name }, name),
-        grouping === "session" &&
-          row.subagentCost > 0 &&
-          h("span.faint.number", null, t("subagents", { cost: money(row.subagentCost, isLowerBound(row)) })),
-      ),
-    ),
-    h("td.faint.number", null, compact(totalTokens(row))),
-    h("td.number", null, isUnpriced ? h("span.tag", { "data-tone": "blocked" }, t("unpriced")) : costOf(row)),
+/** @param {Reports} reports */
+export function breakdowns({ by, choice }) {
+  const groupings = /** @type {const} */ (["model", "project", "source", "machine", "session"]).filter(
+    (each) => each !== choice.by && by[each].rows.length > (each === "machine" || each in choice.filters ? 1 : 0),
   );
+  return h(
+    "div.breakdowns",
+    null,
+    groupings.map((each) =>
+      panel(`by-${each}`, t(`by.${each}`), null, reportTable(by[each], { choice, groupings: [each] })),
+    ),
+  );
+}
+
+/** @param {Choice} choice */
+function reportTools(choice) {
+  const { by, split, ledger, withRemotes } = choice;
+  const options = groupingsOf(ledger).map((each) => [each, t(`group.${each}`)]);
+  /** @type {(name: "by" | "split", choices: string[][]) => import("../core/dom.js").Child} */
+  const picker = (name, choices) => {
+    const onchange = (/** @type {{ target: HTMLSelectElement }} */ event) =>
+      navigate(hrefWith({ by, split, [name]: event.target.value }));
+    return h("label", null, t(`report.${name}`), select({ name, onchange }, choice[name], choices));
+  };
+  const asked = { ...parametersOf(choice), by, split, ledger: withRemotes ? "remotes" : ledger };
+  return h(
+    "div.report-tools",
+    null,
+    picker("by", options),
+    picker("split", [["", t("report.noSplit")], ...options.filter(([each]) => each !== by)]),
+    h(
+      "a.button",
+      downloading(withQuery("/api/report.csv", asked), fileName(choice)),
+      icon("download"),
+      t("report.csv"),
+    ),
+  );
+}
+
+/** @param {Choice} choice The file cannot say whose calls and which days it holds, so its name does. */
+function fileName({ filters, range, by, split }) {
+  const whose = [...Object.values(filters).flat().join(" ")].slice(0, LONGEST_IN_FILE_NAME).join("");
+  const words = [whose || "usage", range.first, "to", lastDaySoFar(range), "by", by, split];
+  return `${words
+    .join(" ")
+    .match(/[\p{L}\p{M}\p{N}]+/gu)
+    ?.join("-")}.csv`;
+}
+
+/** @param {Reports} reports */
+function clientAdvice({ choice, table }) {
+  if (choice.ledger === "team") return h("p.faint", null, t("clients.onHub"));
+  const link = h("a", { href: href("settings") }, t("clients.settings"));
+  if (!choice.hasClients) return h("p.client-advice", null, t("clients.none"), " ", link);
+  const rows = choice.by === "client" ? table.rows : table.rows.flatMap((row) => row.rows ?? []);
+  return rows.some((row) => row.key === NO_CLIENT) && h("p.faint", null, t("clients.some"), " ", link);
 }

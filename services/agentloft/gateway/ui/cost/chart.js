@@ -4,9 +4,9 @@ import { h } from "../core/dom.js";
 import { compact, costOf, dateText, isLowerBound, money } from "../core/format.js";
 import { redraw } from "../core/store.js";
 import { panel } from "../core/widgets.js";
-import { dateOf, daysAgo, daysSinceMonday } from "./calendar.js";
+import { addDays, dateOf, daysFrom, mondayOf } from "./calendar.js";
+import { hrefWith, STACKS } from "./choice.js";
 import { t } from "./messages.js";
-import { firstDayOf, hrefWith, SPLITS } from "./reports.js";
 import { keyName } from "./words.js";
 
 /** @import { Reports } from "./reports.js" */
@@ -23,16 +23,18 @@ let pointedAt = null;
 
 /** @param {Reports} reports */
 export function chartPanel(reports) {
-  const { choice, by, weeks } = reports;
+  const { choice, by, axis } = reports;
   const { bars, series } = stack(reports);
-  const splits = SPLITS.filter((split) => split !== "machine" || by.machine.rows.length > 1).map((split) =>
-    h("a", { href: hrefWith({ split }), "aria-current": split === choice.split }, t(`group.${split}`)),
+  /** @type {Record<string, boolean>} */
+  const isIdle = { machine: by.machine.rows.length < 2, client: !choice.hasClients };
+  const stacks = STACKS.filter((each) => each === choice.stack || !isIdle[each]).map((each) =>
+    h("a", { href: hrefWith({ stack: each }), "aria-current": each === choice.stack }, t(`group.${each}`)),
   );
   return panel(
     "chart-panel",
-    t(weeks ? "chart.week" : "chart.day"),
-    h("nav.segments", { "aria-label": t("chart.split") }, splits),
-    plot(bars, series, firstDayOf(choice.period)),
+    t(`chart.${axis.unit}`),
+    h("nav.segments", { "aria-label": t("chart.split") }, stacks),
+    plot(bars, series, axis.unit === "day" ? choice.range.first : ""),
     h(
       "ul.plain-list.legend",
       null,
@@ -42,8 +44,8 @@ export function chartPanel(reports) {
 }
 
 /** @param {Reports} reports */
-function stack({ days, weeks, choice, recentSince }) {
-  const { rows } = weeks ?? days;
+function stack({ chart: { rows }, axis, choice }) {
+  const weeks = axis.unit === "week";
   /** @type {Map<string, number>} */
   const totals = new Map();
   for (const [name, cost] of rows.flatMap((row) => Object.entries(row.parts ?? {}))) {
@@ -53,7 +55,7 @@ function stack({ days, weeks, choice, recentSince }) {
   const groups = ranked.slice(0, NAMED_SERIES).map((name) => [name]);
   if (ranked.length > NAMED_SERIES) groups.push(ranked.slice(NAMED_SERIES));
 
-  const bars = (weeks ? weekKeys(rows[0]?.key) : dayKeys(recentSince)).map((key) => {
+  const bars = (weeks ? weekKeys(rows.at(-1)?.key, axis.last) : dayKeys(axis)).map((key) => {
     const row = rows.find((each) => each.key === key);
     const costs = new Map(Object.entries(row?.parts ?? {}));
     const date = dateText(dateOf(key), "day");
@@ -68,18 +70,21 @@ function stack({ days, weeks, choice, recentSince }) {
   });
   return {
     bars,
-    series: groups.map((names) => (names.length > 1 ? t("chart.other") : keyName(choice.split, names[0]))),
+    series: groups.map((names) => (names.length > 1 ? t("chart.other") : keyName(choice.stack, names[0]))),
   };
 }
 
-/** @param {string} first */
-function dayKeys(first) {
-  return Array.from({ length: 31 }, (_, index) => daysAgo(30 - index)).filter((key) => key >= first);
+/** @param {import("./ranges.js").Range} range */
+function dayKeys({ first, last }) {
+  return Array.from({ length: daysFrom(first, last) + 1 }, (_, index) => addDays(first, index));
 }
 
-/** @param {string | undefined} first */
-function weekKeys(first) {
-  return Array.from({ length: MOST_WEEKS }, (_, index) => daysAgo(daysSinceMonday() + 7 * index))
+/**
+ * @param {string | undefined} first
+ * @param {string} last
+ */
+function weekKeys(first, last) {
+  return Array.from({ length: MOST_WEEKS }, (_, index) => addDays(mondayOf(last), -7 * index))
     .filter((key, index) => index < FEWEST_WEEKS || (first && key >= first))
     .reverse();
 }

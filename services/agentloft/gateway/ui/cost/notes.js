@@ -8,14 +8,15 @@ import { t } from "./messages.js";
 const MOST_SESSIONS_NAMED = 3;
 
 /** @param {import("./reports.js").Reports} reports */
-export function costNotes({ by, days, weeks }) {
+export function costNotes({ by, days, chart, before, choice, missing }) {
   const { totals, uncertainCalls, leftOut = [] } = by.model;
-  const shown = [totals, days.totals, ...(weeks ? [weeks.totals] : [])];
+  const shown = [totals, days.totals, chart.totals, ...(before ? [before.report.totals] : [])];
   const isFloor = shown.some((each) => each.outputIsFloor);
   const unlogged = totals.unlogged?.totalCost;
   const notes = [
     unlogged > 0 && t("unlogged", { cost: money(unlogged) }),
-    shown.some(isLowerBound) && t(isFloor ? "floor" : "floor.unpriced"),
+    shown.some(isLowerBound) && t(missing.length ? "floor.machine" : isFloor ? "floor" : "floor.unpriced"),
+    choice.withRemotes && (choice.filters.client || [choice.by, choice.split].includes("client")) && t("clients.each"),
     uncertainCalls > 0 && t("uncertain", { count: uncertainCalls }),
     leftOutNote(leftOut, "future"),
     leftOutNote(leftOut, "count"),

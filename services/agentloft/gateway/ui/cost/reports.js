@@ -1,43 +1,22 @@
 // What the Cost view asks the cost API, and how often.
 
 import { errorText, get } from "../core/api.js";
-import { href } from "../core/router.js";
-import { redraw, settingValue, state } from "../core/store.js";
-import { daysAgo, daysSinceMonday } from "./calendar.js";
+import { redraw } from "../core/store.js";
+import { addDays, daysFrom, firstOfMonth, today } from "./calendar.js";
+import { currentChoice, isTime } from "./choice.js";
+import { MOST_WEEKS } from "./forecast.js";
+import { t } from "./messages.js";
+import { datesBefore, datesOf, lastDaySoFar } from "./ranges.js";
 
-/** @import { Budget, Report } from "../core/types.js" */
-
-/**
- * @typedef {object} Choice What the URL asks for.
- * @property {(typeof PERIODS)[number]} period
- * @property {(typeof SPLITS)[number]} split
- * @property {string} machine Empty for the whole ledger.
- * @property {"team" | ""} ledger The hub's, or this machine's.
- * @property {string} hub The address of the hub whose ledger it is.
- * @property {boolean} withRemotes Whether the user's other machines are added in.
- */
-
+/** @import { Query } from "../core/query.js" */
+/** @import { Budget, Report, ReportRow } from "../core/types.js" */
+/** @import { Choice, Grouping } from "./choice.js" */
 /** @typedef {Awaited<ReturnType<typeof fetchReports>>} Reports */
 
-export const PERIODS = /** @type {const} */ (["today", "week", "month", "30d", "all"]);
-export const SPLITS = /** @type {const} */ (["model", "project", "source", "machine"]);
 const REFRESH_MS = 4000;
 // No hint says when another machine has pushed to the hub, or a remote has read old logs.
 const UNHINTED_REFRESH_MS = 30_000;
-
-/** @returns {Choice} */
-export function currentChoice() {
-  const { query } = state.route;
-  const isTeam = query.get("ledger") === "team";
-  return {
-    period: PERIODS.find((period) => period === query.get("period")) ?? "30d",
-    split: SPLITS.find((split) => split === query.get("split")) ?? "model",
-    machine: query.get("machine") ?? "",
-    ledger: isTeam ? "team" : "",
-    hub: isTeam ? String(settingValue("upstream_url") ?? "") : "",
-    withRemotes: !isTeam && state.preferences.remoteCosts && state.remotes.length > 0,
-  };
-}
+const CHART_DAYS = { fewest: 28, most: 93 };
 
 /**
  * Where the routes of the chosen ledger begin.
@@ -47,15 +26,14 @@ export function apiOf(choice) {
   return choice.ledger === "team" ? "/api/team" : "/api";
 }
 
-/** @param {Partial<Omit<Choice, "hub" | "withRemotes">>} changes */
-export function hrefWith(changes) {
-  return href("cost", null, { ...Object.fromEntries(state.route.query), ...changes });
-}
-
-/** @param {Choice["period"]} period */
-export function firstDayOf(period) {
-  const days = { today: 0, week: daysSinceMonday(), month: new Date().getDate() - 1, "30d": 29 };
-  return period === "all" ? "" : daysAgo(days[period]);
+/** @param {Choice} choice The parameters that pick its calls. */
+export function parametersOf({ filters: { machine, ...filters }, range }) {
+  return {
+    ...filters,
+    agentId: machine,
+    ...datesOf(range),
+    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  };
 }
 
 /** Keeps the reports current while they are on screen, asking once in a while however much changes. */
@@ -69,10 +47,15 @@ export class ReportLoader {
   /** @type {AbortController | null} */
   #pending = null;
 
-  /** Figures for another ledger, machine or period would be taken for this one's, so they are not given out. */
+  /** Another ledger's figures and budgets would be taken for this one's, so they are not given out. */
   get reports() {
-    const scopeOf = (/** @type {Choice} */ choice) => JSON.stringify({ ...choice, split: null });
-    return this.#reports && scopeOf(this.#reports.choice) === scopeOf(currentChoice()) ? this.#reports : null;
+    const ledgerOf = (/** @type {Choice} */ choice) => JSON.stringify([choice.ledger, choice.hub, choice.withRemotes]);
+    return this.#reports && ledgerOf(this.#reports.choice) === ledgerOf(currentChoice()) ? this.#reports : null;
+  }
+
+  /** True while they are still those of an earlier choice. */
+  get isBehind() {
+    return JSON.stringify(this.#reports?.choice) !== JSON.stringify(currentChoice());
   }
 
   get error() {
@@ -131,11 +114,9 @@ export class ReportLoader {
  * @param {AbortSignal} signal
  */
 async function fetchReports(choice, signal) {
-  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const since = firstDayOf(choice.period);
   /** @type {Promise<any>} */
   let previous = Promise.resolve();
-  /** @type {(route: string, parameters?: Record<string, string>) => Promise<any>} */
+  /** @type {(route: string, parameters?: Query) => Promise<any>} */
   const ask = (route, parameters) => {
     const request = () => get(apiOf(choice) + route, parameters, signal);
     // A browser has six connections for all its tabs, so a hub, which may be slow, gets one at a time.
@@ -143,22 +124,72 @@ async function fetchReports(choice, signal) {
     return previous;
   };
   const route = choice.withRemotes ? "/remotes/report" : "/stats/report";
-  /** @type {(parameters: Record<string, string>) => Promise<Report>} */
-  const report = (parameters) => ask(route, { agentId: choice.machine, since, timezone, ...parameters });
-  // A short period is charted among the last 30 days, which also hold today, this week and this month.
-  const recentSince = [firstDayOf("30d"), firstDayOf("month")].sort()[0];
-  const [days, weeks, model, project, source, session, machine, { budgets, readOnly }] = await Promise.all([
-    report({ by: "day", split: choice.split, since: recentSince }),
-    choice.period === "all" ? report({ by: "week", split: choice.split }) : null,
-    report({ by: "model" }),
-    report({ by: "project" }),
-    report({ by: "source" }),
-    report({ by: "session" }),
-    report({ by: "machine", agentId: "" }),
-    /** @type {Promise<{ budgets: Budget[], readOnly?: boolean }>} */ (ask("/budgets")),
-  ]);
-  const lacking = [days, weeks, model, project, source, session].flatMap((each) => each?.missing ?? []);
+  /** @type {Map<string, Promise<Report>>} */
+  const asked = new Map();
+  const chosen = parametersOf(choice);
+  /** @type {(by: Grouping, split?: Grouping | "", calls?: Query) => Promise<Report>} */
+  const report = (by, split = "", calls = chosen) => {
+    const parameters = { ...calls, by, split };
+    const key = JSON.stringify(parameters);
+    const answer = asked.get(key) ?? ask(route, parameters).then((each) => prepared(each, [by, split]));
+    asked.set(key, answer);
+    return answer;
+  };
+  const recent = [addDays(today(), -7 * MOST_WEEKS), firstOfMonth(today())].sort()[0];
+  const axis = chartAxis(choice.range);
+  const earlier = datesBefore(choice.range);
+  const [model, project, source, session, machine, table, days, chart, then, history, { budgets, readOnly }] =
+    await Promise.all([
+      report("model"),
+      report("project"),
+      report("source"),
+      report("session"),
+      report("machine"),
+      report(choice.by, choice.split),
+      report("day", "", { ...chosen, since: recent, until: "" }),
+      report(axis.unit, choice.stack, { ...chosen, ...datesOf(axis) }),
+      earlier &&
+        report(isTime(choice.by) || choice.by === "session" ? "source" : choice.by, "", { ...chosen, ...earlier }),
+      earlier && report("source", "", { until: earlier.since, timezone: chosen.timezone }),
+      /** @type {Promise<{ budgets: Budget[], readOnly?: boolean }>} */ (ask("/budgets")),
+    ]);
+  const lacking = (await Promise.all(asked.values())).flatMap((each) => each.missing ?? []);
   const missing = [...new Map(lacking.map((each) => [each.name, each])).values()];
+  // A period in which the ledger only began looks cheaper than it was.
+  const before = then && { report: then, isWhole: Boolean(history?.rows.length) };
   const by = { model, project, source, session, machine };
-  return { choice, recentSince, days, weeks, by, missing, budgets, readOnly };
+  return { choice, by, table, days, axis, chart, before, missing, budgets, readOnly };
+}
+
+/** @param {import("./ranges.js").Range} range A short one is charted among the days before it. */
+function chartAxis(range) {
+  const last = lastDaySoFar(range);
+  const isLong = !range.first || daysFrom(range.first, last) >= CHART_DAYS.most;
+  const first = [range.first, addDays(last, 1 - CHART_DAYS.fewest)].sort()[0];
+  return { unit: /** @type {"week" | "day"} */ (isLong ? "week" : "day"), first, last };
+}
+
+/**
+ * The dearest or the newest first, sorted once since the view is drawn each second. A sum that lacks a machine is a lower bound.
+ * @param {Report} report
+ * @param {(Grouping | "")[]} groupings
+ */
+function prepared(report, groupings) {
+  // It has answered as if most filters were not there.
+  if (!report.span) throw new Error(t("olderHub"));
+  const lacksMachine = Boolean(report.missing?.length);
+  /** @type {(rows: ReportRow[], groupings: (Grouping | "")[], isSum: boolean) => void} */
+  const prepare = (rows, [grouping, ...inner], isSum) => {
+    if (!grouping) return;
+    if (isTime(grouping)) rows.reverse();
+    else rows.sort((a, b) => b.totalCost - a.totalCost);
+    const isShared = isSum && grouping !== "session" && grouping !== "machine";
+    for (const row of rows) {
+      row.outputIsFloor ||= isShared;
+      prepare(row.rows ?? [], inner, isShared);
+    }
+  };
+  prepare(report.rows, groupings, lacksMachine);
+  report.totals.outputIsFloor ||= lacksMachine;
+  return report;
 }

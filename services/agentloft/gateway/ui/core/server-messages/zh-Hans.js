@@ -76,6 +76,7 @@ export const WORDS = {
   "hub.notAHub": "{url} 的响应不像汇总服务器（HTTP {status}）。请检查 upstream_url。",
   "hub.older":
     "汇总服务器 {url} 运行的是较旧的 agentloft，无法接收更正。请先升级汇总服务器。不会丢失任何数据：在此之前，本机会保留自己的调用。",
+  "hub.olderReports": "汇总服务器的 agentloft 版本较旧，无法生成此报表。请升级。",
   "hub.redirects": "汇总服务器 {url} 重定向到了 {target}。令牌不会随重定向发送，请修正 upstream_url。",
   "hub.says": "汇总服务器 {url} 的答复：{problem}",
   "hub.tokenRefused":
@@ -180,11 +181,13 @@ export const WORDS = {
   "passOn.noReply": "{name} 未及时响应。请查看 `agentloft remote list`。",
   "passOn.noSuch": "没有名为“{name}”的远程机器。`agentloft remote list` 会列出所有远程机器。",
   "passOn.notConnected": "未连接到 {name}。",
+  "passOn.olderReports": "{name} 的 agentloft 版本较旧，无法筛选。请升级。",
   "passOn.otherToken": "{name} 拒绝了令牌。请查看 `agentloft remote list`。",
   "passOn.says": "{name} 的答复：{problem}",
   "passOn.tooLarge": "{name} 的响应超过了 {limit} MiB 的上限。请在那台机器上查看。",
   "passOn.unheard": "remote-link 服务尚未报告它的状态。请查看 `agentloft status`。",
   "passOn.unusable": "无法使用 {name} 的响应（HTTP {status}）。请在两台机器上运行相同版本的 agentloft。",
+  "report.incomplete": "未生成文件，因为其中会缺少 {name}。",
   "request.body": "无法使用请求内容：{cause}。",
   "request.tooLarge": "请求内容超过了 {limit} 字节的上限。",
   "request.tooLong": "地址过长。",

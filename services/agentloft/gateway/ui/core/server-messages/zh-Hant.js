@@ -76,6 +76,7 @@ export const WORDS = {
   "hub.notAHub": "{url} 的回應不像彙總伺服器（HTTP {status}）。請檢查 upstream_url。",
   "hub.older":
     "彙總伺服器 {url} 執行的是較舊的 agentloft，無法接收更正。請先升級彙總伺服器。不會遺失任何資料：在此之前，本機會保留自己的呼叫。",
+  "hub.olderReports": "彙總伺服器的 agentloft 版本較舊，無法產生此報表。請升級。",
   "hub.redirects": "彙總伺服器 {url} 重新導向到了 {target}。權杖不會隨重新導向傳送，請修正 upstream_url。",
   "hub.says": "彙總伺服器 {url} 的答覆：{problem}",
   "hub.tokenRefused":
@@ -180,11 +181,13 @@ export const WORDS = {
   "passOn.noReply": "{name} 未及時回應。請查看 `agentloft remote list`。",
   "passOn.noSuch": "沒有名為「{name}」的遠端機器。`agentloft remote list` 會列出所有遠端機器。",
   "passOn.notConnected": "未連線到 {name}。",
+  "passOn.olderReports": "{name} 的 agentloft 版本較舊，無法篩選。請升級。",
   "passOn.otherToken": "{name} 拒絕了權杖。請查看 `agentloft remote list`。",
   "passOn.says": "{name} 的答覆：{problem}",
   "passOn.tooLarge": "{name} 的回應超過了 {limit} MiB 的上限。請在那台機器上查看。",
   "passOn.unheard": "remote-link 服務尚未回報它的狀態。請查看 `agentloft status`。",
   "passOn.unusable": "無法使用 {name} 的回應（HTTP {status}）。請在兩台機器上執行相同版本的 agentloft。",
+  "report.incomplete": "未產生檔案，因為其中會缺少 {name}。",
   "request.body": "無法使用請求內容：{cause}。",
   "request.tooLarge": "請求內容超過了 {limit} 位元組的上限。",
   "request.tooLong": "位址過長。",
