@@ -68,13 +68,14 @@ def test_the_page(cause, loft, page):
     loft.up()
     page.goto(f"{loft.sign_in_url}#/cost")
     expect(page.locator(".today")).to_contain_text("≥$1.50", timeout=20_000)
-    for place in "[data-tile=today]", "[data-tile=month]", ".by-project", ".by-session", ".budget", ".banner":
+    tiles = (f"[data-tile={name}]" for name in ("total", "today", "month"))
+    for place in *tiles, ".by-project tbody", ".by-project tfoot", ".by-session", ".budget", ".banner":
         expect(page.locator(place)).to_contain_text("≥$1.50")
     expect(page.locator(".budget")).to_contain_text("at most $0.25 left")
     expect(page.locator(".cost-toolbar")).to_contain_text("no price" if cause == "unpriced" else "than the logs tell")
     page.locator(".chart").press("ArrowLeft")
     expect(page.locator(".chart-readout strong.number")).to_have_text("≥$1.50")
-    page.locator(".by-session a").click()
+    page.locator(".by-session a.icon-button").click()
     for place in ".session-total", ".session-cost", ".turn-cost":
         expect(page.locator(place)).to_contain_text("≥$1.50")
 

@@ -98,6 +98,9 @@ def test_a_typed_code_pairs_and_what_a_device_cannot_change_is_locked(running, p
     assert enabled == ["setting-language", "setting-theme", "setting-sound", "setting-desktop"]
     phone.goto(f"{public_url}/#/cost")
     expect(phone.locator(".budget input")).to_be_disabled()
+    with phone.expect_download() as download:
+        phone.get_by_role("link", name="Download CSV").tap()
+    assert download.value.path().read_text().startswith("project,requestCount,")
     with named(running, "Cart"):
         phone.goto(f"{public_url}/#/list")
         expect(phone.locator(".agent-name")).to_have_text("Cart")

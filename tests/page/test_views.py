@@ -66,7 +66,7 @@ def test_each_view_has_a_key_and_a_url(demo, visit):
 
 
 def test_the_cost_view_shows_the_ledgers_figures(demo, visit):
-    tab = visit(demo, "cost?period=all&split=source")
+    tab = visit(demo, "cost?period=all&stack=source")
     expect(tab(".legend li")).to_contain_text(["Claude Code", "Codex", "Other"])
     # Only the past has this project, so its figure stands still.
     rows = demo.ui.get("/api/stats/report", params={"by": "project"}).json()["rows"]
@@ -74,5 +74,5 @@ def test_the_cost_view_shows_the_ledgers_figures(demo, visit):
     expect(tab(".by-project tr", has_text="data-pipeline")).to_contain_text(f"${cost:,.2f}")
     tab(".chart").press("ArrowLeft")
     expect(tab(".chart-readout")).to_contain_text("Week of")
-    tab(".by-session a").first.click()
+    tab(".by-session a.icon-button").first.click()
     expect(tab(".view-sessions")).to_contain_text("pytest")

@@ -117,7 +117,7 @@ def test_the_cost_view_adds_remotes_in_when_asked_and_says_when_one_is_missing(l
     tab.page.get_by_role("switch", name="Add my other machines").check()
     expect(tab(".by-machine tbody a")).to_have_text(["box", "test-machine"])
     assert dollars(today) == pytest.approx(4 * alone, rel=0.1)
-    expect(tab(".by-session tbody a").first).to_have_attribute("href", re.compile("sessions/box%40claude:"))
+    expect(tab(".by-session a.icon-button").first).to_have_attribute("href", re.compile("sessions/box%40claude:"))
     expect(tab(".budgets")).to_contain_text("Budgets do not count your other machines.")
 
     box.processes[0].terminate()

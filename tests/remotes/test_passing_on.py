@@ -214,7 +214,15 @@ def test_a_sum_keeps_the_marks_of_a_remote_and_counts_no_machine_twice(stage, im
 
     usage = {"totalCost": 100, "unpricedTokens": 5, "outputIsFloor": True}
     theirs = {"totals": usage, "rows": [{"key": "claude", **usage}], "unpricedModels": ["new"], "missing": []}
+    # An older one would have passed over any filter.
     impostor.reply = 200, theirs | {"machine": "box-machine"}
+    assert total()["totals"]["totalCost"] < 1
+    assert "older agentloft" in total()["missing"][0]["problem"]["text"]
+    refused = stage.loft.ui.get("/api/report.csv?ledger=remotes&timezone=UTC")
+    assert (refused.status_code, "would lack box" in refused.json()["error"]) == (503, True)
+
+    span = {"start": None, "end": None, "timezone": "UTC"}
+    impostor.reply = 200, theirs | {"machine": "box-machine", "span": span}
     added = total()
     for each in added["totals"], *added["rows"]:
         assert (100 < each["totalCost"] < 101, each["unpricedTokens"], each["outputIsFloor"]) == (True, 5, True)

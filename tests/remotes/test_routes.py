@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from agentloft.core.config import change_settings
 from agentloft.core.remotes import FORWARDED_HEADER
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.remotes.machines import Box, connect, remote, remote_agent, write_remote
@@ -117,6 +118,37 @@ def test_a_report_adds_up_rows_that_were_cut_in_one_zone(pair, by):
         costs[row["key"]] = costs.get(row["key"], 0) + row["totalCost"]
     assert {row["key"]: row["totalCost"] for row in added["rows"]} == pytest.approx(costs)
     assert {row["key"]: sum(row["parts"].values()) for row in added["rows"]} == pytest.approx(costs)
+    inner = {row["key"]: sum(part["totalCost"] for part in row["rows"]) for row in added["rows"]}
+    assert (inner, added["span"]) == (pytest.approx(costs), alone[0]["span"])
+
+
+def test_every_machine_obeys_the_filters_and_dates(pair):
+    here, box = pair
+
+    def projects(**filters):
+        answer = report(here, REPORT, by="project", **filters)
+        assert answer["missing"] == []
+        return [row["key"] for row in answer["rows"]]
+
+    assert projects(project=["api", "shop"]) == projects(agentId=["box", "test-machine"]) == ["api", "shop"]
+    assert (projects(project="api"), projects(until="2020-01-01"), projects(branch="other")) == (["api"], [], [])
+
+    (api,) = report(here, REPORT, by="project", split="session", project="api")["rows"]
+    session = api["rows"][0]
+    assert (session["id"][:11], session["project"], session["branch"]) == ("box@claude:", "api", "main")
+    assert session["startedAt"] < session["lastAt"]
+    assert [row["key"] for row in report(here, REPORT, by="session", session=session["key"])["rows"]] == [
+        session["key"]
+    ]
+
+    change_settings(box.paths, {"clients": {"Acme": ["api"]}})
+    eventually(lambda: projects(client=["Acme", "Globex"]) == ["api"])
+    file = here.ui.get("/api/report.csv?ledger=remotes&timezone=UTC&by=client&split=machine").text
+    assert [line.split(",")[:2] for line in file.splitlines()[1:]] == [
+        ["(no client)", "box"],
+        ["(no client)", "test-machine"],
+        ["Acme", "box"],
+    ]
 
 
 def test_a_report_names_the_remote_and_can_be_of_one_machine(pair):

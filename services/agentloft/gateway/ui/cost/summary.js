@@ -80,9 +80,9 @@ function forecastTile({ days, choice }) {
   if (!outlook) {
     return tile("forecast", title, "–", t("forecast.tooLittle", { weeks: FEWEST_WEEKS, days: FEWEST_DAYS_WITH_COST }));
   }
-  // Cents would claim too much.
+  // Cents would claim too much. Rounded up, it is never less than what is spent.
   const rough = (/** @type {number} */ usd) =>
-    money(usd < 10 ? usd : Math.round(usd), outlook.isFloor).replace(/\.00$/, "");
+    money(usd < 10 ? usd : Math.ceil(usd), outlook.isFloor).replace(/\.00$/, "");
   const [likely, low, high] = [outlook.likely, outlook.low, outlook.high].map(rough);
   const note = [t("forecast.how", { weeks: outlook.weeks }), low !== high && ` ${t("forecast.spread", { low, high })}`];
   return tile("forecast", title, [h("small", null, t("forecast.about")), likely], note);

@@ -9,7 +9,7 @@ import { choosing, hrefWith, isTime } from "./choice.js";
 import { t } from "./messages.js";
 import { monthOf, overlap, weekOf } from "./ranges.js";
 import { focusScope } from "./toolbar.js";
-import { datesText, rowName } from "./words.js";
+import { datesText, keyName, rowName } from "./words.js";
 
 /** @import { Child } from "../core/dom.js" */
 /** @import { Report, ReportRow, Usage } from "../core/types.js" */
@@ -41,7 +41,7 @@ export function reportTable(report, { choice, groupings, isFull = false, before 
   const headings = [
     h("th", { scope: "col" }, groupings.map((each) => t(`group.${each}`)).join(" › ")),
     isFull && h("th.wide-only", { scope: "col" }, t("column.calls")),
-    h("th", { scope: "col" }, t("column.tokens")),
+    h("th.tokens", { scope: "col" }, t("column.tokens")),
     before && h("th.wide-only", { scope: "col" }, t("column.before")),
     h("th", { scope: "col" }, t("column.cost")),
   ];
@@ -52,7 +52,7 @@ export function reportTable(report, { choice, groupings, isFull = false, before 
    */
   const figures = (usage, costBefore) => [
     isFull && h("td.faint.number.wide-only", null, whole(usage.requestCount)),
-    h("td.faint.number", null, compact(totalTokens(usage))),
+    h("td.faint.number.tokens", null, compact(totalTokens(usage))),
     before && h("td.faint.number.wide-only", null, costBefore),
     h("td.number", null, costCell(usage)),
   ];
@@ -70,14 +70,19 @@ export function reportTable(report, { choice, groupings, isFull = false, before 
     const grouping = groupings[parent ? 1 : 0];
     const level = parent ? "inner" : groupings.length > 1 && "outer";
     const line = (/** @type {ReportRow} */ row) => {
-      const changes = { ...(parent && narrowing(groupings[0], parent, choice)), ...narrowing(grouping, row, choice) };
+      const target = narrowedTo(parent ? [parent, row] : [row], groupings, choice);
       const share = `${highest ? (100 * row.totalCost) / highest : 0}%`;
       const then = earlier.get(row.key);
       return [
         h(
           "tr",
-          { key: JSON.stringify([parent?.key, row.key]), "data-level": level, style: { "--share": share } },
-          h("td", null, nameCell(grouping, row, changes, choice)),
+          {
+            key: JSON.stringify([parent?.key, row.key]),
+            "data-level": level,
+            style: { "--share": share },
+            onclick: followRow,
+          },
+          h("td", null, nameCell(grouping, row, target, choice)),
           figures(row, !parent && (then ? costOf(then) : "–")),
         ),
         !parent && row.rows && lines(row.rows, row),
@@ -110,34 +115,50 @@ export function reportTable(report, { choice, groupings, isFull = false, before 
 }
 
 /**
- * The changes to the address that leave only this row's calls. None if that is so already.
- * @param {Grouping} grouping
- * @param {ReportRow} row
+ * The address that leaves only a row's calls, or for an hour, its day's. Null if this one does already.
+ * @param {ReportRow[]} path The row, after its parent.
+ * @param {Grouping[]} groupings
  * @param {Choice} choice
- * @returns {Record<string, string>}
  */
-function narrowing(grouping, { key }, { range, filters }) {
-  if (!isTime(grouping)) return key && String(filters[grouping]) !== key ? { [grouping]: key } : {};
-  const day = `${key}-01`.slice(0, 10);
-  const days = grouping === "month" ? monthOf(day) : grouping === "week" ? weekOf(day) : { first: day, last: day };
-  const narrower = overlap(range, days);
-  return narrower.first === range.first && narrower.last === range.last ? {} : choosing(narrower);
+function narrowedTo(path, groupings, { range, filters }) {
+  /** @type {Record<string, string>} */
+  const changes = {};
+  let narrower = range;
+  for (const [depth, { key }] of path.entries()) {
+    const grouping = groupings[depth];
+    if (isTime(grouping)) narrower = overlap(narrower, daysOf(grouping, key));
+    else if (key && String(filters[grouping] ?? "") !== key) changes[grouping] = key;
+  }
+  if (narrower.first !== range.first || narrower.last !== range.last) Object.assign(changes, choosing(narrower));
+  return Object.keys(changes).length ? hrefWith(changes) : null;
+}
+
+/**
+ * @param {Grouping} grouping
+ * @param {string} key
+ */
+function daysOf(grouping, key) {
+  if (grouping === "month") return monthOf(`${key}-01`);
+  return grouping === "week" ? weekOf(key) : { first: key.slice(0, 10), last: key.slice(0, 10) };
+}
+
+/** @param {MouseEvent & { target: Element, currentTarget: Element }} event Selecting a figure to copy it is no click. */
+function followRow({ target, currentTarget }) {
+  const link = /** @type {HTMLElement | null} */ (currentTarget.querySelector(".row-link"));
+  if (!target.closest("a") && getSelection()?.isCollapsed) link?.click();
 }
 
 /**
  * @param {Grouping} grouping
  * @param {ReportRow} row
- * @param {Record<string, string>} changes
+ * @param {string | null} target
  * @param {Choice} choice
  */
-function nameCell(grouping, row, changes, choice) {
+function nameCell(grouping, row, target, choice) {
   const name = rowName(grouping, row);
-  const title = Object.keys(changes).length
-    ? h(
-        "a.truncate.row-link",
-        { href: hrefWith(changes), title: t("filters.add", { name }), onclick: focusScope },
-        name,
-      )
+  const hint = t("filters.add", { name: grouping === "hour" ? keyName("day", row.key.slice(0, 10)) : name });
+  const title = target
+    ? h("a.truncate.row-link", { href: target, title: hint, onclick: focusScope }, name)
     : h("span.truncate", { title: name }, name);
   if (grouping !== "session") return h("div.breakdown-name", null, title);
   const facts = joined(

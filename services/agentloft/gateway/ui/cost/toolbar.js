@@ -83,7 +83,7 @@ function chip(filter, value, values, reports) {
   const href = hrefWith({ [filter]: values.filter((each) => each !== value) });
   return h(
     "a.cost-chip",
-    { key: `${filter} ${value}`, href, title: label, "aria-label": label, onclick: focusScope },
+    { key: `${filter} ${value}`, href, title: label, onclick: focusScope },
     h("span", null, t(`group.${filter}`)),
     h("strong.truncate", null, name),
     icon("close"),
