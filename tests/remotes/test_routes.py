@@ -110,8 +110,8 @@ def report(loft, path, **parameters):
 
 @pytest.mark.parametrize("by", ["day", "week", "model", "project", "source"])
 def test_a_report_adds_up_rows_that_were_cut_in_one_zone(pair, by):
-    alone = [report(each, "/api/stats/report", by=by, split="model") for each in pair]
-    added = report(pair[0], REPORT, by=by, split="model")
+    alone = [report(each, "/api/stats/report", by=by, split="branch") for each in pair]
+    added = report(pair[0], REPORT, by=by, split="branch")
     assert added["totals"]["requestCount"] == sum(each["totals"]["requestCount"] for each in alone)
     costs = {}
     for row in (row for each in alone for row in each["rows"]):

@@ -27,6 +27,11 @@ export function addDays(key, count) {
   return dayKey(date);
 }
 
+/** @param {number} count */
+export function daysAgo(count) {
+  return addDays(today(), -count);
+}
+
 /**
  * @param {string} first
  * @param {string} last

@@ -2,7 +2,7 @@
 
 import { errorText, get } from "../core/api.js";
 import { redraw } from "../core/store.js";
-import { addDays, daysFrom, firstOfMonth, today } from "./calendar.js";
+import { addDays, daysAgo, daysFrom, firstOfMonth, today } from "./calendar.js";
 import { currentChoice, isTime } from "./choice.js";
 import { MOST_WEEKS } from "./forecast.js";
 import { t } from "./messages.js";
@@ -135,7 +135,7 @@ async function fetchReports(choice, signal) {
     asked.set(key, answer);
     return answer;
   };
-  const recent = [addDays(today(), -7 * MOST_WEEKS), firstOfMonth(today())].sort()[0];
+  const recent = [daysAgo(7 * MOST_WEEKS), firstOfMonth(today())].sort()[0];
   const axis = chartAxis(choice.range);
   const earlier = datesBefore(choice.range);
   const [model, project, source, session, machine, table, days, chart, then, history, { budgets, readOnly }] =

@@ -171,7 +171,7 @@ function nameCell(grouping, row, target, choice) {
   return h(
     "div.breakdown-name",
     null,
-    h("div", null, title, h("span.truncate.faint", null, facts)),
+    h("div", null, title, h("span.truncate.faint", { title: facts }, facts)),
     row.id &&
       choice.ledger !== "team" &&
       h("a.icon-button", { href: href("sessions", row.id), title: label, "aria-label": label }, icon("sessions")),
