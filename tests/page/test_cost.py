@@ -80,6 +80,7 @@ def test_last_months_invoice_takes_three_clicks_and_back_undoes_them(freelancer,
     expect(names(tab)).to_contain_text(["May 15, 11:00 · shop · fix/cart"])
     assert tab.serious_findings() == []
     tab.page.go_back()
+    expect(tab(".cost-chip strong")).to_have_text(["Acme"])
     tab(".cost-chip").press("Enter")
     expect(names(tab)).to_have_text(["Acme", "shop", "商店"])
     expect(tab(".cost-scope")).to_be_focused()

@@ -9,7 +9,7 @@ import { t } from "./messages.js";
 import { rangeOf } from "./ranges.js";
 import { spanText } from "./words.js";
 
-/** @import { Ingest, Report, ReportRow } from "../core/types.js" */
+/** @import { Ingest, ReportRow } from "../core/types.js" */
 /** @import { Reports } from "./reports.js" */
 
 const HEADLINE_PERIODS = /** @type {const} */ (["today", "week", "month"]);
