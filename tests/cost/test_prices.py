@@ -94,7 +94,7 @@ def test_the_command_shows_rates_origins_and_gaps(scratch, loft):
         "Claude Code 2.1.358 applies: Model Input Output Read Write Write 1h claude-opus-5-6 4.00 20.00 0.20" in shown
     )
     assert "From config.toml: Model Input Output Read Write Write 1h mine 1.50 2.00 0.15 1.875 3.00" in shown
-    assert "x: unpriced (9 tokens). Run `agentloft prices update`" in shown
+    assert "x: unpriced (9 tokens). x has no rates. Run `agentloft prices update`" in shown
     assert "priority 12.50 75.00" in " ".join(loft.cli("prices", "--model", "gpt-5.5").stdout.split())
     (model,) = json.loads(loft.cli("prices", "--json", "--model", "gpt-5.6-luna").stdout)["models"]
     assert [each["input"] for each in model["rates"] if (each["tier"], each["aboveTokens"]) == ("standard", 0)] == [

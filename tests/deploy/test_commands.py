@@ -9,6 +9,7 @@ import pytest
 from agentloft.core.settings import SETTINGS, Settings
 from tests.deploy.locations import ROOT
 from tests.support.loft import AGENTLOFT, ALWAYS_RUNNING
+from tests.support.scratch_ledger import ScratchLedger
 from tests.support.waiting import eventually
 
 
@@ -57,9 +58,10 @@ def test_config_gets_and_sets_and_names_each_origin(loft):
     assert "team_key" not in loft.paths.config.read_text()
 
 
-def test_a_path_is_refused_as_a_hidden_project_since_it_would_hide_nothing(loft):
-    refused = loft.cli("config", "set", "hidden_projects", "shop,/home/dev/merger", check=False)
-    assert (refused.returncode, "folder names without paths" in refused.stderr) == (2, True)
+def test_a_hidden_project_may_be_a_path_and_one_that_hides_nothing_is_named(loft):
+    ScratchLedger(loft.home).spend(1, project="merger")
+    told = loft.cli("config", "set", "hidden_projects", "/home/dev/merger,~/shop").stderr
+    assert ("merger" in told, "'~/shop', which matches no project" in told) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.backup_timer import BackupTimer
 from agentloft.cost_api.ledger_handle import LedgerHandle
+from agentloft.cost_api.prices import price_routes
 from agentloft.cost_api.spend_publisher import SpendPublisher
 from agentloft.cost_api.team.push_timer import PushTimer
 from agentloft.cost_api.team.team_budgets import TeamBudgets
@@ -36,7 +37,9 @@ def wire(service: Service) -> None:
     team_budgets = TeamBudgets(service, publisher.hear_team_budgets)
     push_timer = PushTimer(service, own_handle, team_budgets)
     tokens = ApiTokens(api_token(service.paths), member_token(service.paths))
-    serve(service, "cost-api", build_app(service, handle, tokens, service.coalesced(check_and_save), push_timer.wake))
+    app = build_app(service, handle, tokens, service.coalesced(check_and_save), push_timer.wake)
+    app.include_router(price_routes(service))
+    serve(service, "cost-api", app)
     service.on_settings(push_timer.follow_settings)
     service.soon(push_timer.follow_settings)
     service.on_stop(own_handle.close)

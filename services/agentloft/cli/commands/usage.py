@@ -26,7 +26,7 @@ from agentloft.ledger.prices.gaps import missing_rates, unused_overrides
 from agentloft.ledger.reports import report, unpriced_models
 from agentloft.sources.registry import load_sources
 
-NO_CLIENTS = 'No client is set. Add them on the Settings page, or in config.toml as Acme = ["acme-*"] under [clients].'
+NO_CLIENTS = "No client is set. Add them on the Settings page, or with `agentloft config set clients.Acme 'acme-*'`."
 
 
 class Layout(NamedTuple):
@@ -103,7 +103,7 @@ def _report_team(filters: Filters, since: str, until: str, layout: Layout) -> No
         if not _print_for_programs(answer, layout):
             models = hub.get("/api/stats/report", Report, by="model", **asked).rows if answer.unpriced_models else []
             unpriced = {row.key: row.unpriced_tokens for row in models if row.unpriced_tokens}
-            _print_table(answer, layout, unpriced, f" on the hub at {hub.url}")
+            _print_table(answer, layout, unpriced, hub.url)
 
 
 def _print_for_programs(answer: Report, layout: Layout) -> bool:
@@ -123,10 +123,11 @@ def _print_for_programs(answer: Report, layout: Layout) -> bool:
     return layout.as_json or layout.as_csv
 
 
-def _print_table(answer: Report, layout: Layout, unpriced: dict[str, int], where: str = "") -> None:
+def _print_table(answer: Report, layout: Layout, unpriced: dict[str, int], hub: str = "") -> None:
     from agentloft.cli.output.usage_report import print_report
 
     if answer.rows:
-        print_report(answer, layout.by, layout.split, layout.zone, unpriced)
+        print_report(answer, layout.by, layout.split, layout.zone, unpriced, hub)
     elif answer.span:
+        where = f" on the hub at {hub}" if hub else ""
         print(f"No calls match{where}. This covers {covered_text(answer.span)}.")

@@ -1,5 +1,6 @@
 """A usage report as a table for a terminal."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator
@@ -47,6 +48,7 @@ def print_report(
     split: str | None,
     zone: tzinfo | None,
     unpriced: dict[str, int],
+    hub: str = "",
     *,
     is_sorted: bool = False,
 ) -> None:
@@ -83,6 +85,11 @@ def print_report(
     rule, notes = "─" * len(heading), _notes(report, total, unpriced)
     wrapped = (textwrap.fill(note, min(width, WIDEST_NOTE), break_on_hyphens=False) for note in notes)
     print(heading, rule, *lines, rule, last, "", *wrapped, sep="\n")
+    for advice in pricing_advice(unpriced, report.missing_rates, hub):
+        # A command stays on one line, so that it can be copied.
+        joined = re.sub(r"`.*?`", lambda command: command[0].replace(" ", "\0"), advice)
+        lines = textwrap.wrap(joined, min(width, WIDEST_NOTE), break_on_hyphens=False, break_long_words=False)
+        print("\n".join(lines).replace("\0", " "))
 
 
 def abbreviated(tokens: int, is_floor: bool = False) -> str:
@@ -130,4 +137,3 @@ def _notes(report: Report, total: ReportRow, unpriced: dict[str, int]) -> Iterat
     if unpriced:
         models = ", ".join(f"{one_line(model, 80)} ({counted(tokens, 'token')})" for model, tokens in unpriced.items())
         yield f"Unpriced, so not in the cost: {models}."
-        yield from pricing_advice(unpriced, report.missing_rates)

@@ -1,38 +1,98 @@
 // The Cost view's headline figures, and what they leave out.
 
 import { h } from "../core/dom.js";
-import { compact, costOf, percent, totalTokens, whole } from "../core/format.js";
-import { withCode } from "../core/inline-code.js";
-import { meter, panel } from "../core/widgets.js";
+import { compact, costOf, dateText, isLowerBound, joined, money, percent, totalTokens, whole } from "../core/format.js";
+import { state } from "../core/store.js";
+import { meter } from "../core/widgets.js";
+import { FEWEST_DAYS_WITH_COST, FEWEST_WEEKS, forecast } from "./forecast.js";
 import { t } from "./messages.js";
-import { firstDayOf } from "./reports.js";
+import { rangeOf } from "./ranges.js";
+import { spanText } from "./words.js";
 
-/** @import { Ingest, MissingRate, Report, ReportRow } from "../core/types.js" */
+/** @import { Ingest, ReportRow } from "../core/types.js" */
+/** @import { Reports } from "./reports.js" */
 
 const HEADLINE_PERIODS = /** @type {const} */ (["today", "week", "month"]);
 
-/** @param {import("./reports.js").Reports} reports */
-export function summaryTiles({ days, by, choice, missing }) {
-  const { inputTokens, cacheReadTokens, cacheWriteTokens } = by.model.totals;
-  const input = inputTokens + cacheReadTokens + cacheWriteTokens;
-  const hitRate = input ? (100 * cacheReadTokens) / input : 0;
+/** @param {Reports} reports */
+export function summaryTiles(reports) {
+  const { days } = reports;
   return h(
     "div.tiles",
     null,
+    totalTile(reports),
     HEADLINE_PERIODS.map((period) =>
       periodTile(
         period,
-        days.rows.filter((row) => row.key >= firstDayOf(period)),
-        missing.length > 0,
+        days.rows.filter((row) => row.key >= rangeOf(period).first),
+        Boolean(days.missing?.length),
       ),
     ),
-    tile(
-      "cache",
-      `${t("cache")} · ${t(`period.${choice.period}`)}`,
-      input ? [percent(hitRate), meter(hitRate, "working")] : "–",
-      t("cache.of", { read: compact(cacheReadTokens), input: compact(input) }),
-    ),
+    forecastTile(reports),
   );
+}
+
+/** @param {Reports} reports */
+function totalTile({ by, before, choice }) {
+  const { totals } = by.model;
+  const input = totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
+  const ofCache = t("cache.of", { read: compact(totals.cacheReadTokens), input: compact(input) });
+  return tile(
+    "total",
+    joined(t("total"), choice.period !== "dates" && t(`period.${choice.period}`)),
+    [costOf(totals), before?.isWhole && change(totals, before.report.totals)],
+    before && comparison(before),
+    [
+      callsAndTokens(totals.requestCount, totalTokens(totals)),
+      input > 0 && h("span", { title: ofCache }, ` · ${t("cache")} ${percent((100 * totals.cacheReadTokens) / input)}`),
+    ],
+  );
+}
+
+/** @param {NonNullable<Reports["before"]>} before */
+function comparison({ report: { span, totals }, isWhole }) {
+  const values = { span: span ? spanText(span) : "", cost: costOf(totals) };
+  return t(isWhole ? "before" : totals.requestCount ? "before.partly" : "before.none", values);
+}
+
+/**
+ * @param {import("../core/types.js").Usage} now
+ * @param {import("../core/types.js").Usage} then
+ */
+function change(now, then) {
+  if (!then.totalCost || (now.unpricedTokens && !now.totalCost)) return null;
+  const rounded = Math.round((100 * (now.totalCost - then.totalCost)) / then.totalCost);
+  const amount = `${["−", "±", "+"][Math.sign(rounded) + 1]}${whole(Math.abs(rounded))}%`;
+  // Between lower bounds, the true change could be anything.
+  return h(
+    "span.tag.cost-change",
+    null,
+    isLowerBound(now) || isLowerBound(then) ? t("before.known", { amount }) : amount,
+  );
+}
+
+/** @param {Reports} reports */
+function forecastTile({ days, choice }) {
+  const title = t("forecast", { month: dateText(new Date(), "monthName") });
+  if (!choice.ledger && state.ingest?.loading) return tile("forecast", title, "–", t("forecast.loading"));
+  const outlook = forecast(days.rows, new Date());
+  if (!outlook) {
+    return tile("forecast", title, "–", t("forecast.tooLittle", { weeks: FEWEST_WEEKS, days: FEWEST_DAYS_WITH_COST }));
+  }
+  // Cents would claim too much. Rounded up, it is never less than what is spent.
+  const rough = (/** @type {number} */ usd) =>
+    money(usd < 10 ? usd : Math.ceil(usd), outlook.isFloor).replace(/\.00$/, "");
+  const [likely, low, high] = [outlook.likely, outlook.low, outlook.high].map(rough);
+  const note = [t("forecast.how", { weeks: outlook.weeks }), low !== high && ` ${t("forecast.spread", { low, high })}`];
+  return tile("forecast", title, [h("small", null, t("forecast.about")), likely], note);
+}
+
+/**
+ * @param {number} count
+ * @param {number} tokens
+ */
+function callsAndTokens(count, tokens) {
+  return joined(t("calls", { count, amount: whole(count) }), t("tokens", { amount: compact(tokens) }));
 }
 
 /**
@@ -42,8 +102,10 @@ export function summaryTiles({ days, by, choice, missing }) {
  */
 function periodTile(period, days, lacksRemote) {
   const sum = (/** @type {(day: ReportRow) => number} */ figure) => days.reduce((total, day) => total + figure(day), 0);
-  const count = sum((day) => day.requestCount);
-  const note = `${t("calls", { count, amount: whole(count) })} · ${t("tokens", { amount: compact(sum(totalTokens)) })}`;
+  const note = callsAndTokens(
+    sum((day) => day.requestCount),
+    sum(totalTokens),
+  );
   const unknown = { totalCost: 0, unpricedTokens: 0, outputIsFloor: lacksRemote };
   return tile(period, t(`period.${period}`), costOf(...days, unknown), note);
 }
@@ -52,15 +114,15 @@ function periodTile(period, days, lacksRemote) {
  * @param {string} name
  * @param {string} title
  * @param {import("../core/dom.js").Child} figure
- * @param {string} note
+ * @param {import("../core/dom.js").Child[]} notes
  */
-function tile(name, title, figure, note) {
+function tile(name, title, figure, ...notes) {
   return h(
     "section.panel.tile",
     { "data-tile": name },
     h("h2", null, title),
     h("p.tile-figure.number", null, figure),
-    h("p.faint", null, note),
+    notes.map((note) => note && h("p.faint", null, note)),
   );
 }
 
@@ -74,53 +136,4 @@ export function historyProgress({ doneBytes, totalBytes }) {
     meter(done, "waiting"),
     h("strong.number", null, percent(done)),
   );
-}
-
-/**
- * @param {Report} byModel
- * @param {boolean} withRemotes
- */
-export function unpricedPanel({ unpricedModels, rows, missingRates = [] }, withRemotes) {
-  const lacking = (/** @type {string} */ model) => missingRates.filter((each) => each.model === model);
-  const models = unpricedModels.map((model) => {
-    const tokens = rows.find((row) => row.key === model)?.unpricedTokens;
-    return h(
-      "li",
-      { key: model },
-      h("strong", null, model),
-      tokens ? ` · ${t("tokens", { amount: compact(tokens) })}` : null,
-      lacking(model).map(({ tier }) => ` · ${tier === null ? t("unpriced.searches") : t("unpriced.tier", { tier })}`),
-    );
-  });
-  // One table for each way in which a price is set.
-  const examples = [unpricedModels.find((model) => !lacking(model).length), missingRates[0]?.model].flatMap((model) =>
-    model === undefined ? [] : exampleTable(model, lacking(model)),
-  );
-  return panel(
-    "unpriced",
-    t("unpriced.title"),
-    null,
-    h(
-      "div",
-      null,
-      h("ul.plain-list", null, models),
-      h("p", null, withCode(t("unpriced.fix")), withRemotes && ` ${t("unpriced.remotes")}`),
-    ),
-    h("pre.code-block", null, examples.join("\n\n")),
-  );
-}
-
-/**
- * JSON's quoting is also TOML's, so a strange name stays one key when this is pasted.
- * @param {string} model
- * @param {MissingRate[]} missing None if it has no rates at all.
- */
-function exampleTable(model, missing) {
-  const lines = missing.map(({ tier }) =>
-    tier === null
-      ? "per_thousand_searches = 10.00"
-      : `tier_multipliers.${JSON.stringify(tier)} = 2  # ${t("unpriced.multiple")}`,
-  );
-  const rates = lines.length ? lines : ["input = 3.00", "output = 15.00"];
-  return [`[prices.${JSON.stringify(model)}]`, ...rates].join("\n");
 }
