@@ -17,7 +17,7 @@ def test_this_version_has_left_its_own():
 def test_it_gives_the_same_answers_and_counts_no_call_again(loft, folder):
     shutil.copytree(folder, loft.paths.data, dirs_exist_ok=True, copy_function=shutil.copyfile)
     expected = json.loads((folder / "expected.json").read_text())
-    assert json.loads(json.dumps(answers(loft)), object_hook=known_to(expected)) == expected
+    assert known_part(answers(loft), expected) == expected
     calls = loft.usage()["totals"]["requestCount"]
     copy_logs(loft.home)
     corrected = figures(loft)
@@ -30,8 +30,10 @@ def figures(loft):
     return [loft.usage("--by", by) for by in ("day", "model", "project", "session")]
 
 
-def known_to(expected):
+def known_part(found, expected):
     """Later versions may add fields."""
-    names = set()
-    json.loads(json.dumps(expected), object_hook=names.update)
-    return lambda fields: {name: value for name, value in fields.items() if name in names}
+    if isinstance(expected, dict):
+        return {name: known_part(found[name], each) for name, each in expected.items()}
+    if isinstance(expected, list):
+        return [known_part(*pair) for pair in zip(found, expected, strict=True)]
+    return found

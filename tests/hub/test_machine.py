@@ -22,6 +22,10 @@ def accept(body):
 
 
 class FakeHub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.heard.append((self.path, b""))
+        self.send_error(404)
+
     def do_POST(self):
         self.server.heard.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
         status, text = self.server.answer(self.server.heard[-1][1])
@@ -54,6 +58,13 @@ def test_no_text_path_or_hidden_project_leaves(ada, server):
     assert path == "/loft/api/push"
     assert sorted(thread["project"] for thread in json.loads(body)["threads"]) == ["(hidden)", "shop"]
     assert not [word for word in (b"Acme", b"erger", b"clients", b".jsonl") if word in body]
+
+
+def test_a_report_names_no_folder_to_the_hub(ada, server):
+    ada.work([1], project="clients/shop")
+    ada.cli("usage", "--team", "--project", "/src/clients", check=False)
+    assert "project=shop" in server.heard[-1][0]
+    assert "clients" not in repr(server.heard)
 
 
 def test_an_odd_call_does_not_hold_up_the_rest(ada):

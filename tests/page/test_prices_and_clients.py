@@ -27,7 +27,7 @@ def test_rates_that_are_entered_change_the_cost_at_once(module_loft, visit):
     tab(".unpriced [name=input]").fill("$3")
     tab(".unpriced [name=fast_multiplier]").fill("2")
     enter(tab(".unpriced [name=output]"), "1,250")
-    expect(tab(".unpriced .problem")).to_contain_text("may mean 1.250 or 1250")
+    expect(tab(".unpriced .problem")).to_contain_text("may mean 1.25 or 1250")
     expect(tab(".unpriced [aria-invalid=true]")).to_have_attribute("name", "output")
     assert (tab.sideways_scroll(), tab.serious_findings()) == (0, [])
     enter(tab(".unpriced [name=output]"), "12,50")

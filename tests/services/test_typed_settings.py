@@ -114,7 +114,7 @@ def test_a_rate_as_text(read, typed):
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
-        ('[prices.own]\ninput = "1,250"', "may mean 1.250 or 1250"),
+        ('[prices.own]\ninput = "1,250"', "may mean 1.25 or 1250"),
         ('[prices.own]\ninput = "3 €"', "input of own must be US dollars"),
         ("[prices.own]\ninput = nan", "input of own must be US dollars"),
         ("[prices.own]\ninput = 3,50", "a number like 3.50"),

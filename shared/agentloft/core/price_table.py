@@ -6,25 +6,24 @@ from typing import Any
 
 import msgspec
 
-from agentloft.core.errors import SettingError
+from agentloft.core.errors import InputError, SettingError
 from agentloft.core.setting_names import letters
 from agentloft.core.settings import Multiple, PriceOverride, Rate, TokenCount
 from agentloft.core.text import one_line
+from agentloft.core.typed_amounts import AmbiguousAmountError, count_meant, parse_dollars
 from agentloft.core.user_messages import Message, message
 
 TIERS = "tier_multipliers"
 _FIELDS = {letters(name): name for name in PriceOverride.__struct_fields__}
-_DIGITS = r"(?P<digits>(?P<grouped>[1-9]\d{0,2}(,\d{3})+(\.\d+)?)|\d*[.,]?\d+)"
-_DOLLARS = rf"(us\$|\$|usd)? ?{_DIGITS} ?(\$|usd|dollars?)?"
 _RATE = message("expects.rate", "US dollars from 0 to 100000, like 3.50")
-# Its type, how it may be written, and the words for it.
-_PER_MILLION = Rate, rf"{_DOLLARS}( ?(/|per) ?(1? ?m|mtok|million)( tokens)?)?", _RATE
-_MULTIPLE = Multiple, rf"[x×]? ?{_DIGITS} ?[x×]?", message("expects.multiple", "a number above 0 and up to 100, like 2")
+# Its type, what may be written around the number, and the words for it.
+_PER_MILLION = Rate, r"(/|per) ?(1? ?m|mtok|million)( tokens)?\Z", _RATE
+_MULTIPLE = Multiple, r"\A[x×]|[x×]\Z", message("expects.multiple", "a number above 0 and up to 100, like 2")
 _KINDS = {
     "fast_multiplier": _MULTIPLE,
     TIERS: _MULTIPLE,
-    "per_thousand_searches": (Rate, _DOLLARS, _RATE),
-    "context_window": (TokenCount, rf"{_DIGITS} ?(?P<unit>[km])?", message("expects.tokens", "a count like 200000")),
+    "per_thousand_searches": (Rate, "", _RATE),
+    "context_window": (TokenCount, r"tokens\Z", message("expects.tokens", "a count like 200000")),
 }
 
 
@@ -86,25 +85,18 @@ def _stray(model: str, typed: str, value: object) -> Message:
 
 
 def _number(model: str, name: str, field: str, value: object) -> Any:
-    kind, form, expects = _KINDS.get(name, _PER_MILLION)
+    kind, unit, expects = _KINDS.get(name, _PER_MILLION)
     about = {"name": message("prices.rateOf", "{name} of {model}", name=one_line(field, 60), model=model)}
     number: Any = value
-    if isinstance(value, str) and (match := re.fullmatch(form, " ".join(value.lower().split()))):
-        digits = match["digits"]
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and kind is not TokenCount:
-            readings = {"fraction": digits.replace(",", "."), "whole": digits.replace(",", "")}
-            raise SettingError(
-                message(
-                    "prices.ambiguous",
-                    "{name} is {value}, which may mean {fraction} or {whole}. Write one of those.",
-                    **about,
-                    value=digits,
-                    **readings,
-                ),
-                field,
-            )
-        number = float(digits.replace(",", "" if match["grouped"] else "."))
-        number *= {"k": 1000, "m": 1_000_000}.get(match.groupdict().get("unit") or "", 1)
+    if isinstance(value, str):
+        text = re.sub(unit, "", " ".join(value.lower().split()))
+        try:
+            number = count_meant(text) if kind is TokenCount else parse_dollars(text, is_rate=True)
+        except AmbiguousAmountError as error:
+            told = message("config.inFile", "{path}: {problem}", path=about["name"], problem=error.args[0])
+            raise SettingError(told, field) from None
+        except InputError:
+            number = None
     if isinstance(number, float) and number.is_integer():
         number = int(number)
     try:

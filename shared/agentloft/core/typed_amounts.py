@@ -1,4 +1,4 @@
-"""An amount of US dollars as people type it: `20`, `$20`, `20 USD`, `20,50`, `1,200`, `1.200,50`, `2k`."""
+"""Amounts as people type them: dollars such as `$20`, `20 USD`, `20,50` or `1,200`, and counts such as `1.5M`."""
 
 import re
 import unicodedata
@@ -16,6 +16,21 @@ _OTHER_CURRENCY = re.compile(
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[,.' ])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]*)?")
 _PLAIN = re.compile(r"[0-9]+([.,][0-9]*)?|[.,][0-9]+")
 _ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WHOLE_COUNT = re.compile(r"[0-9]{1,15}|[0-9]{1,3}([,._ ][0-9]{3}){1,4}")
+_SHORT_COUNT = re.compile(r"([0-9]{1,6}(?:[.,][0-9]{1,2})?) ?([kmb])")
+_MULTIPLES = {"k": 10**3, "m": 10**6, "b": 10**9}
+
+
+class AmbiguousAmountError(InputError):
+    """Its message gives both readings."""
+
+
+def count_meant(typed: str) -> int | None:
+    text = typed.strip().lower()
+    if _WHOLE_COUNT.fullmatch(text):
+        return int(re.sub(r"\D", "", text))
+    match = _SHORT_COUNT.fullmatch(text)
+    return round(float(match[1].replace(",", ".")) * _MULTIPLES[match[2]]) if match else None
 
 
 def parse_dollars(typed: str, *, is_rate: bool = False) -> float:
@@ -43,7 +58,7 @@ def _number(digits: str, is_rate: bool) -> float:
         fraction, whole = float(digits.replace(",", ".")), re.sub("[.,]", "", digits)
         # Much of the world writes a thousand as 1.000, and a sum has no use for that last zero.
         if ("," in digits) if is_rate else ("." in digits and digits.endswith("0")):
-            raise InputError(
+            raise AmbiguousAmountError(
                 message(
                     "amount.ambiguous",
                     "{value} may mean {fraction} or {whole}. Write one of those.",

@@ -63,7 +63,7 @@ def shown_names(names: Collection[str], folder: str | None, mask: Mask) -> list[
     return [*dict.fromkeys(HIDDEN_NAME if mask.hides(name) else name for name in names)]
 
 
-def name_for_hub(database: Database, typed: str | None, mask: Mask) -> str | None:
+def name_for_hub(database: Database, typed: str, mask: Mask) -> str:
     """A hub knows no folders, and is told of none."""
     projects = budget_projects(database, typed)
     if not projects.folder:
@@ -73,7 +73,7 @@ def name_for_hub(database: Database, typed: str | None, mask: Mask) -> str | Non
         raise InputError(
             message(
                 "budget.teamFolder",
-                "A team's budget takes one project that is not hidden, and {folder} holds {names}. Name the project.",
+                "A hub knows no folders, and {folder} holds {names}. Give a project's name instead.",
                 folder=projects.folder,
                 names=label_of(names),
             )

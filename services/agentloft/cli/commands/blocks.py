@@ -13,6 +13,7 @@ from agentloft.cli.ccusage.parts import Part, summed
 from agentloft.cli.ccusage.question import asked
 from agentloft.core.errors import InputError
 from agentloft.core.text import one_line
+from agentloft.core.typed_amounts import count_meant
 from agentloft.ledger.blocks import BUCKET_SECONDS, Window, blocks_in, windows
 from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import total
@@ -21,7 +22,6 @@ from agentloft.sources.registry import SOURCE_TYPES
 RECENT_SECONDS = 3 * 86400
 LONGEST_HOURS = 31 * 24
 DEFAULT_SOURCES = [each.name for each in SOURCE_TYPES if each.is_default_for_blocks]
-MULTIPLES = {"k": 10**3, "m": 10**6, "b": 10**9}
 _WATCH = "Run `watch agentloft blocks --active`."
 
 
@@ -93,11 +93,6 @@ def _seconds_meant(typed: str) -> int:
 
 
 def _tokens_meant(typed: str) -> int:
-    text, tokens = typed.strip().lower(), 0
-    if re.fullmatch(r"[0-9]{1,15}|[0-9]{1,3}(?:[,._ ][0-9]{3}){1,4}", text):
-        tokens = int(re.sub(r"\D", "", text))
-    elif match := re.fullmatch(r"([0-9]{1,6}(?:[.,][0-9]{1,2})?) ?([kmb])", text):
-        tokens = round(float(match[1].replace(",", ".")) * MULTIPLES[match[2]])
-    if not tokens:
+    if not (tokens := count_meant(typed)):
         raise InputError(f"--token-limit takes a number such as 500000 or 1.5M, or max, not {one_line(typed, 60)!r}.")
     return tokens

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from agentloft.cli.clients.hub import Team, open_hub
+from agentloft.cli.clients.hub import Team, open_hub, project_for_hub
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import (
     FLOOR_NOTE,
@@ -22,7 +22,6 @@ from agentloft.cli.output.spending import (
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
 from agentloft.cli.report_options import AsJson
-from agentloft.core.config import settings_for_sending
 from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import future_limits, known_limits
@@ -30,11 +29,9 @@ from agentloft.core.spending import Budget, BudgetStatus, PlanLimits, Report
 from agentloft.core.text import counted, one_line
 from agentloft.core.typed_budgets import parse_budget
 from agentloft.cost_api.shapes import Budgets, Removed, SavedBudget
-from agentloft.ledger.budget_projects import name_for_hub
 from agentloft.ledger.budgets import budget_statuses, status_of
-from agentloft.ledger.filters import check_names, is_path, listing, source_meant
+from agentloft.ledger.filters import check_names, listing, source_meant
 from agentloft.ledger.kept_budgets import ANY_MACHINE, remove_budget, set_budget
-from agentloft.ledger.masks import mask_of
 from agentloft.ledger.periods import Span
 from agentloft.ledger.reports import unpriced_models
 from agentloft.ledger.scope import Scope
@@ -145,10 +142,7 @@ def _set_here(budget: Budget) -> SavedBudget:
 
 
 def _set_on_hub(budget: Budget) -> SavedBudget:
-    if budget.project and is_path(budget.project):
-        with fresh_ledger() as ledger:
-            mask = mask_of(ledger.database, ledger.machine, settings_for_sending(ledger.paths).hidden_projects)
-            budget.project = name_for_hub(ledger.database, budget.project, mask)
+    budget.project = budget.project and project_for_hub(budget.project)
     with open_hub() as hub:
         return hub.ask("PUT", "/api/budgets", SavedBudget, budget)
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import typer
 
-from agentloft.cli.clients.hub import Team, open_hub
+from agentloft.cli.clients.hub import Team, open_hub, project_for_hub
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import left_out_text
 from agentloft.cli.output.terminal import print_json, warn
@@ -94,6 +94,7 @@ def _report_here(filters: Filters, since: str, until: str, layout: Layout) -> No
 def _report_team(filters: Filters, since: str, until: str, layout: Layout) -> None:
     if filters.branch or filters.account or {layout.by, layout.split} & {"branch", "account"}:
         raise InputError(NOT_ON_A_HUB)
+    filters.project = list(map(project_for_hub, filters.project))
     asked = {**msgspec.to_builtins(filters), "since": since, "until": until, "timezone": str(layout.zone or "")}
     with open_hub() as hub:
         answer = hub.get("/api/stats/report", Report, by=layout.by, split=layout.split or "", **asked)

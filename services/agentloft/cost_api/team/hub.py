@@ -67,7 +67,7 @@ async def ask_hub(request: Request, route: str) -> JsonResponse:
 
 
 def _for_hub(ledger: Ledger, budget: Budget) -> Budget:
-    return replace(budget, project=name_for_hub(ledger.database, budget.project, own_mask(ledger)))
+    return replace(budget, project=budget.project and name_for_hub(ledger.database, budget.project, own_mask(ledger)))
 
 
 def tightest_of_team(request: Request, ledger: Ledger, projects: tuple[str, ...]) -> BudgetStatus | None:

@@ -23,7 +23,7 @@ export const WORDS = {
   "budget.badPeriod": "“{value}”不是预算的周期。请用 day、week、month 或 session。",
   "budget.badProject": "“{name}”不是项目名称。`agentloft usage --by project` 会列出所有项目。",
   "budget.exists": "这个周期和范围已有 {old} 的预算。要替换为 {new} 吗？",
-  "budget.teamFolder": "团队预算只能针对一个未隐藏的项目，而 {folder} 中有 {names}。请填写项目名称。",
+  "budget.teamFolder": "汇总服务器不知道文件夹，而 {folder} 中有 {names}。请改用项目名称。",
   "budget.unknown": "没有预算“{id}”。已知的有：{known}。",
   "client.unknown": "没有名为 {name} 的客户。客户在“设置”中或 config.toml 的 [clients] 下设置。",
   "clients.entries": '{name} 需要形如 ["acme-*", "~/code/acme"] 的列表。含点号的名称需要加引号。',
@@ -195,7 +195,6 @@ export const WORDS = {
   "postgres.noDriver": "database_url 需要 psycopg。请安装 `agentloft[postgres]`。",
   "postgres.unusable":
     "无法使用 PostgreSQL 中的账本：{cause}。请检查 database_url，确认服务器正在运行，且该数据库仅供 agentloft 使用。没有数据丢失。",
-  "prices.ambiguous": "{name} 为 {value}，可能是 {fraction}，也可能是 {whole}。请写成其中之一。",
   "prices.dot": '含点号的名称需要加引号，例如 [prices."{model}"]。',
   "prices.half": "{model} 需要同时提供输入和输出价格。",
   "prices.missing": "缺少 genai-prices 软件包。请重新安装 agentloft。",

@@ -23,7 +23,7 @@ export const WORDS = {
   "budget.badPeriod": "「{value}」不是預算的週期。請用 day、week、month 或 session。",
   "budget.badProject": "「{name}」不是專案名稱。`agentloft usage --by project` 會列出所有專案。",
   "budget.exists": "這個週期和範圍已有 {old} 的預算。要取代為 {new} 嗎？",
-  "budget.teamFolder": "團隊預算只能針對一個未隱藏的專案，而 {folder} 中有 {names}。請填寫專案名稱。",
+  "budget.teamFolder": "彙總伺服器不知道資料夾，而 {folder} 中有 {names}。請改用專案名稱。",
   "budget.unknown": "沒有預算「{id}」。已知的有：{known}。",
   "client.unknown": "沒有名為 {name} 的客戶。客戶在「設定」中或 config.toml 的 [clients] 下設定。",
   "clients.entries": '{name} 需要形如 ["acme-*", "~/code/acme"] 的清單。含點號的名稱需要加引號。',
@@ -195,7 +195,6 @@ export const WORDS = {
   "postgres.noDriver": "database_url 需要 psycopg。請安裝 `agentloft[postgres]`。",
   "postgres.unusable":
     "無法使用 PostgreSQL 中的帳本：{cause}。請檢查 database_url，確認伺服器正在執行，且該資料庫僅供 agentloft 使用。沒有資料遺失。",
-  "prices.ambiguous": "{name} 為 {value}，可能是 {fraction}，也可能是 {whole}。請寫成其中之一。",
   "prices.dot": '含點號的名稱需要加引號，例如 [prices."{model}"]。',
   "prices.half": "{model} 需要同時提供輸入和輸出價格。",
   "prices.missing": "缺少 genai-prices 套件。請重新安裝 agentloft。",
