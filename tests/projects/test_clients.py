@@ -67,6 +67,39 @@ def test_a_worktree_elsewhere_is_the_clients_even_after_it_is_deleted(desk):
     assert desk.rows("client") == {"Acme": ["acme/api", "trees/fix"]}
 
 
+@pytest.mark.parametrize(
+    ("making", "checkout"),
+    [
+        ("worktree mono trees/fix; mkdir -p trees/fix/apps/acme", "trees/fix"),
+        ("git clone -q mono copy; mkdir -p copy/apps/acme", "copy"),
+        ("true", "mono/.claude/worktrees/removed"),
+        ("true", ".codex/worktrees/a1b2/mono"),
+    ],
+)
+def test_a_folder_of_a_monorepo_is_its_clients_in_every_checkout(desk, making, checkout):
+    desk.run(f"repo mono; {making}").work("mono", checkout, f"{checkout}/apps/acme")
+    set_clients(desk, Own=["mono"], Acme=["~/mono/apps/acme"])
+    assert desk.rows("client") == {"Acme": [f"{checkout}/apps/acme"], "Own": ["mono", checkout]}
+    assert desk.rows("client", client="Acme") == {"Acme": [f"{checkout}/apps/acme"]}
+
+
+@pytest.mark.parametrize(
+    ("acme", "own"), [("~/code/acme", "*"), ("~/code/acme", "~/code"), ("~/code/acme/api", "code")]
+)
+def test_a_looser_entry_takes_no_clone_from_its_client(desk, acme, own):
+    desk.run("repo code/acme/api; git clone -q code/acme/api code/try").work("code/acme/api", "code/try")
+    set_clients(desk, Own=[own], Acme=[acme])
+    assert desk.rows("client") == {"Acme": ["code/acme/api", "code/try"]}
+
+
+def test_two_clients_each_pay_for_their_own_clone_and_that_is_no_tie(desk):
+    desk.run("repo acme/lib; git clone -q acme/lib beta/lib").work("acme/lib", "beta/lib")
+    set_clients(desk, Acme=["~/acme"], Beta=["~/beta"])
+    assert desk.rows("client") == {"Acme": ["acme/lib"], "Beta": ["beta/lib"]}
+    with mock.patch.dict(os.environ, HOME=str(desk.home)), desk.scratch.open() as ledger:
+        assert not load_clients(ledger.database, {"Acme": "~/acme", "Beta": "~/beta"}).doubts
+
+
 def test_a_tie_and_an_entry_that_matches_nothing_are_named(busy_desk):
     busy_desk.rows()
     with mock.patch.dict(os.environ, HOME=str(busy_desk.home)), busy_desk.scratch.open() as ledger:

@@ -9,9 +9,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from agentloft.core.projects.layouts import subfolder_in_worktree
 from agentloft.core.projects.names import ends_of
 from agentloft.core.spending import NO_CLIENT
 from agentloft.core.system.paths import typed_path
@@ -58,6 +60,9 @@ class Location(NamedTuple):
     # The top folders of the project's checkouts, and the working folder in its spellings.
     tops: set[str]
     folders: set[str]
+    # Its repository's own checkout, and the working folder's place in a checkout, such as `/apps/admin`.
+    roots: Collection[str] = ()
+    subfolder: str = ""
 
 
 class Entry:
@@ -67,6 +72,7 @@ class Entry:
         # As in `folders`, a relative path starts at the home folder.
         path = os.path.normpath(Path.home() / typed_path(plain))
         self._name, self._folder = _pattern(plain), _pattern(path, os.path.realpath(path))
+        self._path = caseless(path)
         self._rank = EXACT if "*" not in plain else PATTERN if plain.strip("*") else ANYTHING
         self._name_length, self._path_length = (len(each.replace("*", "")) for each in (plain, path))
 
@@ -77,6 +83,13 @@ class Entry:
         if any(map(self._folder.match, location.tops)):
             return AROUND, self._path_length
         return (INSIDE, self._path_length) if any(map(self._folder.match, location.folders)) else None
+
+    def surrounds(self, other: "Entry") -> bool:
+        return self._path != other._path and bool(self._folder.match(other._path))
+
+
+# For each entry that fits: in which way, whether at that very checkout, and its length.
+Fits = dict[Entry, tuple[int, bool, int]]
 
 
 def load_clients(database: Database, setting: Mapping[str, tuple[str, ...] | str]) -> Clients:
@@ -89,23 +102,18 @@ def load_clients(database: Database, setting: Mapping[str, tuple[str, ...] | str
     by_project: dict[str, str] = {}
     by_folder: dict[str, str] = {}
     unused, ties = dict.fromkeys(entries), {}
-
-    def client_at(project: str, location: Location) -> str | None:
-        fits = {entry: fit for entry in entries if (fit := entry.fit(location))}
-        for entry in fits:
-            unused.pop(entry, None)
-        best = list(dict.fromkeys(entry.client for entry, fit in fits.items() if fit == max(fits.values())))
-        if len(best) > 1:
-            ties[project] = best
-        return next(iter(best), None)
-
     for project, locations in _locations(database).items() if entries else ():
-        own = {folder: client_at(project, location) for folder, location in locations.items()}
-        # A clone or worktree that lies elsewhere is still the client's. A folder inside speaks only for itself.
-        names, tops = ({name for each in locations.values() for name in each[part]} for part in (0, 1))
-        if whole := client_at(project, Location(names, tops, set())) if len(own) > 1 else next(iter(own.values())):
-            by_project[project] = whole
-        by_folder |= {folder: client for folder, client in own.items() if folder and client not in (None, whole)}
+        whole, fits = _project_fits(entries, locations)
+        for entry in {entry for each in fits.values() for entry in each}:
+            unused.pop(entry, None)
+        best = {folder: _best_clients(each) for folder, each in fits.items()}
+        if tie := max((each for each in best.values() if len(each) > 1), default=None):
+            ties[project] = tie
+        own = {folder: next(iter(each), None) for folder, each in best.items()}
+        alike = {*own.values()}
+        if client := alike.pop() if len(alike) == 1 else next(iter(_best_clients(whole)), None):
+            by_project[project] = client
+        by_folder |= {folder: each for folder, each in own.items() if folder and each and each != client}
     doubts = [
         *(f"The client {each.client} has {one_line(each.text)!r}, which matches no project so far." for each in unused),
         *(
@@ -114,6 +122,39 @@ def load_clients(database: Database, setting: Mapping[str, tuple[str, ...] | str
         ),
     ]
     return Clients(tuple(setting), by_project, by_folder, tuple(doubts))
+
+
+def _project_fits(entries: list[Entry], locations: Mapping[str, Location]) -> tuple[Fits, dict[str, Fits]]:
+    """Of a project as a whole, and of each of its working folders.
+
+    What fits one checkout fits them all. Only between entries of one kind does a checkout's own come first, as for
+    two clients who each have a clone.
+    """
+    names, tops, roots = (
+        {name for each in locations.values() for name in getattr(each, part)} for part in ("names", "tops", "roots")
+    )
+
+    @cache
+    def shared(subfolder: str) -> Fits:
+        location = Location(names, tops, {root + subfolder for root in roots if subfolder})
+        return {entry: (fit[0], False, fit[1]) for entry in entries if (fit := entry.fit(location))}
+
+    def fits_at(location: Location) -> Fits:
+        fits = shared(location.subfolder)
+        own = {entry: fit for entry in entries if (fit := entry.fit(location))}
+        return {
+            entry: (own[entry][0], not any(map(entry.surrounds, fits)), own[entry][1]) if entry in own else fits[entry]
+            for entry in entries
+            if entry in own or entry in fits
+        }
+
+    return shared(""), {folder: fits_at(location) for folder, location in locations.items()}
+
+
+def _best_clients(fits: Fits) -> list[str]:
+    """More than one is a tie."""
+    best = max(fits.values(), default=None)
+    return list(dict.fromkeys(entry.client for entry, fit in fits.items() if fit == best))
 
 
 def _locations(database: Database) -> dict[str, dict[str, Location]]:
@@ -129,8 +170,14 @@ def _locations(database: Database) -> dict[str, dict[str, Location]]:
         folders = _caseless((folder, path))
         tops = _caseless((top, root)) or folders
         names = {end for name in _caseless((project, *former[project], *tops)) for end in ends_of(name)}
-        locations[project][folder] = Location(names, tops, folders)
+        locations[project][folder] = Location(
+            names, tops, folders, _caseless([root]), caseless(_subfolder(folder, path or "", top or ""))
+        )
     return locations
+
+
+def _subfolder(folder: str, path: str, top: str) -> str:
+    return path.removeprefix(top) if top and path.startswith(f"{top}/") else subfolder_in_worktree(folder)
 
 
 def _caseless(texts: Iterable[str | None]) -> set[str]:

@@ -44,3 +44,13 @@ def layout_of(path: str) -> Layout | None:
             return Layout(path[: match.end(1)] + below[0], path[: match.end(1)] + below[1])
     found = next(filter(None, (pattern.match(path) for pattern in _UNDER_ITS_NAME)), None)
     return found and Layout(found[0], found["named"])
+
+
+def subfolder_in_worktree(path: str) -> str:
+    """What follows the worktree's own folder, such as `/apps/admin`. Empty for any other path."""
+    if not (layout := layout_of(path)):
+        return ""
+    if layout.named:
+        return path.removeprefix(layout.top)
+    *_, innermost = _AT_THE_REPOSITORY.finditer(path)
+    return "".join(path[innermost.end() :].partition("/")[1:])
