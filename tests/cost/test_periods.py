@@ -35,10 +35,27 @@ def test_dates_as_people_type_them(text, meaning):
     assert span_text(span_of_dates(text, text, NOW, BERLIN), BERLIN) == f"{meaning}, Europe/Berlin)"
 
 
-@pytest.mark.parametrize("text", ["24h", "24 hours ago", "1440min", "2026-06-16 14:00", "2026-06-16T12:00:00Z"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "24h",
+        "24 hours ago",
+        "1440min",
+        "2026-06-16 14:00",
+        "2026-06-16T12:00:00Z",
+        "2026/6/16 14:00",
+        "Yesterday at 14:00",
+        "16 June, 14:00",
+    ],
+)
 def test_a_moment_is_not_rounded_to_its_day(text):
     span = span_of_dates(text, "2026-06-17T14:00", NOW, BERLIN)
     assert span_text(span, BERLIN) == "2026-06-16 14:00 to 2026-06-17 14:00 (24 h, Europe/Berlin)"
+
+
+@pytest.mark.parametrize("text", ["9:00", "2026-06-17 9:00"])
+def test_from_a_time_of_day_until_now(text):
+    assert span_of_dates(text, "Now", NOW, BERLIN) == (NOW - 5 * 3600, NOW)
 
 
 def test_a_span_says_how_long_it_is():
@@ -48,7 +65,22 @@ def test_a_span_says_how_long_it_is():
 
 
 @pytest.mark.parametrize(
-    "text", ["2026-02-30", "soon", "-7d", "0000-01-01", "2026-13", "10/06/26", "12", "99999y", "²", "ju", "7 pears"]
+    "text",
+    [
+        "2026-02-30",
+        "soon",
+        "-7d",
+        "0000-01-01",
+        "2026-13",
+        "10/06/26",
+        "12",
+        "99999y",
+        "²",
+        "ju",
+        "7 pears",
+        "25:00",
+        "june 9:00",
+    ],
 )
 def test_a_bad_date_is_named(text):
     with pytest.raises(InputError, match=f"'{text}' is not a date"):
@@ -68,8 +100,10 @@ def test_any_text_is_a_date_or_is_refused(text):
 
 
 def test_zones():
-    assert parse_zone("europe/berlin").key == "Europe/Berlin"
-    for name in "Mars/Olympus", "Europe", "../UTC", "a\0b", "x" * 5000:
+    assert {parse_zone(name).key for name in ("america/new_york", " America/New York", "new york")} == {
+        "America/New_York"
+    }
+    for name in "Mars/Olympus", "gmt+8", "Europe", "../UTC", "a\0b", "x" * 5000:
         with pytest.raises(InputError, match="is not a time zone"):
             parse_zone(name)
 

@@ -36,9 +36,10 @@ def parse_zone(name: str | None) -> tzinfo | None:
     try:
         return zoneinfo.ZoneInfo(name)
     except (ValueError, KeyError, OSError):
-        for known in zoneinfo.available_timezones():
-            if known.lower() == name.lower():
-                return zoneinfo.ZoneInfo(known)
+        plain, zones = "_".join(name.lower().split()), zoneinfo.available_timezones()
+        cities = [each for each in zones if each.lower().endswith(f"/{plain}") and not each.startswith("Etc/")]
+        if len(meant := [each for each in zones if each.lower() == plain] or cities) == 1:
+            return zoneinfo.ZoneInfo(meant[0])
     raise InputError(
         message(
             "period.badZone",

@@ -5,7 +5,7 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from agentloft.core.errors import InputError
@@ -16,6 +16,7 @@ EXAMPLES = "2026-06-10, 2026-06, yesterday, 'last month', 7d, 24h"
 YEARS = range(1971, 2200)
 
 _CLOCK_TIME = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d.*")
+_TIME_OF_DAY = re.compile(r"(?:(?P<day>.+?),? )??(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)")
 _PERIOD = re.compile(r"(?:this |(last |previous ))?(day|week|month|quarter|year)")
 _AMOUNT = re.compile(r"(last |past )?([0-9]{1,5}) ?([a-z]+?)s?( ago)?")
 _SECONDS = {"min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
@@ -42,9 +43,15 @@ def add_months(day: date, months: int) -> date:
 def time_named(text: str, now: datetime) -> Days | datetime:
     """Whole days, or a moment. A time of day that names no zone comes without one."""
     with contextlib.suppress(ValueError, OverflowError):
-        if _CLOCK_TIME.fullmatch(plain := _plain(text)):
+        if (plain := _plain(text)) == "now":
+            return now
+        if _CLOCK_TIME.fullmatch(plain):
             if (moment := datetime.fromisoformat(plain.upper())).year in YEARS:
                 return moment
+        elif match := _TIME_OF_DAY.fullmatch(plain):
+            days = days_named(match["day"] or "today", now.date())
+            if days and days.after - days.first == timedelta(1):
+                return datetime.combine(days.first, time(int(match["hour"]), int(match["minute"])))
         elif named := days_named(text, now.date()) or _time_ago(text, now):
             return named
     raise InputError(
