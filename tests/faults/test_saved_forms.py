@@ -67,6 +67,7 @@ def test_a_config_gives_the_same_settings(scratch, save):
         (b'port = "9000"', "not '9000' in quotes"),
         ("port =\xa09000".encode(), "no-break spaces"),
         ("machine_name = “desk”".encode(), "curly quotes"),
+        *((f'[clients]\n{name} = "a"'.encode(), "needs quotes") for name in ("环球", "Müller", "Acme Inc")),
         (b"port = 1\nport = 2\n", "line 2"),
         (b"scan_interval = nan", "scan_interval .* must be a number"),
         (b"port = " + b"[" * 5000, "not valid TOML"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentloft.core.config import load_config
+from agentloft.core.config import load_config, parse_setting
 from agentloft.core.errors import SettingError
 from agentloft.core.hidden_projects import HiddenProjects
 from agentloft.core.settings import SETTINGS
@@ -127,3 +127,22 @@ def test_a_rate_as_text(read, typed):
 def test_a_rate_that_cannot_be_used_is_named(read, lines, words):
     with pytest.raises(SettingError, match=words):
         read(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("scan_interval", "1,5", 1.5),
+        ("scan_interval", "30s", 30),
+        ("notify_after", "2 Min", 120),
+        ("port", " 9000 ", 9000),
+    ],
+)
+def test_a_number_may_have_spaces_a_decimal_comma_or_a_unit_of_time(name, typed, value):
+    assert parse_setting(name, typed) == value
+
+
+@pytest.mark.parametrize("typed", ["1,000", "30ms", "25h"])
+def test_other_lengths_of_time_are_refused(typed):
+    with pytest.raises(SettingError, match="must be a number of seconds"):
+        parse_setting("scan_interval", typed)

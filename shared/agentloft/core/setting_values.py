@@ -18,6 +18,9 @@ from agentloft.core.text import one_line
 from agentloft.core.user_messages import Message, message
 
 SWITCH_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+# After a comma, three digits could be thousands.
+_DURATION = re.compile(r"([0-9]{1,6}(?:\.[0-9]+|,[0-9]{1,2})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?")
+_SECONDS = {"s": 1, "m": 60, "h": 3600}
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""")
 _FOR_A_SHELL = re.compile(r"[|&;<>`]|\$(?!HOME/|\{HOME\}/)|\A\s*\w+=")
 
@@ -35,6 +38,10 @@ def from_text(setting: Setting, text: str) -> object:
         return listed(text)
     if setting.plain_type is bool:
         return SWITCH_WORDS.get(text.strip().lower(), text.strip().lower())
+    if setting.plain_type is float and (match := _DURATION.fullmatch(text.strip().lower())):
+        return float(match[1].replace(",", ".")) * _SECONDS[(match[2] or "s")[0]]
+    if setting.plain_type is int:
+        return text.strip()
     if setting.name == "clients":
         try:
             return json.loads(text)
