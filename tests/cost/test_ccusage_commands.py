@@ -35,6 +35,7 @@ def history(scratch):
         ("daily -O --compact --no-color -m auto", "date", {"2026-05-21": 1, "2026-06-10": 2.5, "2026-06-14": 4}),
         ("daily -s 20260611 -u 2026-06 -z Asia/Tokyo -o DESC", "date", {"2026-06-14": 4, "2026-06-11": 2}),
         ("daily -p -home-dev-shop -p Blog --source claude -s 2026-06", "date", {"2026-06-10": 2, "2026-06-14": 4}),
+        ("daily -s=20260611 -o=desc -p=blog", "date", {"2026-06-14": 4}),
         ("weekly", "week", {"2026-05-18": 1, "2026-06-08": 6.5}),
         ("weekly -w Sun", "week", {"2026-05-17": 1, "2026-06-07": 2.5, "2026-06-14": 4}),
         ("monthly -b", "month", {"2026-05": 1, "2026-06": 6.5}),

@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,10 +73,17 @@ def main() -> None:
         elif not asked and sys.argv[2:] and sys.argv[2] in CCUSAGE_COMMANDS and _is_source(sys.argv[1]):
             raise InputError(f"To report on one agent, run: agentloft {sys.argv[2]} --source {sys.argv[1]}")
         else:
-            build_app(asked)(prog_name="agentloft")
+            build_app(asked)(
+                _as_ccusage_reads(sys.argv[1:]) if asked in CCUSAGE_COMMANDS else None, prog_name="agentloft"
+            )
     except (AgentloftError, OSError) as error:
         print(printable(_explained(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _as_ccusage_reads(arguments: list[str]) -> list[str]:
+    """Typer would take the `=` of `-s=20260601` for a part of the value."""
+    return [part for each in arguments for part in (each.split("=", 1) if re.match(r"-[a-z]=", each) else [each])]
 
 
 def _is_source(word: str) -> bool:
