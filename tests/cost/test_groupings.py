@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import subprocess
 from itertools import permutations
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agentloft.ledger.groupings import GROUPINGS
+from tests.projects.desk import Desk
 from tests.support.loft import AGENTLOFT
 from tests.support.scratch_ledger import NOON, response, rollout, token_count
 
@@ -51,11 +53,21 @@ def costs(rows):
         ("--by project --project acme-shop --project Notes", {"acme-shop": 3, "notes": 0.5}),
         ("--by session --branch main --branch 功能 --account .claude", {"cart": 1, "store": 8}),
         ("--by month --by branch --client Acme", {"2026-05": {"main": 1}, "2026-06": {"fix/vat": 2, "main": 4}}),
+        ("--by account --account ~/.claude-work/", {".claude-work": 4}),
+        ("--by account --account ~/elsewhere/.claude", {}),
+        ("--by account --account Claude-Work", {".claude-work": 4}),
+        ("--by session --session CART", {"cart": 3}),
         ("--by client --split project --until 2026-05", {"Acme": {"acme-shop": 1}}),
     ],
 )
 def test_rows(billing, flags, rows):
     assert costs(billing.usage(*flags.split())["rows"]) == rows
+
+
+@pytest.mark.parametrize("typed", ["no {}", " (No {}) "])
+@pytest.mark.parametrize("noun", ["client", "branch"])
+def test_the_calls_that_have_none_can_be_asked_for_loosely(billing, noun, typed):
+    assert costs(billing.usage("--by", "project", f"--{noun}", typed.format(noun))["rows"]) == {"notes": 0.5}
 
 
 def test_the_api_takes_the_same_question(billing):
@@ -128,3 +140,17 @@ def test_csv_has_a_line_for_each_part_and_a_mark_for_excel_where_it_needs_one(bi
 )
 def test_a_mistake_is_named(loft, flags, words):
     assert words in loft.cli("usage", *flags.split(), check=False).stderr
+
+
+@pytest.mark.parametrize("command", ["usage", "daily"])
+def test_the_present_folder_is_its_project_and_a_part_of_one_says_that_it_covers_all(loft, scratch, command):
+    desk = Desk(scratch).run("repo mono; mkdir mono/admin").work("mono", "mono/admin")
+
+    def asked(project):
+        arguments = [AGENTLOFT, command, "--json", "--project", project]
+        done = subprocess.run(
+            arguments, cwd=desk.home / "mono", env=loft.env, capture_output=True, text=True, check=True
+        )
+        return json.loads(done.stdout)["totals"]["inputTokens"], "covers all of it" in done.stderr
+
+    assert [asked("."), asked("./admin")] == [(3, False), (3, True)]

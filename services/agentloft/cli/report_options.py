@@ -1,11 +1,21 @@
 """The options that the commands which report on calls have in common."""
 
+import os
 from typing import Annotated
 
 import typer
 
 from agentloft.ledger.typed_dates import EXAMPLES
 from agentloft.sources.registry import SOURCE_TYPES
+
+
+def _from_here(projects: list[str] | None) -> list[str]:
+    """Only the command knows which folder `.` is. A `./shop` that is not there is still a name."""
+    return [
+        os.path.abspath(each) if each.partition("/")[0] in (".", "..") and os.path.isdir(each) else each  # noqa: PTH100, PTH112
+        for each in projects or []
+    ]
+
 
 Since = Annotated[str, typer.Option("--since", "-s", metavar="DATE", help=f"The start: {EXAMPLES}.")]
 Until = Annotated[str, typer.Option("--until", "-u", metavar="DATE", help="The last day or month.")]
@@ -15,6 +25,9 @@ Sources = Annotated[
     typer.Option(metavar="NAME", help=f"Only this one of {', '.join(each.name for each in SOURCE_TYPES)}. Repeatable."),
 ]
 Projects = Annotated[
-    list[str] | None, typer.Option("--project", "-p", metavar="NAME", help="Only this project or folder. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--project", "-p", metavar="NAME", callback=_from_here, help="Only this project or folder. Repeatable."
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.core.projects.git_files import checkout_around
 from agentloft.core.projects.names import ends_of
 from agentloft.core.spending import NO_ACCOUNT, NO_BRANCH, NO_CLIENT, Filters
 from agentloft.core.system.paths import expand_home
@@ -22,6 +23,7 @@ MOST_LISTED = 50
 MOST_VALUES = 200
 
 _PATH = re.compile(r"[/~]|[A-Za-z]:/|\$\{?HOME\b")
+_NONE = {"branch": [NO_BRANCH], "account": [NO_ACCOUNT]}
 _TABLES = {"project": "threads", "model": "priced_models", "branch": "threads", "account": "threads"}
 
 
@@ -92,6 +94,22 @@ def check_names(database: Database, scope: Scope) -> list[str]:
     ]
 
 
+def check_folders(database: Database, projects: list[str]) -> Iterator[str]:
+    """Whoever names a part of a repository would not expect the calls of the rest."""
+    for typed in filter(is_path, values_given(projects)):
+        folder = os.path.realpath(expand_home(typed.strip()))
+        checkout = checkout_around(folder)
+        if (
+            checkout
+            and checkout.top != folder
+            and (project := project_at(database, checkout.top)) in projects_meant(database, typed)
+        ):
+            yield (
+                f"{one_line(typed, 200)} is a part of the project {project}, and this covers all of it. To count"
+                " a folder apart, give it to a client, and use `agentloft usage --client`."
+            )
+
+
 def agents_of(database: Database, agent_id: str | None, sources: Collection[str]) -> Agents:
     """An agent id is `machine`, `machine/source` or `machine/source/agent`."""
     if not agent_id:
@@ -127,10 +145,12 @@ def session_meant(database: Database, sources: Collection[str], typed: str) -> s
     """With or without its source. Tables show a session by its short id, so that is what people ask with."""
     source, _, name = (whole := _storable(typed).strip()).partition(":")
     session = name if name and source in sources else whole
-    if len(session) != SHORT_ID_LENGTH or not session.isalnum():
+    if session.islower() and len(session) != SHORT_ID_LENGTH:
         return session
-    rows = database.execute("SELECT DISTINCT session FROM threads WHERE session LIKE ?", [f"%{session}%"])
-    matches = sorted(name for (name,) in rows if short_id(name) == session)
+    rows = database.execute(
+        "SELECT DISTINCT session FROM threads WHERE lower(session) LIKE ?", [f"%{session.lower()}%"]
+    )
+    matches = sorted(name for (name,) in rows if session.lower() in (name.lower(), short_id(name).lower()))
     if len(matches) > 1 and session not in matches:
         raise InputError(f"Several sessions are called {session}. Give one of: {listing(matches)}.")
     return matches[0] if len(matches) == 1 else session
@@ -167,12 +187,21 @@ def _known(database: Database, noun: str) -> list[str]:
 
 
 def _values_meant(database: Database, noun: str, typed: list[str]) -> tuple[str, ...]:
-    known = _known(database, noun) if any(typed) else []
-    return tuple(name for each in values_given(typed) for name in _spellings(each, known) or [each])
+    known = [*_known(database, noun), *_NONE.get(noun, ())] if any(typed) else []
+    return tuple(name for each in values_given(typed) for name in _names_meant(noun, each, known) or [each])
+
+
+def _names_meant(noun: str, typed: str, known: Collection[str]) -> list[str]:
+    """Brackets, as in `(no client)`, are easily left out. So is the dot of an account, which is also a folder."""
+    readings = [typed, name := typed.strip(), f"({name})"]
+    if noun == "account":
+        # Not its last name alone, which an account in another folder may have.
+        readings += [f".{name}", expand_home(name).rstrip("/").removeprefix(expand_home("~/"))]
+    return next(filter(None, (_spellings(each, known) for each in readings)), [])
 
 
 def _client_meant(typed: str, clients: Clients) -> str:
-    if names := _spellings(typed, (*clients.names, NO_CLIENT, HIDDEN_NAME)):
+    if names := _names_meant("client", typed, (*clients.names, NO_CLIENT, HIDDEN_NAME)):
         return names[0]
     raise NotFoundError(
         message(

@@ -15,7 +15,7 @@ from agentloft.cli.output.terminal import print_json, warn
 from agentloft.core.spending import Filters, Report, ReportRow
 from agentloft.core.text import one_line
 from agentloft.ledger.database import Database
-from agentloft.ledger.filters import check_names, find_scope
+from agentloft.ledger.filters import check_folders, check_names, find_scope
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.left_out import left_out
 from agentloft.ledger.periods import covered, parse_zone, span_of_dates, span_text
@@ -68,7 +68,8 @@ def asked(options: Options, sessions: Sequence[str] = ()) -> Iterator[Question]:
             account=options.account or [],
         )
         scope = replace(find_scope(database, load_sources(), filters), span=span)
-        for doubt in (*check_names(database, scope), *map(left_out_text, left_out(database, scope))):
+        of_filters = *check_names(database, scope), *check_folders(database, filters.project)
+        for doubt in (*of_filters, *map(left_out_text, left_out(database, scope))):
             warn(doubt)
         yield Question(options, ledger, scope, zone, time.time())
 

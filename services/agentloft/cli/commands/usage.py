@@ -19,7 +19,7 @@ from agentloft.core.errors import InputError
 from agentloft.core.spending import NOT_ON_A_HUB, Filters, Grouping, Report
 from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.clients import load_clients
-from agentloft.ledger.filters import check_names, find_scope
+from agentloft.ledger.filters import check_folders, check_names, find_scope
 from agentloft.ledger.groupings import GROUPINGS, groupings_meant
 from agentloft.ledger.periods import covered_text, parse_zone, span_of_dates
 from agentloft.ledger.prices.gaps import missing_rates, unused_overrides
@@ -80,7 +80,8 @@ def _report_here(filters: Filters, since: str, until: str, layout: Layout) -> No
         answer = report(database, scope, layout.by, layout.zone, layout.split)
         answer.missing_rates = missing_rates(database, ledger.prices, answer.unpriced_models)
         of_clients = (clients.doubts if clients.names else [NO_CLIENTS]) if clients else ()
-        for doubt in (*check_names(database, scope), *of_clients, *unused_overrides(database, ledger.prices)):
+        of_filters = *check_names(database, scope), *check_folders(database, filters.project)
+        for doubt in (*of_filters, *of_clients, *unused_overrides(database, ledger.prices)):
             warn(doubt)
         if _print_for_programs(answer, layout):
             return
