@@ -7,6 +7,7 @@ the name of a subcommand, a task or another program.
 import itertools
 import re
 import shlex
+import string
 from collections.abc import Iterator
 
 from agentloft.core.text import base_name
@@ -29,7 +30,7 @@ _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 # A command is about one of these only if it has nothing else.
 _PRELUDES = {
     *("cd", "pushd", "popd", "export", "unset", "set", "source", ".", "local", "declare", "trap", "umask"),
-    *("echo", "printf", "sleep", "true", "test", "[", "[[", "for", "done", "fi", "}"),
+    *("echo", "printf", "sleep", "true", "test", "[", "[[", "for", "done", "fi", "}", "command"),
 }
 _WITH_SUBCOMMANDS = {
     *("git", "gh", "glab", "npm", "pnpm", "yarn", "bun", "deno", "npx", "bunx", "pip", "pip3", "uv", "uvx", "poetry"),
@@ -58,7 +59,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # Where these are not quoted, they make one word of what would otherwise be several.
-_EXPANSION = re.compile(r"[$=<>]\([^()]*\)|\$\{[^{}]*\}|`[^`]*`|\(\([^()]*\)\)")
+_EXPANSION = re.compile(r"[$=<>]\([^()]*\)|\$\{[^{}]*\}|`[^`]*`|\(\([^()]*\)\)|(?<=\[\[ ).+?(?= \]\])")
+# In a `$'…'` string, a backslash keeps a quote from closing it.
+_ESCAPED_STRING = re.compile(r"(?<![^\s=])\$'(?:\\.|[^'\\])*'", re.DOTALL)
 _ASSIGNMENT = re.compile(r"\w+\+?=")
 _DURATION = re.compile(r"[\d.]+[smhd]?")
 _PROGRAM = re.compile(r"[\w.+-]{1,40}")
@@ -84,9 +87,9 @@ def first_words(command: str, depth: int = 0) -> str | None:
 
 def _simple_commands(script: str) -> Iterator[list[str]]:
     """It stops where it cannot tell a command from data: at a here-document's text, or a quote that is not closed."""
-    script, replaced = script[:LONGEST_READ].replace("\\\n", ""), 1
-    while replaced:
-        script, replaced = _EXPANSION.subn(lambda match: "=$" if match[0][0] == "=" else "$", script)
+    script, before = _ESCAPED_STRING.sub("$", script[:LONGEST_READ].replace("\\\n", "")), ""
+    while script != before:
+        before, script = script, _EXPANSION.sub(lambda match: "=$" if match[0][0] == "=" else "$", script)
     words: list[str] = []
     is_target = has_document = False
     for token in _TOKEN.finditer(script):
@@ -97,13 +100,14 @@ def _simple_commands(script: str) -> Iterator[list[str]]:
             words = []
         elif token["word"] and not is_target:
             words.append("".join(shlex.split(token["word"])))
-        is_target, has_document = bool(token["redirect"]), has_document or token[0].lstrip("0") == "<<"
+        is_target, has_document = bool(token["redirect"]), has_document or token[0].lstrip(string.digits) == "<<"
     yield words
 
 
 def _unwrapped(words: list[str]) -> list[str]:
     while words := list(itertools.dropwhile(_ASSIGNMENT.match, words)):
-        if (with_values := _WRAPPERS.get(base_name(words[0]))) is None:
+        is_lookup = words[:2] in (["command", "-v"], ["command", "-V"])
+        if is_lookup or (with_values := _WRAPPERS.get(base_name(words[0]))) is None:
             break
         words = words[1:]
         while words and (words[0].startswith("-") or _DURATION.fullmatch(words[0])):
@@ -118,12 +122,18 @@ def _takes_next_word(word: str, with_values: list[str]) -> bool:
 
 
 def _script_of(arguments: list[str], depth: int) -> str | None:
-    """What a shell is told to run."""
-    for option, script in itertools.pairwise(arguments):
-        if re.fullmatch(r"-[a-z]*c[a-z]*", option):
-            return first_words(script, depth + 1)
-    name = base_name(arguments[0]) if arguments else ""
-    return name if _PROGRAM.fullmatch(name) and not name.startswith("-") else None
+    """What a shell is told to run. Its own options end there: those that follow are the script's."""
+    letters = ""
+    while arguments and arguments[0].startswith(("-", "+")):
+        option = "" if arguments[0].startswith("--") else arguments[0]
+        takes_value = option.endswith(("o", "O")) or arguments[0] in ("--rcfile", "--init-file")
+        letters, arguments = letters + option, arguments[1 + takes_value :]
+    # With -s, the script comes from its input.
+    if not arguments or "s" in letters:
+        return None
+    if "c" in letters:
+        return first_words(arguments[0], depth + 1)
+    return name if _PROGRAM.fullmatch(name := base_name(arguments[0])) else None
 
 
 def _with_subcommands(program: str, arguments: list[str]) -> str:
