@@ -1,5 +1,6 @@
 """What a budget's project stands for. It is looked up at each use, since a project may appear after its budget."""
 
+import os
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from agentloft.ledger.database import Database
 from agentloft.ledger.filters import is_path, projects_meant
 from agentloft.ledger.former_names import names_of
 from agentloft.ledger.masks import Mask
+from agentloft.ledger.projects import project_at
 from agentloft.ledger.scope import Scope
 
 MOST_NAMED = 3
@@ -34,11 +36,24 @@ class BudgetProjects(NamedTuple):
         # Its first call is still to come.
         return not self.present and caseless(project) in map(caseless, self.names)
 
-    def is_same(self, other: "BudgetProjects") -> bool:
-        if self.present or other.present:
-            return self.present == other.present
-        folders = {expand_home(each.folder).rstrip("/") for each in (self, other) if each.folder}
+    def is_parent_folder(self, database: Database) -> bool:
+        """Such as `~/acme` of `~/acme/shop`. It is not `shop`, even while it holds no other project."""
+        if not (self.folder and self.present):
+            return False
+        names = {caseless(name) for project in self.present for name in names_of(database, project)}
+        return caseless(_plain_name(self.folder)) not in names and project_at(database, self.path) not in self.present
+
+    def is_same(self, database: Database, other: "BudgetProjects") -> bool:
+        if self.present != other.present:
+            return False
+        if self.present:
+            return self.path == other.path or not any(each.is_parent_folder(database) for each in (self, other))
+        folders = {each.path for each in (self, other) if each.folder}
         return len(folders) < 2 and {*map(caseless, self.names)} == {*map(caseless, other.names)}
+
+    @property
+    def path(self) -> str:
+        return os.path.realpath(expand_home(self.folder)) if self.folder else ""
 
 
 def budget_projects(database: Database, typed: str | None, *, knows_folders: bool = True) -> BudgetProjects:

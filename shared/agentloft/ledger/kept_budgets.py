@@ -79,7 +79,7 @@ def set_budget(
             kept
             for kept in kept_budgets(database)
             if (kept.budget.period, kept.budget.agent_id) == (budget.period, _agent_id(machine_name, *agents[1:]))
-            and kept.projects.is_same(projects)
+            and kept.projects.is_same(database, projects)
         ]
         replaced = [kept.budget.limit for kept in same if kept.budget.limit != budget.limit]
         if replaced and not may_replace:

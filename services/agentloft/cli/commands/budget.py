@@ -74,7 +74,7 @@ def set_(
     if sum(any(map(str.isdigit, word)) for word in amount) > 1:
         raise InputError(f"{one_line(' '.join(amount), 60)!r} is more than one amount. Write it without spaces.")
     agent_id, place = _agent_id(_sole("--agent", agent), _sole("--source", source)), _sole("--project", project)
-    place = os.path.abspath(place) if re.match(r"\.\.?/?$|\.\./", place) else place  # noqa: PTH100 - follows no link
+    place = os.path.abspath(place) if re.match(r"\.\.?(/|$)", place) else place  # noqa: PTH100 - follows no link
     budget = parse_budget(_sole("--per", per) or "day", " ".join(amount), agent_id, place)
     saved = _set_on_hub(budget) if team else _set_here(budget)
     if as_json:
