@@ -5,12 +5,15 @@ import time
 from datetime import UTC
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from agentloft.core.spending import Budget
+from agentloft.cost_api.metrics import metrics_page
 from agentloft.ledger.budget_crossings import claim_crossings
 from agentloft.ledger.budgets import Asker, budget_statuses, tightest_budget, watched_statuses
 from agentloft.ledger.filters import find_scope
 from agentloft.ledger.kept_budgets import set_budget
+from agentloft.ledger.masks import Mask
 from tests.support.scratch_ledger import NOON, filters_of
 
 SOURCES = "claude", "codex", "openclaw"
@@ -132,6 +135,31 @@ def test_a_folder_stands_for_all_of_its_projects_in_a_budget_and_in_a_question(s
     assert [(each.project, each.used) for each in ask(budget_statuses, NOON, UTC)] == [("api, web", 3), ("web", 2)]
     asker = Asker.of(ask(find_scope, SOURCES, filters_of(project="/home/dev/acme")))
     assert ask(tightest_budget, asker, NOON, UTC).limit == 10
+
+
+def test_a_parent_folder_is_not_the_one_project_that_it_holds_so_far(scratch, ask):
+    scratch.spend(1, project="acme/shop")
+    places = "shop", "/home/dev/acme", "/home/dev", "/home/dev/acme/", "/home/dev/acme/shop"
+    replaced = [ask(set_budget, Budget("day", n, project=typed), SOURCES)[1] for n, typed in enumerate(places, 1)]
+    assert replaced == [[], [], [], [2], [1]]
+
+
+def test_the_command_takes_a_folder_below_the_present_one(scratch, loft, monkeypatch):
+    scratch.spend(1, time.time(), project=f"../..{loft.home}/acme/shop")
+    monkeypatch.chdir(loft.home)
+    assert f"for {loft.home}/acme (shop)" in loft.cli("budget", "set", "5", "--project", "./acme").stdout
+
+
+def test_each_budget_has_its_gauges_and_one_that_matches_nothing_says_so(scratch, ask):
+    scratch.spend(1)
+    places = "shop", "~/a/next", "~/b/next"
+    ids = [ask(set_budget, Budget("day", n, project=typed), SOURCES)[0].id for n, typed in enumerate(places, 1)]
+    gauges = {
+        family.name: {each.labels.get("project"): each.value for each in family.samples}
+        for family in text_string_to_metric_families(ask(metrics_page, Mask()).body.decode())
+    }
+    assert gauges["agentloft_budget_limit_dollars"] == {"shop": 1, f"next {ids[1]}": 2, f"next {ids[2]}": 3}
+    assert gauges["agentloft_budget_matches_nothing"] == {"shop": 0, f"next {ids[1]}": 1, f"next {ids[2]}": 1}
 
 
 def test_the_command_takes_values_as_typed_and_says_what_it_did(scratch, loft):

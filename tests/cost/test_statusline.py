@@ -28,6 +28,13 @@ def test_it_shows_cost_budget_and_limits_and_records_the_limits(scratch, loft):
     assert "claude 5h 12%" in " ".join(loft.cli("budget", "list").stdout.split())
 
 
+def test_a_budget_that_matches_nothing_says_so_until_its_first_call(scratch, loft):
+    loft.cli("budget", "set", "10", "--project", "Shop")
+    assert "Budget 0% of $10.00/day (matches no call yet) ·" in loft.cli("statusline", stdin=handed()).stdout
+    scratch.spend(1, time.time())
+    assert "Budget 10% of $10.00/day ·" in loft.cli("statusline", stdin=handed()).stdout
+
+
 def test_an_idle_sessions_limits_do_not_overrule_newer_ones(scratch, loft):
     idle = scratch.spend(1)
     os.utime(idle, (time.time() - 600,) * 2)

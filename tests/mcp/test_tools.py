@@ -144,6 +144,14 @@ def test_a_budget_warns_from_80_percent(host, set_budget, share, warning):
         assert "Warning" not in text
 
 
+def test_a_budget_that_matches_nothing_says_so(machine, set_budget, tmp_path):
+    (folder := tmp_path / "next").mkdir()
+    set_budget(period="day", limit=5, project="Next")
+    with hosting([AGENTLOFT, "mcp"], machine.loft.env, folder=folder) as host:
+        reply = host.reply("get_budget_status")
+    assert (reply["matchesNothing"], "matches no call so far" in reply["warning"]) == (True, True)
+
+
 def test_a_session_budget_is_the_callers_own(host, machine, set_budget):
     set_budget(period="session", limit=50)
     meta = codex_meta(machine.codex.session_id)

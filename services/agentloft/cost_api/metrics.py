@@ -1,6 +1,7 @@
 """`/metrics`, for Prometheus. The totals are gauges, because a correction or a new price can lower them."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -47,8 +48,7 @@ class _LedgerCollector(Collector):
         bounds = {keys: bool(sums.unpriced or sums.floors) for keys, sums in spent}
         yield _gauge("cost_is_lower_bound", "1 if more was spent than the cost says.", SPENDER, bounds)
 
-        statuses = budget_statuses(self.database, time.time())
-        budgets = {(each.period, each.agent_id or "", self._project_of(each)): each for each in statuses}
+        budgets = self._by_labels(budget_statuses(self.database, time.time()))
         for field, words in ("limit", "A budget's limit."), ("used", "What has been spent of a budget."):
             values = {keys: getattr(status, field) for keys, status in budgets.items()}
             yield _gauge(f"budget_{field}_dollars", words, BUDGET, values)
@@ -60,10 +60,18 @@ class _LedgerCollector(Collector):
         pushes = {(name,): at for name, at in last_pushes(self.database).items()}
         yield _gauge("last_push_timestamp_seconds", "When a machine was last heard from.", ("machine",), pushes)
 
-    def _project_of(self, budget: BudgetStatus) -> str:
-        # With its id, or the budgets of two hidden projects would be one series.
-        names = shown_names(budget.projects, budget.folder, self.mask)
-        return f"{HIDDEN_NAME} {budget.id}" if HIDDEN_NAME in names else budget.project or ""
+    def _by_labels(self, budgets: list[BudgetStatus]) -> dict[tuple[str, str, str], BudgetStatus]:
+        """An id after the project tells apart those that would be one series: hidden ones, and namesakes."""
+        namesakes = Counter((each.period, each.agent_id, each.project) for each in budgets)
+        labelled = {}
+        for each in budgets:
+            project = each.project or ""
+            if HIDDEN_NAME in shown_names(each.projects, each.folder, self.mask):
+                project = f"{HIDDEN_NAME} {each.id}"
+            elif namesakes[each.period, each.agent_id, each.project] > 1:
+                project = f"{project} {each.id}".lstrip()
+            labelled[each.period, each.agent_id or "", project] = each
+        return labelled
 
 
 def _gauge(name: str, words: str, labels: tuple[str, ...], values: Mapping[Any, float]) -> GaugeMetricFamily:
