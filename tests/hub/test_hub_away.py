@@ -34,45 +34,49 @@ def frozen(hub):
         hub.process.send_signal(signal.SIGCONT)
 
 
-@pytest.mark.parametrize(
-    ("outage", "is_proxied", "words"),
-    [
-        (stopped, False, "Cannot reach the hub"),
-        (frozen, False, "does not answer. Check if it is frozen"),
-        (stopped, True, "failed with HTTP 502"),
-        (frozen, True, "does not answer. Check if it is frozen"),
-    ],
-)
-def test_an_outage_is_named_holds_nothing_up_and_loses_or_doubles_nothing(plain_team, outage, is_proxied, words):
+def team_spending(machine):
+    with machine.events() as events:
+        return [each["used"] for each in next(data for name, data in events if name == "spend")["teamBudgets"]]
+
+
+def check_all_that_is_asked(ada, words, spent):
+    with ThreadPoolExecutor(8) as pool:
+        commands = [pool.submit(ada.cli, *each.split(), check=False) for each in COMMANDS]
+        # The client gives up after 20 seconds, which is less than a hub that answers gets for a report.
+        requests = [pool.submit(ada.ui.get, f"/api/team/{route}") for route in ("stats/report", "budgets")]
+        requests.append(pool.submit(ada.ui.put, "/api/team/budgets", json={"period": "day", "limit": 98}))
+        assert ada.ui.get("/api/stats/cost").json()["totalCost"] == spent
+        assert ada.ui.get("/api/stats/budget").json() == {"used": spent, "hasLimit": False}
+        for done in (each.result(timeout=45) for each in commands):
+            assert (done.returncode, words in done.stderr, done.stdout) == (1, True, ""), done.stderr
+        for answer in (each.result() for each in requests):
+            assert (answer.status_code, words in answer.json()["error"]) == (503, True)
+    eventually(lambda: words in json.dumps(ada.status()))
+
+
+@pytest.mark.parametrize("is_proxied", [False, True])
+def test_an_outage_is_named_holds_nothing_up_and_loses_or_doubles_nothing(plain_team, is_proxied):
     hub = at_noon(plain_team.hub()).start()
-    ada = at_noon(plain_team.machine("ada", hub)).work_now([1], output=8 * A_DOLLAR)
+    ada = at_noon(plain_team.machine("ada", hub)).work_now([0], output=5 * A_DOLLAR)
     if is_proxied:
         proxy = plain_team.enter_context(tls_proxy(hub))
         ada.join(proxy).env["SSL_CERT_FILE"] = str(proxy.certificate)
     hub.ready().api.put("/api/budgets", json={"period": "day", "limit": 10}).raise_for_status()
     notices = noting_notices(ada)
     ada.up()
-    eventually(notices)
+    eventually(lambda: team_spending(ada))
 
-    with outage(hub), ThreadPoolExecutor(8) as pool:
-        ada.work_now([2], output=3 * A_DOLLAR)
-        commands = [pool.submit(ada.cli, *each.split(), check=False) for each in COMMANDS]
-        # The client gives up after 20 seconds, which is less than a hub that answers gets for a report.
-        requests = [pool.submit(ada.ui.get, f"/api/team/{route}") for route in ("stats/report", "budgets")]
-        requests.append(pool.submit(ada.ui.put, "/api/team/budgets", json={"period": "day", "limit": 98}))
-        assert ada.ui.get("/api/stats/cost").json()["totalCost"] == 11
-        assert ada.ui.get("/api/stats/budget").json() == {"used": 11, "hasLimit": False}
-        for done in (each.result(timeout=45) for each in commands):
-            assert (done.returncode, words in done.stderr, done.stdout) == (1, True, ""), done.stderr
-        for answer in (each.result() for each in requests):
-            assert (answer.status_code, words in answer.json()["error"]) == (503, True)
-        eventually(lambda: words in json.dumps(ada.status()))
-        with ada.events() as events:
-            spend = next(data for name, data in events if name == "spend")
-        assert [each["used"] for each in spend["teamBudgets"]] == [8]
+    def go_through(outage, words, number):
+        spent = 5 + 3 * number
+        with outage(hub):
+            check_all_that_is_asked(ada.work_now([number], output=3 * A_DOLLAR), words, spent)
+            assert team_spending(ada) == [spent - 3]
+        assert [each["limit"] for each in ada.ui.get("/api/team/budgets").json()["budgets"]] == [10]
+        eventually(lambda: len(notices()) >= number and words not in json.dumps(ada.status()), timeout=45)
+        assert hub.report()["totals"] == ada.api.get("/api/stats/report").json()["totals"]
 
-    assert [each["limit"] for each in ada.ui.get("/api/team/budgets").json()["budgets"]] == [10]
-    eventually(lambda: len(notices()) > 1 and words not in json.dumps(ada.status()), timeout=45)
+    go_through(frozen, "does not answer. Check if it is frozen", 1)
+    go_through(stopped, "failed with HTTP 502" if is_proxied else "Cannot reach the hub", 2)
     assert ada.usage("--team")["totals"] == ada.usage()["totals"]
     assert [each["title"] for each in notices()] == [f"agentloft: {n}% of a team budget (ada)" for n in (80, 100)]
 
