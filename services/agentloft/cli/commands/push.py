@@ -10,7 +10,7 @@ import typer
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import settings_for_sending
-from agentloft.core.errors import ForbiddenError, NotFoundError
+from agentloft.core.errors import ConflictError, ForbiddenError, NotFoundError
 from agentloft.core.spending import BudgetStatus
 from agentloft.core.system.paths import Paths, typed_path
 from agentloft.core.text import counted
@@ -70,14 +70,17 @@ def _restore_budgets(database: Database, hub: Upstream, mask: Mask) -> None:
     present = {(each.period, each.agent_id, each.project) for each in hub.get("/api/budgets", Budgets).budgets}
     restored = 0
     for _, budget, _, projects, _ in kept_budgets(database):
-        if len(projects.names) > 1:
-            warn(f"Left out the budget of {budget.project}. A new hub knows no folders: set one for each project.")
+        if len(projects.names) > 1 or projects.is_parent_folder(database):
+            place = projects.folder or budget.project
+            warn(f"Left out the budget of {place}. A new hub knows no folders: set one for each project.")
         elif shown_names(projects.names, projects.folder, mask) not in ([], [budget.project]):
             warn(f"Left out the budget of the hidden project {budget.project}. Set it on the new hub itself.")
         elif (budget.period, budget.agent_id, budget.project) not in present:
             try:
-                hub.ask("PUT", "/api/budgets", BudgetStatus, budget)
+                hub.ask("PUT", "/api/budgets", BudgetStatus, budget, [("replace", "false")])
                 restored += 1
+            except ConflictError:  # the hub has it under another spelling
+                continue
             except ForbiddenError:
                 raise ForbiddenError(
                     "The calls are pushed, but a member's token cannot restore budgets. Run this again with"
