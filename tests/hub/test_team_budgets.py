@@ -1,15 +1,18 @@
 """A team's budgets on its members' machines."""
 
+import contextlib
 import json
 import sys
 import time
 
 from playwright.sync_api import expect
 
+from agentloft.cost_api.spend_publisher import SETTLING_SECONDS
 from tests.hub.test_members import A_DOLLAR, at_noon, two_at_work
 from tests.page.visit import Visit
 from tests.services.test_notifier import NOTE_DOWN, configure
-from tests.support.loft import MEMBER_TOKEN
+from tests.support.loft import API_TOKEN, MEMBER_TOKEN
+from tests.support.push_server import PushServer
 from tests.support.waiting import eventually
 
 
@@ -50,6 +53,44 @@ def test_a_member_is_warned_once_for_each_crossing_also_across_a_restart(plain_t
     eventually(lambda: len(notices()) > 1)
     assert [each["title"] for each in notices()] == ["agentloft: 80% of a team budget (ada)"] * 2
     assert tab.unexpected_errors() == []
+
+
+def test_a_notifier_that_starts_late_pushes_each_warning_once_and_no_title(plain_team):
+    hub = at_noon(plain_team.hub()).start()
+    ada = at_noon(plain_team.machine("ada", hub))
+    ada.scratch.claude("ada", {"type": "user", "message": {"role": "user", "content": "Layoffs"}, "cwd": "/src/shop"})
+    ada.work_now([1], output=9 * A_DOLLAR)
+    put(hub.ready(), period="session", limit=5)
+    put(hub, period="day", limit=10, project="Shop")
+    server = plain_team.enter_context(contextlib.closing(PushServer()))
+    ada.paths.config.write_text(f'notify_urls = ["json://{server.address}"]\n{ada.paths.config.read_text()}')
+    ada.run("broker")
+    ada.run("cost-api")
+    ada.ready()
+    eventually(lambda: ada.api.get("/api/health").json()["uptime_ms"] > (SETTLING_SECONDS + 0.5) * 1000)
+    ada.run("notifier")
+    assert [(each["title"], each["message"].partition("\n")[0]) for each in server.wait_for(2)] == [
+        ("agentloft: 100% of a team budget (ada)", "Used $9.00 of the $5.00 per session, in session ada"),
+        ("agentloft: 80% of a team budget (ada)", "Used $9.00 of the $10.00 per day for shop"),
+    ]
+
+
+def test_a_backup_replaces_no_newer_budget_and_narrows_no_folders(plain_team):
+    old, new = plain_team.hub("old").start(), plain_team.hub("new").start()
+    old.scratch.spend(1, project="acme/shop")
+    plain_team.machine("ada", old.ready()).work([9]).push()
+    for limit, project in (100, "/home/dev/acme"), (10, "shop"), (1, "Next"):
+        old.cli("budget", "set", limit, "--project", project)
+    old.cli("ledger", "backup", backup := old.home / "backup.sqlite")
+    put(new.ready(), period="day", limit=2, project="next")
+    old.env |= {"AGENTLOFT_UPSTREAM_URL": new.api_url, "AGENTLOFT_UPSTREAM_TOKEN": API_TOKEN}
+    done = old.cli("push", "--from", backup)
+    assert ("Restored 1 budget." in done.stdout, "Left out the budget of /home/dev/acme." in done.stderr) == (
+        True,
+        True,
+    )
+    kept = new.api.get("/api/budgets").json()["budgets"]
+    assert {each["project"]: each["limit"] for each in kept} == {"next": 2, "shop": 10}
 
 
 def test_a_member_watches_no_other_machines_budget_or_session(team, hub):

@@ -2,7 +2,7 @@
 
 from agentloft.core.installation import api_token, member_token
 from agentloft.core.service import Service
-from agentloft.core.topics import LEDGER_CHANGED
+from agentloft.core.topics import HEALTH, LEDGER_CHANGED
 from agentloft.core.web import serve
 from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
@@ -23,6 +23,7 @@ def wire(service: Service) -> None:
     publisher = SpendPublisher(service, handle)
     check_soon = service.coalesced(publisher.check, HINT_DELAY)
     service.on(LEDGER_CHANGED, lambda _: check_soon())
+    service.on(HEALTH, publisher.hear_health)
     service.on_settings(publisher.check)
     service.on_stop(handle.close)
     backups = BackupTimer(service)

@@ -5,8 +5,9 @@ import time
 from agentloft.core.errors import LedgerError
 from agentloft.core.plan_limits import known_limits
 from agentloft.core.service import Service
+from agentloft.core.service_table import find_service
 from agentloft.core.spending import BudgetStatus, Spend
-from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed
+from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed, Health
 from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.budget_crossings import claim_crossings
@@ -20,19 +21,26 @@ from agentloft.ledger.scope import Scope
 
 # A crossing is announced only once, so it waits until the services that started with us are listening.
 SETTLING_SECONDS = 3.0
+# The notifier can be slow to load its push services. If it never comes, the page is still to be told.
+NOTIFIER_PATIENCE = 60.0
+NOTIFIER = find_service("notifier")
 
 
 class SpendPublisher:
     def __init__(self, service: Service, handle: LedgerHandle) -> None:
         self._service = service
         self._handle = handle
-        self._settled_at = time.monotonic() + SETTLING_SECONDS
+        self._started_at, self._has_heard_notifier = time.monotonic(), False
         self._announced: object = None
         self._of_team: list[BudgetStatus] = []
 
     def hear_team_budgets(self, statuses: list[BudgetStatus]) -> None:
         self._of_team = statuses
         self.check()
+
+    def hear_health(self, health: Health) -> None:
+        if health.service == NOTIFIER.name:
+            self._has_heard_notifier = health.state != "stopped"
 
     def check(self, *, checkpoint: bool = False) -> None:
         try:
@@ -47,7 +55,8 @@ class SpendPublisher:
 
     def _announce(self, ledger: Ledger, now: float) -> None:
         database, limits = ledger.database, known_limits(ledger.paths)
-        is_settled = time.monotonic() >= self._settled_at
+        awaits_notifier = NOTIFIER.is_wanted(self._service.settings) and not self._has_heard_notifier
+        is_settled = time.monotonic() - self._started_at >= (NOTIFIER_PATIENCE if awaits_notifier else SETTLING_SECONDS)
         editions = database.execute("SELECT model, edition FROM priced_models")
         spans = [span_of_period(period, now, None) for period in ("today", "week", "month")]
         # The hub may have been away since a period ended.

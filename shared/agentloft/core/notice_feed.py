@@ -10,7 +10,7 @@ from agentloft.core.addresses import page_url
 from agentloft.core.notice_texts import Notice, Origin
 from agentloft.core.notices import NoticeRule, Standing
 from agentloft.core.service import Service
-from agentloft.core.topics import AGENTS, BUDGET_CROSSED, INGEST, PEERS, REMOTES, SPEND, Ingest
+from agentloft.core.topics import AGENTS, BUDGET_CROSSED, INGEST, PEERS, REMOTES, SPEND, BudgetCrossed, Ingest
 
 # Between looks at news that is held back.
 HOLDING_SECONDS = 0.1
@@ -35,11 +35,16 @@ class NoticeFeed:
         service.on(REMOTES, lambda remotes: self._hear(rule.hear_remotes, remotes))
         service.on(SPEND, lambda spend: self._hear(rule.hear_limits, spend.limits))
         service.on(INGEST, self._note_titles)
-        service.on(BUDGET_CROSSED, lambda crossed: deliver(notice_texts.of_budget(crossed, self._origin())))
+        service.on(BUDGET_CROSSED, self._hear_crossing)
 
     def _hear(self, hear: Callable[[Snapshot, Origin, float], None], snapshot: Snapshot) -> None:
         hear(snapshot, self._origin(), time.time())
         self._deliver_due()
+
+    def _hear_crossing(self, crossed: BudgetCrossed) -> None:
+        # A budget that leaps over 80% and 100% is news once.
+        if crossed.threshold == 100 or crossed.budget.remaining:
+            self._deliver(notice_texts.of_budget(crossed, self._origin()))
 
     def _deliver_due(self) -> None:
         due = self._rule.due(time.time())
