@@ -63,7 +63,7 @@ class _LedgerCollector(Collector):
     def _by_labels(self, budgets: list[BudgetStatus]) -> dict[tuple[str, str, str], BudgetStatus]:
         """An id after the project tells apart those that would be one series: hidden ones, and namesakes."""
         namesakes = Counter((each.period, each.agent_id, each.project) for each in budgets)
-        labelled = {}
+        labelled: dict[tuple[str, str, str], BudgetStatus] = {}
         for each in budgets:
             project = each.project or ""
             if HIDDEN_NAME in shown_names(each.projects, each.folder, self.mask):
