@@ -27,26 +27,31 @@ class BudgetProjects(NamedTuple):
     names: tuple[str, ...] = ()
     # As it was typed, if that was a path.
     folder: str | None = None
-    # The projects with calls, by their present names.
-    present: frozenset[str] = frozenset()
+    has_calls: bool = False
+
+    def present(self, database: Database) -> set[str]:
+        """The projects with calls, by their present names. This reads every thread, so measuring does without it."""
+        condition, values = Scope(projects=self.filters).condition()
+        select = f"SELECT DISTINCT project FROM threads WHERE {condition}"
+        return {project for (project,) in database.execute(select, values)} if self.has_calls else set()
 
     def covers(self, database: Database, project: str) -> bool:
         if not self.filters or not names_of(database, project).isdisjoint(self.filters):
             return True
         # Its first call is still to come.
-        return not self.present and caseless(project) in map(caseless, self.names)
+        return not self.has_calls and caseless(project) in map(caseless, self.names)
 
     def is_parent_folder(self, database: Database) -> bool:
         """Such as `~/acme` of `~/acme/shop`. It is not `shop`, even while it holds no other project."""
-        if not (self.folder and self.present):
+        if not (self.folder and (present := self.present(database))):
             return False
-        names = {caseless(name) for project in self.present for name in names_of(database, project)}
-        return caseless(_plain_name(self.folder)) not in names and project_at(database, self.path) not in self.present
+        names = {caseless(name) for project in present for name in names_of(database, project)}
+        return caseless(_plain_name(self.folder)) not in names and project_at(database, self.path) not in present
 
     def is_same(self, database: Database, other: "BudgetProjects") -> bool:
-        if self.present != other.present:
+        if self.present(database) != other.present(database):
             return False
-        if self.present:
+        if self.has_calls:
             return self.path == other.path or not any(each.is_parent_folder(database) for each in (self, other))
         folders = {each.path for each in (self, other) if each.folder}
         return len(folders) < 2 and {*map(caseless, self.names)} == {*map(caseless, other.names)}
@@ -61,11 +66,12 @@ def budget_projects(database: Database, typed: str | None, *, knows_folders: boo
         return BudgetProjects()
     filters = tuple(projects_meant(database, typed, knows_folders=knows_folders))
     condition, values = Scope(projects=filters).condition()
-    rows = database.execute(f"SELECT DISTINCT project FROM threads WHERE {condition}", values)
-    present, is_as_typed = frozenset(project for (project,) in rows), filters == (typed,)
-    names = (_plain_name(typed),) if is_as_typed and not present else filters
+    has_calls = bool(database.value(f"SELECT 1 FROM threads WHERE {condition} LIMIT 1", values))
+    is_as_typed = filters == (typed,)
+    names = (_plain_name(typed),) if is_as_typed and not has_calls else filters
     # Beside its namesakes, a project can be called `~/api`.
-    return BudgetProjects(filters, names, typed if is_path(typed) and not (is_as_typed and present) else None, present)
+    folder = typed if is_path(typed) and not (is_as_typed and has_calls) else None
+    return BudgetProjects(filters, names, folder, has_calls)
 
 
 def label_of(names: Collection[str]) -> str | None:
