@@ -15,6 +15,12 @@ def test_accounts_and_pools_are_shown_apart_and_the_fullest_are_never_left_out(s
         stage.publish(topics.SPEND, Spend(Usage(), Usage(), Usage(), [], list(limits)))
 
     tab = show([])
+    report(plan_limits("claude", 46), plan_limits("codex", 64))
+    expect(tab(".limits-plan")).to_have_count(2)
+    for width in 320, 360, 390:
+        tab.page.set_viewport_size({"width": width, "height": 800})
+        assert tab(".limits-name").first.evaluate(OVERFLOW) == 0, width
+
     own, work = plan_limits("claude", 5, ".claude"), plan_limits("claude", 100, ".claude-work")
     spark = plan_limits("codex", 60, ".codex-" + "long" * 20, "codex_spark")
     report(own, work, spark)
