@@ -134,3 +134,10 @@ def test_a_banner_shows_while_disconnected_and_the_page_recovers(loft, visit):
         loft.up()
         expect(tab(".agent-row")).to_have_attribute("data-key", agent.id)
         expect(tab(".banner")).to_have_count(0)
+
+
+def test_a_secret_that_is_an_empty_list_is_not_called_set(running, visit):
+    tab = visit(running, "settings")
+    for name in "notify_urls", "remotes":
+        expect(tab(f"#setting-{name}")).to_have_attribute("placeholder", "Not set")
+    expect(tab("#setting-remotes-help code")).to_have_text("agentloft remote add")

@@ -3,6 +3,7 @@
 import { errorText, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
+import { withCode } from "../core/inline-code.js";
 import { redraw, state } from "../core/store.js";
 import { t } from "./messages.js";
 import { settingRow } from "./row.js";
@@ -21,7 +22,7 @@ export function settingField(told) {
   const { name } = setting;
   const title = about.optional(name) ?? name;
   const { problem, savedAt = 0 } = outcomes.get(name) ?? {};
-  const help = about.optional(`${name}.help`) ?? setting.description;
+  const help = withCode(about.optional(`${name}.help`) ?? setting.description);
   const tags = [
     h("code.faint", null, name),
     !setting.editable && h("span.tag", null, told.editable ? t("locked.device") : lockText(setting)),
@@ -113,7 +114,8 @@ function shown({ value, kind, secret }) {
 
 /** @param {Setting} setting */
 function placeholder({ secret, value, kind, editable }) {
-  if (secret && value) return t("secret.set");
+  // A secret that is set comes as a mask. One that is not may be an empty list or table.
+  if (secret && value && typeof value === "string") return t(editable ? "secret.set" : "secret.locked");
   return kind === "list" && editable ? t("commas") : t("unset");
 }
 
