@@ -127,7 +127,12 @@ function patch(element, { props, children }) {
   if (children.length || record.hadChildren) render(element, ...children);
   record.hadChildren = children.length > 0;
   for (const name of FORM_PROPS) {
-    if (props[name] === record.applied[name] || (name === "value" && isBeingTyped(element, record.applied))) continue;
+    if (props[name] === record.applied[name]) continue;
+    if (name === "value" && isBeingTyped(element, record.applied)) {
+      // What was typed has been taken up, so the next change, such as Back, is one to show.
+      if (element.value === props.value) record.applied.value = props.value;
+      continue;
+    }
     Object.assign(element, { [name]: props[name] });
     record.applied[name] = props[name];
   }
@@ -136,6 +141,7 @@ function patch(element, { props, children }) {
 /**
  * @param {HTMLElement} element
  * @param {Props} applied
+ * @returns {element is HTMLInputElement}
  */
 function isBeingTyped(element, applied) {
   return element === document.activeElement && element instanceof HTMLInputElement && element.value !== applied.value;

@@ -56,6 +56,20 @@ export function select(props, value, choices) {
 }
 
 /**
+ * A day that is half typed or out of bounds is not chosen, and does not stay to contradict the figures.
+ * @param {Props} props With `min`, since a year that is being typed passes through 0002 and 0020.
+ * @param {(day: string) => void} choose
+ */
+export function dayField(props, choose) {
+  /** @typedef {{ target: HTMLInputElement }} Change */
+  const onchange = (/** @type {Change} */ { target }) => target.validity.valid && choose(target.value);
+  const onblur = (/** @type {Change} */ { target }) => {
+    if (!target.validity.valid) target.value = props.value;
+  };
+  return h("input.field", { type: "date", ...props, onchange, onblur });
+}
+
+/**
  * @param {string} name Its class, and its key.
  * @param {string} title
  * @param {Child} tools Shown beside the title.

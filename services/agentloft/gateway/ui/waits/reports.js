@@ -44,6 +44,8 @@ export class Loader {
   /** @type {Answer | null} */
   answer = null;
   error = "";
+  /** True while the answer is that of an earlier question. It stays, or the page would shrink and lose its place. */
+  isBehind = false;
   #path;
   #asked = "";
   #dueAt = 0;
@@ -57,7 +59,7 @@ export class Loader {
   async loadIfDue(parameters) {
     const asked = JSON.stringify(parameters);
     if (asked === this.#asked && performance.now() < this.#dueAt) return;
-    if (asked !== this.#asked) [this.answer, this.error] = [null, ""];
+    if (asked !== this.#asked) [this.isBehind, this.error] = [true, ""];
     [this.#asked, this.#dueAt] = [asked, Infinity];
     const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
     const outcome = await get(this.#path, { ...parameters, timezone }).then(
@@ -65,7 +67,7 @@ export class Loader {
       (error) => ({ answer: null, error: errorText(error) }),
     );
     if (asked !== this.#asked) return;
-    Object.assign(this, outcome);
+    Object.assign(this, outcome, { isBehind: false });
     this.#dueAt = performance.now() + REFRESH_MS;
     redraw();
   }

@@ -17,8 +17,12 @@ const FIGURES = /** @type {const} */ (["prompts", "median", "longest", "waited"]
 /** @type {Set<string>} The tables that show all their rows. */
 const unfolded = new Set();
 
-/** @param {WaitReport} report */
-export function summary(report) {
+/**
+ * @param {WaitReport} report
+ * @param {boolean} isBehind
+ */
+export function summary(report, isBehind) {
+  const busy = { "aria-busy": isBehind };
   const { totals, rows, projects } = report;
   const headline = totals.prompts
     ? t("headline", { time: timeSpent(totals.seconds, totals.isFloor), count: totals.prompts })
@@ -26,9 +30,9 @@ export function summary(report) {
   const projectName = (/** @type {(typeof projects)[number]} */ { project }) =>
     project ? h("a.truncate", { href: hrefWith({ project }), title: project }, project) : t("noProject");
   return [
-    h("div.waits-headline", null, h("h2", null, headline), h("p.faint", null, withCode(notes(report)))),
+    h("div.waits-headline", busy, h("h2", null, headline), h("p.faint", null, withCode(notes(report)))),
     totals.prompts > 0 &&
-      h("div.waits-tables", null, table("causes", rows, causeName), table("projects", projects, projectName)),
+      h("div.waits-tables", busy, table("causes", rows, causeName), table("projects", projects, projectName)),
   ];
 }
 
@@ -61,7 +65,7 @@ function table(name, rows, nameOf) {
     const times = [row.medianSeconds, row.longestSeconds, row.seconds].map((each) => timeSpent(each, row.isFloor));
     return h(
       "tr",
-      null,
+      "project" in row ? { key: row.project } : null,
       h("td", null, h("div.waits-name", { style: { "--share": share } }, nameOf(row))),
       [whole(row.prompts), ...times].map((text, index) => h("td.number", { class: `waits-${FIGURES[index]}` }, text)),
     );

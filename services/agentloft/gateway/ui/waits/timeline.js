@@ -5,7 +5,7 @@ import { dateText, joined, sourceBadge } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { href, navigate } from "../core/router.js";
 import { redraw } from "../core/store.js";
-import { iconButton, panel } from "../core/widgets.js";
+import { dayField, iconButton, panel } from "../core/widgets.js";
 import { dateOf, dayKey, daysAgo } from "../cost/calendar.js";
 import { t } from "./messages.js";
 import { hrefWith } from "./reports.js";
@@ -25,9 +25,16 @@ const opened = new Set();
  * @param {string} day
  * @param {Loader<Timeline>} loader
  */
-export function timelinePanel(day, { answer, error }) {
-  const note = error ? h("p.problem", null, withCode(error)) : h("p.faint", null, t(answer ? "day.empty" : "loading"));
-  return panel("waits-day", t("day"), [legend(), dayPicker(day)], answer?.agents.length ? chart(answer) : note);
+export function timelinePanel(day, { answer, error, isBehind }) {
+  const note = error
+    ? h("p.problem", null, withCode(error))
+    : h("p.faint", null, t(answer && !isBehind ? "day.empty" : "loading"));
+  return panel(
+    "waits-day",
+    t("day"),
+    [legend(), dayPicker(day)],
+    answer?.agents.length ? chart(answer, isBehind) : note,
+  );
 }
 
 function legend() {
@@ -44,21 +51,20 @@ function dayPicker(day) {
     date.setDate(date.getDate() + days);
     show(dayKey(date));
   };
-  // A year that is being typed passes through 0002 and 0020.
-  const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-    target.value && target.validity.valid && show(target.value);
-  const range = { min: "2000-01-01", max: today };
   return h(
     "div.waits-picker",
     null,
     iconButton("left", t("day.before"), { onclick: step(-1) }),
-    h("input.field", { type: "date", "aria-label": t("day.choose"), value: day, ...range, onchange }),
+    dayField({ "aria-label": t("day.choose"), value: day, min: "2000-01-01", max: today, required: true }, show),
     iconButton("right", t("day.after"), { onclick: step(1), disabled: day >= today }),
   );
 }
 
-/** @param {Timeline} timeline */
-function chart(timeline) {
+/**
+ * @param {Timeline} timeline
+ * @param {boolean} isBehind
+ */
+function chart(timeline, isBehind) {
   const axis = axisOf(timeline);
   const isIdle = (/** @type {AgentDay} */ agent) => Number(agent.spells.every((spell) => spell.state === "idle"));
   const agents = [...timeline.agents].sort((one, other) => isIdle(one) - isIdle(other));
@@ -66,7 +72,7 @@ function chart(timeline) {
     h("span", { style: { left: `${(100 * (at - axis.start)) / axis.length}%` } }, timeOf(at));
   return h(
     "div.waits-chart",
-    null,
+    { "aria-busy": isBehind },
     h("div.waits-axis.number", { "aria-hidden": true }, h("div", null, axis.ticks.map(tick))),
     h(
       "ul.plain-list",

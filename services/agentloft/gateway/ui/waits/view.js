@@ -33,7 +33,7 @@ export function createWaitsView(container) {
         "div.page",
         null,
         toolbar(period, project),
-        report.answer ? summary(report.answer) : note,
+        report.answer ? summary(report.answer, report.isBehind) : note,
         !report.error && timelinePanel(day, timeline),
       ),
     );
