@@ -1,6 +1,7 @@
 """The Cost view of a freelancer, whose browser says that it is noon on Monday, 15 June 2026."""
 
 import contextlib
+import itertools
 import re
 
 import pytest
@@ -149,8 +150,39 @@ def test_a_row_of_time_narrows_the_dates_and_odd_names_stay_text_on_a_phone(cost
     assert tab.sideways_scroll() == 0
 
 
+def test_the_stated_dates_are_those_of_the_figures(cost):
+    tab = cost("since=2026-05&until=2026-05")
+    expect(tab(".cost-span")).to_contain_text(words("May 1 - 31, 2026"))
+    expect(tab(".view-cost .problem")).to_have_count(0)
+    first = tab.page.get_by_label("First day")
+    first.fill("1999-01-01")
+    first.blur()
+    expect(first).to_have_value("2026-05-01")
+
+    tab.page.evaluate("location.hash = '#/cost?since=2026-08-01'")
+    expect(tab(".cost-span")).to_contain_text("From Aug 1, 2026 on")
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("link", name="Download CSV").click()
+    assert download.value.suggested_filename == "usage-2026-08-01-by-client-project.csv"
+
+    tab.page.evaluate("location.hash = '#/cost?period=lastmonth&until=2026-02-30&by=<b>&project=shop'")
+    expect(tab(".view-cost .problem")).to_contain_text("has period=lastmonth & until=2026-02-30 & by=<b>, which")
+
+
+def test_the_charts_dates_stand_apart_on_the_narrowest_phone(cost):
+    dates = cost("period=lastMonth", size={"width": 320, "height": 700}, locale="zh-TW")(".chart-date")
+    expect(dates.nth(1)).to_be_visible()
+    boxes = [date.bounding_box() for date in dates.all()]
+    assert all(left["x"] + left["width"] + 8 < right["x"] for left, right in itertools.pairwise(boxes))
+
+
 def test_without_clients_their_grouping_points_to_settings(running, visit):
-    tab = visit(running, "cost")
+    tab = visit(running, "cost", PHONE)
     tab("select[name=by]").select_option("client")
     tab(".client-advice a").click()
-    expect(tab(".view-settings")).to_be_visible()
+    expect(tab("section.clients")).to_be_focused()
+    expect(tab("#new-client")).to_be_in_viewport()
+    tab.page.evaluate("location.hash = '#/settings/services'")
+    expect(tab("section.services h2")).to_be_in_viewport()
+    tab.page.reload()
+    expect(tab("section.services")).to_be_focused()

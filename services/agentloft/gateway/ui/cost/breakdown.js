@@ -5,6 +5,7 @@ import { icon } from "../core/icons.js";
 import { withQuery } from "../core/query.js";
 import { href, navigate } from "../core/router.js";
 import { downloading, panel, select } from "../core/widgets.js";
+import { today } from "./calendar.js";
 import { currentChoice, groupingsOf, hrefWith, isTime } from "./choice.js";
 import { t } from "./messages.js";
 import { lastDaySoFar } from "./ranges.js";
@@ -78,7 +79,8 @@ function reportTools(choice) {
 /** @param {Choice} choice The file cannot say whose calls and which days it holds, so its name does. */
 function fileName({ filters, range, by, split }) {
   const whose = [...Object.values(filters).flat().join(" ")].slice(0, LONGEST_IN_FILE_NAME).join("");
-  const words = [whose || "usage", range.first, "to", lastDaySoFar(range), "by", by, split];
+  const last = range.first > today() ? range.last : lastDaySoFar(range);
+  const words = [whose || "usage", range.first, last && "to", last, "by", by, split];
   return `${words
     .join(" ")
     .match(/[\p{L}\p{M}\p{N}]+/gu)
@@ -88,7 +90,7 @@ function fileName({ filters, range, by, split }) {
 /** @param {Reports} reports */
 function clientAdvice({ choice, table }) {
   if (choice.ledger === "team") return h("p.faint", null, t("clients.onHub"));
-  const link = h("a", { href: href("settings") }, t("clients.settings"));
+  const link = h("a", { href: href("settings", "clients") }, t("clients.settings"));
   if (!choice.hasClients) return h("p.client-advice", null, t("clients.none"), " ", link);
   const rows = choice.by === "client" ? table.rows : table.rows.flatMap((row) => row.rows ?? []);
   return rows.some((row) => row.key === NO_CLIENT) && h("p.faint", null, t("clients.some"), " ", link);

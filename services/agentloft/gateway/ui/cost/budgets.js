@@ -97,7 +97,7 @@ function budgetItem(budget, reports, reload) {
     h(
       "div.budget-line",
       null,
-      h("strong.truncate", { title: name }, name),
+      h("strong", null, name),
       h("span.number", null, `${money(used, isLowerBound(budget))} / $`),
       h("input.field.number", {
         ...limitProps(id),

@@ -16,7 +16,8 @@ const NAMED_SERIES = 5;
 const GRID_STEPS = 4;
 const FEWEST_WEEKS = 12;
 const MOST_WEEKS = 156;
-const DATE_LABELS = 5;
+const MOST_DATE_LABELS = 5;
+const PIXELS_PER_DATE_LABEL = 95;
 
 /** @type {number | null} */
 let pointedAt = null;
@@ -96,7 +97,9 @@ function weekKeys(first, last) {
  */
 function plot(bars, series, firstChosen) {
   const step = roundStep(Math.max(0.2, ...bars.map((bar) => bar.total)) / GRID_STEPS);
-  const labelEvery = Math.ceil(bars.length / DATE_LABELS);
+  const labelEvery = Math.ceil(
+    bars.length / Math.min(MOST_DATE_LABELS, Math.floor(innerWidth / PIXELS_PER_DATE_LABEL)),
+  );
   const amount = Number.isInteger(step) ? (/** @type {number} */ usd) => `$${compact(usd)}` : money;
   const gridLines = Array.from({ length: GRID_STEPS + 1 }, (_, index) =>
     h("div", null, h("span.number", null, amount(step * (GRID_STEPS - index)))),

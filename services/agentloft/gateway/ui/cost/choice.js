@@ -3,7 +3,7 @@
 import { href } from "../core/router.js";
 import { settingValue, state } from "../core/store.js";
 import { dateOf, dayKey } from "./calendar.js";
-import { PERIODS, rangeOf } from "./ranges.js";
+import { monthOf, PERIODS, rangeOf } from "./ranges.js";
 
 /** @import { Range } from "./ranges.js" */
 /** @typedef {(typeof FILTERS)[number]} Filter */
@@ -49,7 +49,7 @@ export function currentChoice() {
       .map((name) => [name, [...new Set(query.getAll(name))].filter(Boolean)])
       .filter(([, values]) => values.length),
   );
-  const dates = { first: dayOrOpen(query.get("since")), last: dayOrOpen(query.get("until")) };
+  const dates = { first: daysNamed(query.get("since")).first, last: daysNamed(query.get("until")).last };
   const preset = PERIODS.find((each) => each === query.get("period")) ?? "30d";
   const period = dates.first || dates.last || query.get("period") === "dates" ? "dates" : preset;
   const hasClients = !isTeam && Object.keys(settingValue("clients") ?? {}).length > 0;
@@ -68,6 +68,20 @@ export function currentChoice() {
     hasClients,
     withRemotes: !isTeam && state.preferences.remoteCosts && state.remotes.length > 0,
   };
+}
+
+/** What the address asks for in vain. Unsaid, a slip in it would pass for the report that was meant. */
+export function unusedParts() {
+  const { period, range, filters, by, split, stack, ledger } = currentChoice();
+  /** @type {Record<string, string | string[]>} */
+  const used = { ...NO_FILTERS, ...filters, period, by, split: [by, split], stack, ledger };
+  /** @type {(part: [string, string]) => boolean} */
+  const isUnused = ([name, value]) => {
+    if (name === "since") return daysNamed(value).first !== range.first || !range.first;
+    if (name === "until") return daysNamed(value).last !== range.last || !range.last;
+    return Object.hasOwn(used, name) && ![used[name]].flat().includes(value);
+  };
+  return [...state.route.query].filter((part) => part[1] && isUnused(part)).map((part) => part.join("="));
 }
 
 /**
@@ -116,7 +130,12 @@ function usualGroupings({ client, project, branch, session }, hasClients) {
   return hasClients ? ["client", "project"] : ["project"];
 }
 
-/** @param {string | null} text */
-function dayOrOpen(text) {
-  return text && /^\d{4}-/.test(text) && dayKey(dateOf(text)) === text ? text : "";
+/**
+ * @param {string | null} text A day or a month. Anything else leaves the range open.
+ * @returns {Range}
+ */
+function daysNamed(text) {
+  const isDay = (/** @type {string} */ key) => /^\d{4}-/.test(key) && dayKey(dateOf(key)) === key;
+  if (text && isDay(text)) return { first: text, last: text };
+  return isDay(`${text}-01`) ? monthOf(`${text}-01`) : { first: "", last: "" };
 }

@@ -5,7 +5,7 @@ import { icon } from "../core/icons.js";
 import { prefer } from "../core/preferences.js";
 import { navigate } from "../core/router.js";
 import { settingValue, state } from "../core/store.js";
-import { iconButton } from "../core/widgets.js";
+import { dayField, iconButton } from "../core/widgets.js";
 import { today } from "./calendar.js";
 import { choosing, currentChoice, hrefWith, NO_FILTERS } from "./choice.js";
 import { t } from "./messages.js";
@@ -16,7 +16,6 @@ import { keyName, rowName, spanText } from "./words.js";
 /** @import { Choice, Filter } from "./choice.js" */
 /** @import { Reports } from "./reports.js" */
 
-// While a year is being typed, the field holds 0002, 0020 and 0202.
 const EARLIEST = "2000-01-01";
 const LATEST = "2099-12-31";
 
@@ -38,8 +37,9 @@ export function toolbar(reports) {
 /**
  * It stays in sight, since a row far down the page can change it.
  * @param {Reports | null} reports
+ * @param {boolean} isBehind Whether they are still of the choice before.
  */
-export function scopeBar(reports) {
+export function scopeBar(reports, isBehind) {
   const { range, filters } = currentChoice();
   const span = reports?.by.model.span;
   const chips = Object.entries(filters).flatMap(([name, values]) =>
@@ -58,7 +58,8 @@ export function scopeBar(reports) {
       null,
       step(-1, "earlier", range.first > EARLIEST && range.first <= (range.last || today())),
       step(1, "later", Boolean(range.first) && range.first <= range.last && range.last < today()),
-      span && h("p", null, h("strong", null, spanText(span)), " ", h("span.faint", null, span.timezone)),
+      span &&
+        h("p", { "aria-busy": isBehind }, h("strong", null, spanText(span)), " ", h("span.faint", null, span.timezone)),
     ),
     chips,
     chips.length > 1 && h("a.link-button", { href: hrefWith(NO_FILTERS), onclick: focusScope }, t("filters.clear")),
@@ -109,11 +110,9 @@ function periodSwitch({ period: chosen, range }) {
  */
 function dateField(name, { range }) {
   // Each typed digit is a change, and Back should not go through them all.
-  const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-    target.validity.valid && location.replace(hrefWith({ period: "dates", [name]: target.value }));
+  const choose = (/** @type {string} */ day) => location.replace(hrefWith({ period: "dates", [name]: day }));
   const value = name === "since" ? range.first : range.last;
-  const props = { type: "date", min: EARLIEST, max: LATEST, "aria-label": t(`period.${name}`) };
-  return h("input.field", { ...props, value, onchange });
+  return dayField({ value, min: EARLIEST, max: LATEST, "aria-label": t(`period.${name}`) }, choose);
 }
 
 /** @param {Choice} choice */

@@ -8,7 +8,7 @@ import { unpricedPanel } from "../prices/unpriced.js";
 import { breakdowns, reportPanel } from "./breakdown.js";
 import { budgetsPanel } from "./budgets.js";
 import { chartPanel } from "./chart.js";
-import { currentChoice } from "./choice.js";
+import { currentChoice, unusedParts } from "./choice.js";
 import { t } from "./messages.js";
 import { ReportLoader } from "./reports.js";
 import { historyProgress, summaryTiles } from "./summary.js";
@@ -29,13 +29,15 @@ export function createCostView(container) {
     if (state.connection === "live") loader.loadIfDue();
     const { reports, error } = loader;
     const isTeam = currentChoice().ledger === "team";
+    const unused = unusedParts();
     render(
       container,
       h(
         "div.page",
         null,
         toolbar(reports),
-        scopeBar(reports),
+        scopeBar(reports, loader.isBehind),
+        unused.length > 0 && h("p.problem", { role: "alert" }, t("unused", { parts: unused.join(" & ") })),
         error && h("p.problem", { role: "alert" }, withCode(error)),
         reports && missingNotes(reports.missing),
         !isTeam && state.ingest?.loading && historyProgress(state.ingest),

@@ -34,7 +34,10 @@ export function rowName(grouping, row) {
 
 /** @param {Span} span */
 export function spanText({ start, end }) {
-  if (!end) return start ? t("span.since", { date: dateText(new Date(start), "date") }) : t("period.all");
+  if (!end) {
+    if (!start) return t("period.all");
+    return t(Date.parse(start) > Date.now() ? "span.from" : "span.since", { date: dateText(new Date(start), "date") });
+  }
   // The end itself is not in it.
   const last = new Date(Date.parse(end) - 1);
   if (!start) return t("span.until", { date: dateText(last, "date") });

@@ -1,4 +1,4 @@
-// The Settings view.
+// The Settings view. An address can name a panel to go to: `#/settings/clients`.
 
 import { h, render } from "../core/dom.js";
 import { state } from "../core/store.js";
@@ -57,7 +57,32 @@ export function createSettingsView(container) {
       ),
       h("div.settings-column", null, state.status && healthPanels(state.status)),
     );
-  return { draw: () => render(container, page()), enter: loadProjects };
+  /** @type {string | null} */
+  let reached = null;
+
+  function draw() {
+    render(container, page());
+    const { id } = state.route;
+    if (id === reached) return;
+    // After a reload, the panel comes only with the first snapshot.
+    const target = id ? container.querySelector(`section.${CSS.escape(id)}`) : null;
+    if (target instanceof HTMLElement) goTo(target);
+    reached = target && id;
+  }
+
+  function enter() {
+    reached = null;
+    loadProjects();
+  }
+
+  return { draw, enter };
+}
+
+/** @param {HTMLElement} section */
+function goTo(section) {
+  section.tabIndex = -1;
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
 }
 
 /** @param {keyof typeof GROUPS} group */

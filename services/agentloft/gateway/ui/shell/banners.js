@@ -56,7 +56,7 @@ function connectionBanner() {
   return banner("stopped", "error", [
     t("banner.stopped", { service: stopped.name }),
     " ",
-    h("a", { href: href("settings") }, t("banner.seeServices")),
+    h("a", { href: href("settings", "services") }, t("banner.seeServices")),
   ]);
 }
 
@@ -72,7 +72,7 @@ function problemBanner() {
   return banner(
     "problem",
     "blocked",
-    [withCode(messageText(problem)), " ", h("a", { href: href("settings") }, t("banner.seeServices"))],
+    [withCode(messageText(problem)), " ", h("a", { href: href("settings", "services") }, t("banner.seeServices"))],
     iconButton("close", t("banner.dismiss"), { onclick: dismiss }),
   );
 }
