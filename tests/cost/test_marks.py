@@ -92,7 +92,8 @@ def test_with_no_price_at_all_nothing_says_zero(scratch, loft, page):
     expect(page.locator("[data-tile=month]")).to_contain_text("unpriced")
     expect(page.locator(".unpriced")).to_contain_text("no rate for the tier ultrafast")
     expect(page.locator(".cost-toolbar")).to_contain_text("1 call dated in the future is left out (session one).")
-    scratch.configure(page.locator(".unpriced pre").inner_text())
+    page.locator(".unpriced input").fill("2")
+    page.keyboard.press("Enter")
     expect(page.locator(".today")).to_have_text("Today$3.00", timeout=20_000)
 
 

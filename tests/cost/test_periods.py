@@ -61,6 +61,7 @@ def test_from_a_time_of_day_until_now(text):
 def test_a_span_says_how_long_it_is():
     assert "to now (8 calendar days, UTC)" in span_text(span_of_dates("7d", "", time.time(), UTC), UTC)
     assert "to now (168 h, UTC)" in span_text(span_of_period("7d", time.time() - 0.5, UTC), UTC)
+    assert span_text(span_of_dates("2199", "", NOW, UTC), UTC) == "no time yet: 2199-01-01 is still to come (UTC)"
     assert span_text(span_of_dates("", "2026-05", NOW, UTC), UTC) == "all time up to 2026-05-31 (UTC)"
 
 

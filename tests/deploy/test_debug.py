@@ -57,8 +57,8 @@ def test_cost_api_answers_one_route_with_no_port(loft, home):
     assert json.loads(loft.cli("debug", "cost-api", "/api/stats/cost?period=all").stdout)["totalCost"] == spent > 0
     assert "agentloft_cost_dollars{" in loft.cli("debug", "cost-api", "/metrics").stdout
     assert (
-        "400: 'year' is not a period"
-        in loft.cli("debug", "cost-api", "/api/stats/cost?period=year", check=False).stderr
+        "400: 'decade' is not a period"
+        in loft.cli("debug", "cost-api", "/api/stats/cost?period=decade", check=False).stderr
     )
     assert "A route looks like" in loft.cli("debug", "cost-api", "cost", check=False).stderr
 

@@ -23,7 +23,8 @@ def accept(body):
 
 class FakeHub(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.heard.append((self.path, b""))
+        if not self.path.endswith("/api/health"):
+            self.server.heard.append((self.path, b""))
         self.send_error(404)
 
     def do_POST(self):

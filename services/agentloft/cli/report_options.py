@@ -9,10 +9,10 @@ from agentloft.ledger.typed_dates import EXAMPLES
 from agentloft.sources.registry import SOURCE_TYPES
 
 
-def _from_here(projects: list[str] | None) -> list[str]:
-    """Only the command knows which folder `.` is. A `./shop` that is not there is still a name."""
+def from_here(projects: list[str] | None) -> list[str]:
+    """Only the command knows which folder `.` is."""
     return [
-        os.path.abspath(each) if each.partition("/")[0] in (".", "..") and os.path.isdir(each) else each  # noqa: PTH100, PTH112
+        os.path.abspath(each) if each.partition("/")[0] in (".", "..") else each  # noqa: PTH100 - follows no link
         for each in projects or []
     ]
 
@@ -27,7 +27,7 @@ Sources = Annotated[
 Projects = Annotated[
     list[str] | None,
     typer.Option(
-        "--project", "-p", metavar="NAME", callback=_from_here, help="Only this project or folder. Repeatable."
+        "--project", "-p", metavar="NAME", callback=from_here, help="Only this project or folder. Repeatable."
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]

@@ -67,7 +67,10 @@ def _likely_cause(text: str, error: str) -> Message | None:
     if error.startswith(("Invalid value", "Expected newline or end of document")):
         return message("config.bareValue", 'Write text like "this", a list like ["a", "b"] and a number like 3.50.')
     if error.startswith(("Invalid statement", "Invalid initial character for a key", "Expected '=' after a key")):
-        return Message('A name with spaces or letters beyond A to Z needs quotes, as in "Müller & Co." = "shop".')
+        return message(
+            "config.quoteName",
+            'A name with spaces or letters beyond A to Z needs quotes, as in "Müller & Co." = "shop".',
+        )
     return None
 
 

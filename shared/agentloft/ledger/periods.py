@@ -121,8 +121,8 @@ def covered_text(span: Covered) -> str:
         return f"{f'all time up to {_edge_text(end, is_end=True)}' if end else 'all time'} ({zone})"
     last = end or datetime.now(start.tzinfo)
     if last <= start:
-        length = "no time"
-    elif _is_midnight(start) and (end is None or _is_midnight(end)):
+        return f"no time yet: {_edge_text(start)} is still to come ({zone})" if end is None else f"no time ({zone})"
+    if _is_midnight(start) and (end is None or _is_midnight(end)):
         length = counted((last.date() - start.date()).days + (end is None), "calendar day")
     else:
         length = f"{round((last - start) / timedelta(hours=1), 1):g} h"

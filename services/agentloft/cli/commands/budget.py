@@ -1,7 +1,5 @@
 """`agentloft budget`: limits on spending, and how each stands."""
 
-import os
-import re
 import time
 from datetime import datetime
 from typing import Annotated
@@ -21,7 +19,7 @@ from agentloft.cli.output.spending import (
 )
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
-from agentloft.cli.report_options import AsJson
+from agentloft.cli.report_options import AsJson, from_here
 from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import future_limits, known_limits
@@ -73,8 +71,10 @@ def set_(
         raise InputError(f"There is no option {one_line(unknown, 60)}. See `agentloft budget set --help`.")
     if sum(any(map(str.isdigit, word)) for word in amount) > 1:
         raise InputError(f"{one_line(' '.join(amount), 60)!r} is more than one amount. Write it without spaces.")
-    agent_id, place = _agent_id(_sole("--agent", agent), _sole("--source", source)), _sole("--project", project)
-    place = os.path.abspath(place) if re.match(r"\.\.?(/|$)", place) else place  # noqa: PTH100 - follows no link
+    agent_id, place = (
+        _agent_id(_sole("--agent", agent), _sole("--source", source)),
+        _sole("--project", from_here(project)),
+    )
     budget = parse_budget(_sole("--per", per) or "day", " ".join(amount), agent_id, place)
     saved = _set_on_hub(budget) if team else _set_here(budget)
     if as_json:
@@ -175,7 +175,7 @@ def _print_budgets(statuses: list[BudgetStatus]) -> None:
     for status in statuses:
         print(f"{one_line(status.id)}  {budget_name(status, status.folder)}")
         if status.matches_nothing:
-            print("  Matches no call so far. Check its spelling.")
+            print("  Matches no call so far." + " Check its spelling." * bool(status.project))
         title = f" “{one_line(status.session_title, 60)}”" if status.session_title else ""
         session = f" by session {one_line(status.session_short_id or status.session)}{title}" if status.session else ""
         over = round(status.used - status.limit, 9)

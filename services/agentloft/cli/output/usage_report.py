@@ -20,6 +20,8 @@ from agentloft.ledger.sessions import short_id
 
 UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
 NARROWEST_NAME = 10
+# A session's id and title are cut to this before a column of figures goes.
+ENOUGH_OF_A_TITLE = 20
 WIDEST_NOTE = 120
 # The first that leaves room for the names is used.
 LAYOUTS = (
@@ -65,13 +67,14 @@ def print_report(
         }
         texts |= {name: cells for name, cells in facts.items() if any(cells) and name.lower() not in (by, split)}
     width, subagents = shutil.get_terminal_size().columns, ["Subagents"] * bool(has_sessions and shares)
-    layouts = [[*layout, *subagents, "Cost"] for layout in LAYOUTS] + [[*subagents, "Cost"]] * has_sessions
+    layouts = [[*layout, *subagents, "Cost"] for layout in LAYOUTS] + [[*subagents, "Cost"], ["Cost"]] * has_sessions
     for figures in layouts:
         cells = [
             [*words, *(FIGURES[each](row) for each in figures)]
             for (_, row), *words in zip(rows, *texts.values(), strict=True)
         ]
-        if table_width([*texts, *figures], cells) + len(INDENT) * bool(split) <= width:
+        needed = [[name[:ENOUGH_OF_A_TITLE], *rest] for name, *rest in cells] if has_sessions else cells
+        if table_width([*texts, *figures], needed) + len(INDENT) * bool(split) <= width:
             break
     heading, *lines, last = table_lines(
         [*texts, *figures],

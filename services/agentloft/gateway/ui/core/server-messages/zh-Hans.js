@@ -46,6 +46,7 @@ export const WORDS = {
   "config.misplaced": "{path} 中的 {name} 位于 [{table}] 之下，因此不起作用。请把它移到第一个表之前。",
   "config.nothingSent": "修正之前，不会向局域网或汇总服务器发送任何内容。",
   "config.pasted": "其中含有不换行空格或弯引号，TOML 不会把它们当作普通的空格和引号。",
+  "config.quoteName": '含空格或 A 到 Z 以外字符的名称需要加引号，例如 "环球" = "shop"。',
   "config.strayKey": "{path} 中的 {name} 位于 [{table}] 之下，而该表只接受 url 和 token。请更正或删除该行。",
   "config.tableTwice": "请把两个表的内容合并到同一个表头之下。",
   "config.twice": "{path} 用两种写法重复设置了 {name}，请删除其中一行。",

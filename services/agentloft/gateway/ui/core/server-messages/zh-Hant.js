@@ -46,6 +46,7 @@ export const WORDS = {
   "config.misplaced": "{path} 中的 {name} 位於 [{table}] 之下，因此沒有作用。請把它移到第一個表之前。",
   "config.nothingSent": "修正之前，不會向區域網路或彙總伺服器傳送任何內容。",
   "config.pasted": "其中含有不換行空格或彎引號，TOML 不會把它們當作普通的空格和引號。",
+  "config.quoteName": '含空格或 A 到 Z 以外字元的名稱需要加引號，例如 "環球" = "shop"。',
   "config.strayKey": "{path} 中的 {name} 位於 [{table}] 之下，而該表只接受 url 和 token。請更正或刪除該行。",
   "config.tableTwice": "請把兩個表格的內容合併到同一個標題之下。",
   "config.twice": "{path} 用兩種寫法重複設定了 {name}，請刪除其中一行。",
