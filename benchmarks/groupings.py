@@ -13,7 +13,6 @@ from agentloft.core.config import change_settings
 from agentloft.ledger.groupings import GROUPINGS
 from benchmarks.options import history_from_arguments
 from tests.support.loft import Loft
-from tests.support.waiting import eventually
 
 REPEATS = 15
 CLIENTS = {"Acme": ["project1*"], "Globex": ["project2*", "/home/dev/project3"], "Initech": ["project5", "project7"]}
@@ -46,8 +45,7 @@ def main() -> None:
         loft.env["HOME"] = str(home)
         change_settings(loft.paths, {"clients": CLIENTS})
         loft.usage()
-        loft.run("cost-api")
-        eventually(lambda: loft.api.get("/api/budgets").is_success, timeout=60)
+        loft.up()
         for question in QUESTIONS:
             measure(loft, question, truth["requests"])
 

@@ -92,7 +92,7 @@ def report(
     parts: dict[str, dict[str, Sums]] = defaultdict(dict)
     for keys, sums in sorted(grouped(database, scope, [by, split] if split else [by], zone).items()):
         parts[keys[0]][keys[-1]] = sums
-    whole = {key: Sums.of(each.values()) for key, each in parts.items()}
+    whole = {key: Sums.of(each.values()) if split else each[key] for key, each in parts.items()}
     rows, everything = [sums.row(key) for key, sums in whole.items()], Sums.of(whole.values())
     for row in rows if split else ():
         row.rows = [sums.row(key) for key, sums in parts[row.key].items()]
