@@ -16,7 +16,7 @@ from agentloft.ledger.filters import agents_of, listing, source_meant
 from agentloft.ledger.scope import Agents, Scope
 
 SMALLEST_LIMIT, LARGEST_LIMIT = 0.000001, 1_000_000_000
-# In an agent id such as `*/claude`.
+# In an agent id such as `*/SOURCE`.
 ANY_MACHINE = "*"
 
 

@@ -61,7 +61,7 @@ def set_(
         Once, typer.Option(metavar="PERIOD", help="day (the default), week (from Monday), month or session.")
     ] = None,
     agent: Annotated[Once, typer.Option(metavar="ID", help="Only this agent id: MACHINE, or MACHINE/SOURCE.")] = None,
-    source: Annotated[Once, typer.Option(metavar="NAME", help="Only this source, such as claude.")] = None,
+    source: Annotated[Once, typer.Option(metavar="NAME", help="Only this source, on any machine.")] = None,
     project: Annotated[Once, typer.Option(metavar="NAME", help="Only this project or folder.")] = None,
     team: Team = False,
     as_json: AsJson = False,
