@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.imitations import IMITATIONS, Imitations
+from tests.support.scratch_ledger import ScratchLedger
 from tests.support.waiting import eventually
 
 
@@ -77,3 +78,13 @@ def test_an_agent_carries_its_cost_burn_rate_and_context(loft, imitate):
     assert seen["subagentCost"] == pytest.approx(totals["totalCost"] / 2)
     assert seen["burnRate"] == pytest.approx(totals["totalCost"] * 2)
     assert seen["context"]["tokens"] == 21_100 < seen["context"]["window"]
+
+
+def test_a_poll_misses_no_write_that_follows_its_own_hint(loft):
+    loft.env |= {"AGENTLOFT_FILE_EVENTS": "false", "AGENTLOFT_SCAN_INTERVAL": "3600"}
+    loft.up()
+    scratch = ScratchLedger(loft.home)
+    # No agent is live in a log of last June, so only the watcher looks at it.
+    for calls in 1, 2, 3, 4:
+        scratch.spend(1)
+        eventually(lambda calls=calls: loft.api.get("/api/stats/tokens?period=all").json()["requestCount"] == calls)

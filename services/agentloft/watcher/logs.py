@@ -87,16 +87,21 @@ class LogWatcher:
     def _folders(self) -> list[Folder]:
         folders = []
         for name, source in self._sources.items() if self._service.settings.file_events else ():
-            folders += [Folder(path, deep, partial(self._log_changed, name)) for path, deep in source.watched_folders()]
+            folders += [Folder(path, deep, partial(self._hear_event, name)) for path, deep in source.watched_folders()]
             folders += [Folder(path, False, lambda _: self._signal_changed()) for path in source.signal_folders()]
         return folders
 
-    def _log_changed(self, source: str, path: str | None) -> None:
+    def _hear_event(self, source: str, path: str | None) -> None:
         if path is None:
             self._listings_due.add(source)
         elif self._sources[source].is_log(path):
-            self._noticed.put((source, path))
-            self._flush_soon()
+            # The poller may take this file as it will find it, since a later write has an event of its own.
+            self._hinted[source].add(path)
+            self._log_changed(source, path)
+
+    def _log_changed(self, source: str, path: str) -> None:
+        self._noticed.put((source, path))
+        self._flush_soon()
 
     def _flush(self) -> None:
         changes = set()
@@ -104,7 +109,6 @@ class LogWatcher:
             changes.add(self._noticed.get())
         self._publish(changes)
         for source, path in changes:
-            self._hinted[source].add(path)
             if self._sources[source].changes_late(path):
                 self._late.add((source, path))
                 self._repeat_soon()
