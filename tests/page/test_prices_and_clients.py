@@ -83,10 +83,10 @@ def test_another_machines_calls_get_a_command_to_run_there(loft, box, visit):  #
     def priced():
         tab.page.reload()  # by itself, the page asks a hub only twice a minute
         expect(tab(".view-cost")).to_contain_text("$9.00", timeout=2000)
-        return True
+        # The hub may take up the rates between two of the page's questions.
+        return theirs.count() == 0
 
     eventually(priced)
-    expect(theirs).to_have_count(0)
 
 
 def test_with_remotes_each_machine_prices_its_own_calls(loft, box, visit):  # noqa: F811 - the fixture
