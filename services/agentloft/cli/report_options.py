@@ -1,21 +1,12 @@
 """The options that the commands which report on calls have in common."""
 
-import os
 from typing import Annotated
 
 import typer
 
+from agentloft.core.system.paths import from_here
 from agentloft.ledger.typed_dates import EXAMPLES
 from agentloft.sources.registry import SOURCE_TYPES
-
-
-def from_here(projects: list[str] | None) -> list[str]:
-    """Only the command knows which folder `.` is."""
-    return [
-        os.path.abspath(each) if each.partition("/")[0] in (".", "..") else each  # noqa: PTH100 - follows no link
-        for each in projects or []
-    ]
-
 
 Since = Annotated[str, typer.Option("--since", "-s", metavar="DATE", help=f"The start: {EXAMPLES}.")]
 Until = Annotated[str, typer.Option("--until", "-u", metavar="DATE", help="The last day or month.")]

@@ -1,12 +1,10 @@
 """Blocks as a table for a terminal, and the active one's pace in words."""
 
-import shutil
-import textwrap
 from collections.abc import Iterator, Mapping
 from datetime import datetime, tzinfo
 
 from agentloft.cli.ccusage.question import Question, unpriced_tokens
-from agentloft.cli.output.usage_report import WIDEST_NOTE, abbreviated, print_report
+from agentloft.cli.output.usage_report import abbreviated, print_notes, print_report
 from agentloft.core.cost_text import cost_text
 from agentloft.core.spending import ReportRow
 from agentloft.ledger.blocks import Block, pace_of
@@ -27,7 +25,9 @@ def print_blocks(
     active = next((block for block in blocks if block.window.is_active(question.now)), None)
     if not blocks:
         span = span_text(question.scope.span, zone)
-        _say(f"No {'active ' * only_active}block of {whose} matches. This covers {span}. --source picks the agent.")
+        print_notes(
+            f"No {'active ' * only_active}block of {whose} matches. This covers {span}. --source picks the agent."
+        )
         return
     rows = [_row(question, block, limit) for block in blocks]
     report = question.report(rows[::-1] if question.options.is_descending else rows, models)
@@ -36,15 +36,10 @@ def print_blocks(
     split = "model" if question.options.breakdown else ""
     print_report(report, "block", split, zone, unpriced_tokens(models), is_sorted=True)
     shares = f" Percentages are of {abbreviated(limit)} tokens." if limit else ""
-    _say(f"A block is {length / 3600:g} h of calls by {whose}, and counts where it starts.{shares}")
+    print_notes(f"A block is {length / 3600:g} h of calls by {whose}, and counts where it starts.{shares}")
     if active:
         print()
-        _say(*_pace_lines(active, question.now, zone, limit))
-
-
-def _say(*lines: str) -> None:
-    width = min(shutil.get_terminal_size().columns, WIDEST_NOTE)
-    print(*(textwrap.fill(line, width, break_on_hyphens=False) for line in lines), sep="\n")
+        print_notes(*_pace_lines(active, question.now, zone, limit))
 
 
 def _row(question: Question, block: Block, limit: int | None) -> ReportRow:

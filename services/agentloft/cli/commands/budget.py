@@ -19,11 +19,12 @@ from agentloft.cli.output.spending import (
 )
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, warn
-from agentloft.cli.report_options import AsJson, from_here
+from agentloft.cli.report_options import AsJson
 from agentloft.core.cost_text import at_least, dollars
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import future_limits, known_limits
 from agentloft.core.spending import Budget, BudgetStatus, PlanLimits, Report
+from agentloft.core.system.paths import from_here
 from agentloft.core.text import counted, one_line
 from agentloft.core.typed_budgets import parse_budget
 from agentloft.cost_api.shapes import Budgets, Removed, SavedBudget

@@ -1,7 +1,6 @@
 """`agentloft config`: the settings, and where each comes from."""
 
 import json
-import os
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -16,7 +15,7 @@ from agentloft.core.errors import InputError
 from agentloft.core.setting_names import setting_name
 from agentloft.core.setting_values import listed
 from agentloft.core.settings import SETTINGS
-from agentloft.core.system.paths import Paths
+from agentloft.core.system.paths import Paths, from_here
 from agentloft.core.text import printable
 
 Name = Annotated[str, typer.Argument(help="A setting's name, or clients.NAME.", autocompletion=lambda: list(SETTINGS))]
@@ -74,7 +73,7 @@ def set_(
         raise InputError(f"{name} takes one value. Put quotes around one that has spaces.")
     else:
         parsed = ",".join(words) if words else typer.prompt(name, hide_input=True, err=True)
-        parsed = _projects(parsed) if setting.name == "hidden_projects" else parse_setting(name, parsed)
+        parsed = from_here(listed(parsed)) if setting.name == "hidden_projects" else parse_setting(name, parsed)
     _change(setting.name, parsed)
     if setting.name == "hidden_projects" and parsed:
         _check_hidden_projects(parsed)
@@ -103,7 +102,7 @@ def _client_in(name: str) -> str | None:
 
 
 def _set_client(name: str, words: list[str]) -> None:
-    if not (entries := _projects(",".join(words))):
+    if not (entries := from_here(listed(",".join(words)))):
         raise InputError(
             "Give the client's projects or folders, as in `agentloft config set clients.Acme 'acme-*,~/acme'`."
         )
@@ -111,14 +110,6 @@ def _set_client(name: str, words: list[str]) -> None:
     known = client_called(load_config(paths).settings.clients, name)
     change_client(paths, known or name, entries, former_name=known)
     print(printable(f"The client {known or name} is saved: {', '.join(entries)}."))
-
-
-def _projects(text: str) -> list[str]:
-    """`.` and `../shop` mean something only here and now, so they are saved whole."""
-    return [
-        os.path.abspath(entry) if entry.partition("/")[0] in (".", "..") else entry  # noqa: PTH100 - it also resolves `..`
-        for entry in listed(text)
-    ]
 
 
 def _change(name: str, value: object) -> None:

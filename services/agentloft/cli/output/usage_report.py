@@ -85,14 +85,19 @@ def print_report(
         narrowest=NARROWEST_NAME,
         indented={number for number, (is_part, _) in enumerate(rows) if is_part},
     )
-    rule, notes = "─" * len(heading), _notes(report, total, unpriced)
-    wrapped = (textwrap.fill(note, min(width, WIDEST_NOTE), break_on_hyphens=False) for note in notes)
-    print(heading, rule, *lines, rule, last, "", *wrapped, sep="\n")
+    rule = "─" * len(heading)
+    print(heading, rule, *lines, rule, last, "", sep="\n")
+    print_notes(*_notes(report, total, unpriced))
     for advice in pricing_advice(unpriced, report.missing_rates, hub):
         # A command stays on one line, so that it can be copied.
         joined = re.sub(r"`.*?`", lambda command: command[0].replace(" ", "\0"), advice)
         lines = textwrap.wrap(joined, min(width, WIDEST_NOTE), break_on_hyphens=False, break_long_words=False)
         print("\n".join(lines).replace("\0", " "))
+
+
+def print_notes(*notes: str) -> None:
+    width = min(shutil.get_terminal_size().columns, WIDEST_NOTE)
+    print(*(textwrap.fill(note, width, break_on_hyphens=False) for note in notes), sep="\n")
 
 
 def abbreviated(tokens: int, is_floor: bool = False) -> str:

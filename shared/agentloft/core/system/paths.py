@@ -23,6 +23,14 @@ def typed_path(text: str | Path) -> Path:
     return Path(expand_home(str(text)))
 
 
+def from_here(projects: list[str] | None) -> list[str]:
+    """Names stay as they are. `.` and `../shop` become whole paths, since only the command knows where it runs."""
+    return [
+        os.path.abspath(each) if each.partition("/")[0] in (".", "..") else each  # noqa: PTH100 - follows no link
+        for each in projects or []
+    ]
+
+
 @dataclass(frozen=True)
 class Paths:
     config: Path
