@@ -333,6 +333,10 @@ class Source(ABC):
     def open(self, log: Log) -> Store:
         return FileStore(log.path)
 
+    def earlier_logs(self, log: Log) -> list[Log]:
+        """The other files that `open_whole` reads, oldest first. What is made from it holds only while they exist."""
+        return []
+
     def open_whole(self, log: Log) -> Store:
         """With its earlier parts, if it goes on from one file to the next."""
         return self.open(log)

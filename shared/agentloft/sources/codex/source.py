@@ -61,12 +61,12 @@ class Codex(Source):
 
     def open_whole(self, log: Log) -> Store:
         last, earlier = self.open(log), []
-        for part in self._earlier_parts(log):
+        for part in self.earlier_logs(log):
             with contextlib.suppress(UnreadableLogError):
                 earlier.append(self.open(part))
         return JoinedStore([*earlier, last]) if earlier else last
 
-    def _earlier_parts(self, log: Log) -> list[Log]:
+    def earlier_logs(self, log: Log) -> list[Log]:
         logs = sorted(self._earlier.before(log), key=lambda each: each.part) if log.part else []
         return [fullest(self, list(copies)) for _, copies in itertools.groupby(logs, lambda each: each.part)]
 
@@ -74,7 +74,7 @@ class Codex(Source):
         """What only a thread's first rollout can say."""
         if log.part and log.path not in self._beginnings:
             self._beginnings[log.path] = None
-            for first in self._earlier_parts(log)[:1]:
+            for first in self.earlier_logs(log)[:1]:
                 reader = CodexUsage(CodexEvents(first), b"")
                 with contextlib.suppress(UnreadableLogError), self.open(first) as store:
                     for _, line in itertools.islice(store.forward(0), OPENING_LINES):
