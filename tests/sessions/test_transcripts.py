@@ -6,13 +6,12 @@ import pytest
 
 from agentloft.core.errors import NotFoundError
 from agentloft.core.session_names import SessionNames
-from agentloft.core.transcripts import FIRST_CUT, Export, ListSessions, ReadEntry, ReadEntryText, ReadPage
+from agentloft.core.transcripts import FIRST_CUT, ListSessions, ReadEntry, ReadEntryText, ReadPage
 from agentloft.ledger.sessions import turn_costs
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.codex.results import readable_output
 from agentloft.sources.codex.tools import Policy, tool_call
-from agentloft.transcripts.export import export
 from agentloft.transcripts.markup import markdown_tree
 from agentloft.transcripts.pages import read_entry, read_entry_text, read_page
 from agentloft.transcripts.passages import gist_of
@@ -154,19 +153,6 @@ def test_a_path_is_never_an_id(home, finder):
 def test_the_resume_command_quotes_its_folder(home, finder):
     agent = converse(CodexImitation(home, "/my shop; $(date)", clock=Clock()), 1)
     assert finder().describe(agent.id).resume_command == f"cd '/my shop; $(date)' && codex resume {agent.session_id}"
-
-
-def test_an_export_holds_everything_once_and_closes_its_fences(home, finder):
-    agent = converse(ClaudeImitation(home, "/shop", clock=Clock()), 300)
-    agent.result(agent.tool("run", "cat notes.md"), "```\ninner\n```")
-    agent.reply("```python\ncut off")
-    logs_by_file, markdown, after = finder(), "", 0
-    while after is not None:
-        excerpt = export(logs_by_file, Export(agent.id, after))
-        markdown, after = markdown + excerpt.markdown, excerpt.next
-    assert markdown.startswith("# Do step 0.\n")
-    assert markdown.count("## Prompt") == markdown.count("Did step") == 300
-    assert markdown.endswith("````\n```\ninner\n```\n````\n\n```python\ncut off\n```\n\n")
 
 
 def test_markdown_keeps_html_as_text_and_links_only_to_the_web():

@@ -61,7 +61,7 @@ def session_routes(paths: Paths) -> APIRouter:
             excerpt = first
             yield excerpt["markdown"]
             while excerpt["next"] is not None:
-                excerpt = ask_parser(paths, transcripts.Export(session_id, excerpt["next"]))
+                excerpt = ask_parser(paths, transcripts.Export(session_id, excerpt["next"], excerpt["written"]))
                 yield excerpt["markdown"]
 
         return StreamingResponse(excerpts(), media_type="text/markdown", headers=saved_as(f"{session_id}.md"))

@@ -80,6 +80,8 @@ class Export(Shape):
 
     id: str
     after: int = 0
+    # As the excerpt before gave them.
+    written: list[str] = field(default_factory=list)
 
 
 class Session(Shape):
@@ -197,3 +199,5 @@ class Excerpt(Shape):
     markdown: str
     # Where the next one begins; None at the end.
     next: int | None
+    # The keys of later entries that it holds already: results stand under their calls.
+    written: list[str]

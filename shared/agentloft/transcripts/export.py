@@ -17,7 +17,8 @@ from agentloft.sources.events import (
     ToolResult,
     TurnEnded,
 )
-from agentloft.transcripts.passages import Passage, gist_of, passages
+from agentloft.transcripts.outcomes import Outcomes
+from agentloft.transcripts.passages import Passage, passages
 from agentloft.transcripts.session_finder import SessionFinder
 from agentloft.transcripts.transcript import Item
 
@@ -30,17 +31,23 @@ def export(finder: SessionFinder, query: Export) -> Excerpt:
     with finder.transcript(query.id) as transcript:
         stretch = transcript.after(query.after, ITEMS_PER_EXCERPT)
         goes_on = query.after < stretch.end < transcript.end()
+        outcomes = Outcomes(stretch.items)
+        outcomes.read_on(transcript, stretch.end)
     blocks = list(_heading(finder.describe(query.id).session)) if query.after == 0 else []
-    calls: dict[str, ToolCall] = {}
-    last_call = ""
+    placed = {*query.written, *outcomes.keys()}
     for item in stretch.items:
-        event, earlier_call = item.event, None
-        if isinstance(event, ToolCall):
-            calls[event.id], last_call = event, event.id
-        elif isinstance(event, ToolResult) and event.text and event.id != last_call:
-            earlier_call, last_call = calls.get(event.id), event.id
-        blocks += _blocks(item, earlier_call)
-    return Excerpt(printable("".join(f"{block}\n\n" for block in blocks)), stretch.end if goes_on else None)
+        if item.key not in placed:
+            blocks += _blocks(item, outcomes.of(item))
+    written = sorted(placed - {item.key for item in stretch.items})
+    markdown = printable("".join(f"{block}\n\n" for block in blocks))
+    return Excerpt(markdown, stretch.end if goes_on else None, written)
+
+
+def whole_export(finder: SessionFinder, session_id: str) -> Iterator[str]:
+    excerpt = Excerpt("", 0, [])
+    while excerpt.next is not None:
+        excerpt = export(finder, Export(session_id, excerpt.next, excerpt.written))
+        yield excerpt.markdown
 
 
 def _heading(session: Session) -> Iterator[str]:
@@ -54,8 +61,8 @@ def _heading(session: Session) -> Iterator[str]:
     yield "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value)
 
 
-def _blocks(item: Item, earlier_call: ToolCall | None) -> Iterator[str]:
-    """What the harness injected is left out. A result names its call if another stands between them."""
+def _blocks(item: Item, outcomes: list[Item]) -> Iterator[str]:
+    """What the harness injected is left out."""
     match event := item.event:
         case Prompt():
             yield "## Prompt" + (f", {moment(item.at).astimezone():%Y-%m-%d %H:%M}" if item.at else "")
@@ -67,16 +74,24 @@ def _blocks(item: Item, earlier_call: ToolCall | None) -> Iterator[str]:
         case ToolCall():
             yield f"**{_literal(event.name)}**"
             yield from map(_fenced, passages(event))
-        case ToolResult() if event.text:
-            call = earlier_call and _literal(f"{earlier_call.name} {one_line(gist_of(earlier_call))}")
-            yield ("Failed" if event.failed else "Result") + (f" ({call}):" if call else ":")
-            yield from map(_fenced, passages(event))
+            for each in outcomes:
+                yield from _result(each.event) if isinstance(each.event, ToolResult) else _blocks(each, [])
+        case ToolResult():
+            yield from _result(event, " (an earlier call)")
         case SubagentStarted():
             yield f"*Subagent {_literal(event.child or '')}*"
         case TurnEnded():
             yield f"**{STOPS[event.outcome]}.** {_literal(event.message or '')}".rstrip()
         case Compaction():
             yield "---\n\n*The conversation was compacted.*"
+
+
+def _result(result: ToolResult, whose: str = "") -> Iterator[str]:
+    if result.text:
+        yield f"{'Failed' if result.failed else 'Result'}{whose}:"
+        yield from map(_fenced, passages(result))
+    elif result.failed:
+        yield f"Failed{whose}."
 
 
 def _literal(text: str) -> str:
