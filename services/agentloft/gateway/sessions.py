@@ -1,11 +1,13 @@
 """The routes for one of this machine's sessions. Each only passes a question on to the parser."""
 
 import re
+import time
 from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
+from msgspec.structs import replace
 
 from agentloft.core import transcripts
 from agentloft.core.model import Shape
@@ -16,6 +18,8 @@ from agentloft.core.web import JsonResponse
 LARGEST_NUMBER = 2**53
 Offset = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)]
 Time = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
+# A remote's gateway gives up on an answer that takes long.
+READING_SECONDS = 1.0
 # Transcripts can hold secrets, which a browser should not keep on disk.
 PRIVATE = {"Cache-Control": "no-store"}
 
@@ -26,6 +30,12 @@ def session_routes(paths: Paths) -> APIRouter:
 
     def answer(query: Shape) -> Response:
         return JsonResponse(ask_parser(paths, query), headers=PRIVATE)
+
+    def answer_in_steps(query: transcripts.ListChanges | transcripts.ReadChanges) -> Response:
+        deadline = time.monotonic() + READING_SECONDS
+        while (found := ask_parser(paths, query))["cursor"] is not None and time.monotonic() < deadline:
+            query = replace(query, cursor=found["cursor"])
+        return JsonResponse(found, headers=PRIVATE)
 
     @router.get("/sessions/{session_id}")
     def describe(session_id: str) -> Response:
@@ -51,6 +61,14 @@ def session_routes(paths: Paths) -> APIRouter:
     @router.get("/sessions/{session_id}/turns")
     def price_turns(session_id: str, start: Annotated[list[Time], Query(min_length=1, max_length=200)]) -> Response:
         return answer(transcripts.PriceTurns(session_id, start))
+
+    @router.get("/sessions/{session_id}/changes")
+    def list_changes(session_id: str, cursor: Offset = None) -> Response:
+        return answer_in_steps(transcripts.ListChanges(session_id, cursor or 0))
+
+    @router.get("/sessions/{session_id}/changes/diffs")
+    def read_changes(session_id: str, path: str, start: Offset = None, cursor: Offset = None) -> Response:
+        return answer_in_steps(transcripts.ReadChanges(session_id, path, start or 0, cursor or 0))
 
     @router.get("/sessions/{session_id}/export")
     def export(session_id: str) -> Response:

@@ -14,7 +14,9 @@ from agentloft.core.queries import QueryServer
 from agentloft.core.transcripts import (
     DescribeSession,
     Export,
+    ListChanges,
     ListSessions,
+    ReadChanges,
     PriceTurns,
     ReadEntry,
     ReadEntryText,
@@ -23,6 +25,7 @@ from agentloft.core.transcripts import (
 )
 from agentloft.core.user_messages import message
 from agentloft.ledger.sessions import turn_costs
+from agentloft.transcripts.changed_files import ChangeLists
 from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_entry_text, read_page
 from agentloft.transcripts.search import search
@@ -61,3 +64,6 @@ def answer_session_queries(server: QueryServer, finder: SessionFinder) -> None:
     on(ReadEntryText, read_entry_text)
     on(Search, search)
     on(Export, export)
+    changes = ChangeLists()
+    on(ListChanges, changes.list_files)
+    on(ReadChanges, changes.read_file)

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from agentloft.core.edits import Remark
 from msgspec import Struct, field
 
 from agentloft.core.user_messages import Message
@@ -103,6 +104,8 @@ class FileDiff(Shape):
     path: str
     # Each line begins with `+`, `-`, a space or `@@`.
     diff: str
+    moved_to: str | None = None
+    remarks: list[Remark] = field(default_factory=list)
 
 
 class Candidate(Shape):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import field
 
+from agentloft.core.edits import Remark
 from agentloft.core.model import Activity, Shape
 
 # Text, or `[tag, attributes, *children]`. It is never HTML, so nothing in it can be mistaken for markup.
@@ -84,6 +85,22 @@ class Export(Shape):
     written: list[str] = field(default_factory=list)
 
 
+class ListChanges(Shape):
+    """Answered by `ChangedFiles`, after a short while at most."""
+
+    id: str
+    cursor: int = 0
+
+
+class ReadChanges(Shape):
+    """Answered by `FileEdits`, after a short while at most: some of one file's, from the `start`th on."""
+
+    id: str
+    path: str
+    start: int = 0
+    cursor: int = 0
+
+
 class Session(Shape):
     """A session or a subagent. A session's cost includes that of its subagents."""
 
@@ -147,6 +164,8 @@ class Part(Shape):
     body: list[Node]
     # How many characters were left out.
     cut: int
+    # Of a diff.
+    remarks: list[Remark] = field(default_factory=list)
 
 
 class Page(Shape):
@@ -193,6 +212,49 @@ class Findings(Shape):
     cursor: str | None
     searched: int
     total: int
+
+
+class ChangedFile(Shape):
+    # From the session's folder, if it is inside.
+    path: str
+    # `written`: whole, and the log does not say whether it was new.
+    status: Literal["created", "written", "edited", "moved", "deleted"]
+    moved_from: str | None
+    edits: int
+    added: int
+    removed: int
+    # True where the logs do not hold enough to count all.
+    added_is_floor: bool
+    removed_is_floor: bool
+
+
+class ChangedFiles(Shape):
+    files: list[ChangedFile] = field(default_factory=list)
+    # How many subagents' logs are gone or unreadable.
+    missing_logs: int = 0
+    # While the logs are still being read, there is only this, to ask again with.
+    cursor: int | None = None
+
+
+class FileEdit(Shape):
+    # The transcript that has its call, and the call's key.
+    session: str
+    key: str
+    at: datetime | None
+    part: Part
+    added: int
+    removed: int
+    added_is_floor: bool
+    removed_is_floor: bool
+    # The name of `session`, if that is a subagent.
+    subagent: str | None = None
+
+
+class FileEdits(Shape):
+    edits: list[FileEdit] = field(default_factory=list)
+    total: int = 0
+    # As in `ChangedFiles`.
+    cursor: int | None = None
 
 
 class Excerpt(Shape):

@@ -12,7 +12,7 @@ from agentloft.core.text import both_ends, spelt_out
 from agentloft.live.prompts import OpenPrompt
 from agentloft.live.session_state import OpenTool
 from agentloft.sources.actions import LONGEST_DETAIL
-from agentloft.sources.diffs import diff_of
+from agentloft.sources.diffs import diff_of, remarks_on
 from agentloft.sources.events import ToolCall
 
 # In characters, of one call's text and diffs together. Every list of agents carries it.
@@ -94,7 +94,8 @@ def _call_text(call: ToolCall, preface: str = "", remarks: Sequence[str] = ()) -
     changes, room = [], LONGEST_REQUEST - len(text)
     for change in call.changes:
         diff, left_out = _limited(diff_of(change), max(room, 0))
-        changes += [FileDiff(spelt_out(change.path), diff)] if room > 0 else []
+        moved_to = change.moved_to and spelt_out(change.moved_to)
+        changes += [FileDiff(spelt_out(change.path), diff, moved_to, remarks_on(change))] if room > 0 else []
         room, cut = room - len(change.path) - len(diff), cut + left_out
     return CallText(text or None, changes, [*map(_spelt_question, call.questions)], cut)
 

@@ -60,7 +60,8 @@ _WITH_SUBCOMMANDS = {
     "make",
     "just",
 }
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Update|Add|Delete) File: (.+)$(?:\n\*\*\* Move to: (.+)$)?", re.MULTILINE)
+_PATCH_ENDING = re.compile(r"^\*\*\* End (?:Patch|of File)\s*?$\n?", re.MULTILINE)
 
 
 def action(kind: ActivityKind, target: str | None = None, subject: str | None = None) -> Action:
@@ -104,10 +105,18 @@ def signature(call: ToolCall) -> str:
 
 def describe_patch(patch: str) -> tuple[Action, list[Change]]:
     """For the `*** Begin Patch` format."""
-    parts = _PATCHED_FILE.split(patch.removesuffix("\n").removesuffix("*** End Patch"))[1:]
-    changes = [Change(path, patch=body.strip("\n")) for path, body in zip(parts[::2], parts[1::2], strict=True)]
-    paths = [change.path for change in changes]
+    parts = _PATCHED_FILE.split(_PATCH_ENDING.sub("", patch))[1:]
+    changes = [_patched_file(*parts[start : start + 4]) for start in range(0, len(parts), 4)]
+    paths = [path for change in changes for path in (change.path, change.moved_to) if path]
     return action("edit", base_name(paths[0]) if paths else None, "\n".join(paths)), changes
+
+
+def _patched_file(verb: str, path: str, moved_to: str | None, body: str) -> Change:
+    change = Change(path.strip(), patch=body.strip("\r\n"), moved_to=moved_to and moved_to.strip())
+    if verb != "Update":
+        # "Add" also writes over a file.
+        change.kind, change.lacks_old = "write" if verb == "Add" else "delete", True
+    return change
 
 
 def program_of(command: str) -> str | None:

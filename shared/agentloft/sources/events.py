@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Literal, Self
 
 from msgspec import Struct, field
 
@@ -87,6 +87,23 @@ class Change(Struct):
     before: str = ""
     after: str = ""
     patch: str | None = None
+    # `write` gives a whole file, which may or may not be new. `cell` gives a whole cell of a notebook.
+    kind: Literal["edit", "create", "write", "delete", "cell"] = "edit"
+    moved_to: str | None = None
+    # True if it replaces every occurrence of `before`.
+    everywhere: bool = False
+    # True if the log does not hold the lines that it replaces or deletes.
+    lacks_old: bool = False
+    failed: bool = False
+
+    @classmethod
+    def writing(cls, path: str, content: str) -> Self:
+        return cls(path, after=content, kind="write", lacks_old=True)
+
+    @classmethod
+    def replacing(cls, path: str, before: str, after: str, everywhere: object = False) -> Self:
+        """To replace nothing is to make the file."""
+        return cls(path, before, after, kind="edit" if before else "create", everywhere=everywhere in (True, "true"))
 
 
 class ToolCall(Struct):
@@ -120,6 +137,16 @@ class ToolResult(Struct):
     id: str
     text: str
     failed: bool = False
+    # True if it says that the file which its call wrote is new.
+    created: bool = False
+
+
+class Edited(Struct):
+    """What a call did to files, where the log tells more than the call itself. It comes before the call's result."""
+
+    # None if the log says only that some script did it.
+    id: str | None
+    changes: list[Change]
 
 
 class StepEnded(Struct):
@@ -192,6 +219,7 @@ Event = (
     | Compaction
     | ToolCall
     | ToolResult
+    | Edited
     | StepEnded
     | ApprovalAsked
     | ApprovalEnded
@@ -209,6 +237,8 @@ class EventReader(ABC):
 
     # A line with one of these still matters long after it was written; others can be skipped in a huge log.
     landmarks: ClassVar[tuple[bytes, ...]]
+    # A line with an editing call, an `Edited` that names no call, or only a new folder has one of these.
+    edit_marks: ClassVar[tuple[bytes, ...]] = (b"",)
 
     def __init__(self, log: Log) -> None:
         self.log = log

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from agentloft.core.calls import LARGEST_LOGGED_COST, Call
-from agentloft.sources.events import Action, Change, Event, Facts, Reply, Thought, ToolResult, TurnEnded
+from agentloft.sources.diffs import hunks_of
+from agentloft.sources.events import Action, Change, Edited, Event, Facts, Reply, Thought, ToolResult, TurnEnded
 from agentloft.sources.records import Count, Record, child, children, content_text, count, text
 
 RATE_LIMIT = re.compile(r"\b429\b|rate.?limit|usage limit", re.IGNORECASE)
+EDIT_MARKS = b'edit"', b'write"', b"apply_patch"
+_PATCH_HEADER = re.compile(r"--- .+\n\+\+\+ (.+)")
 
 
 class Cost(Struct, gc=False):
@@ -52,12 +55,22 @@ def response_content(message: Record, call_events: Callable[[Record], Iterator[E
 
 
 def changes_of(action: Action, arguments: Record) -> list[Change]:
+    path = action.subject or ""
     return [
-        Change(
-            action.subject or "", text(edit, "oldText", "old_string"), text(edit, "newText", "new_string", "content")
-        )
+        Change.writing(path, text(edit, "content"))
+        if "content" in edit
+        else Change(path, text(edit, "oldText", "old_string"), text(edit, "newText", "new_string"))
         for edit in (children(arguments, "edits") or [arguments] if action.kind == "edit" else [])
     ]
+
+
+def edits_of(result: ToolResult, details: Record) -> Iterator[Edited]:
+    patch = text(details, "patch")
+    if not result.failed and (header := _PATCH_HEADER.match(patch)):
+        kind: Literal["create", "edit"] = "create" if details.get("created") is True else "edit"
+        yield Edited(result.id, [Change(header[1], patch=hunks_of(patch), kind=kind)])
+    elif details.get("changed") is False:
+        yield Edited(result.id, [])
 
 
 def tool_result(message: Record) -> ToolResult:

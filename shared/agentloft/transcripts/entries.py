@@ -47,7 +47,7 @@ def part_of(passage: Passage, limit: int = FIRST_CUT) -> Part:
         case "markdown":
             body = markdown_tree(text)
         case "diff":
-            body = diff_tree(text)
+            body = diff_tree(text) if text else []
         case _:
             body = code_tree(text, passage.language)
-    return Part(passage.kind, passage.title and one_line(passage.title, 400), body, cut)
+    return Part(passage.kind, passage.title and one_line(passage.title, 400), body, cut, list(passage.remarks))

@@ -3,6 +3,8 @@
 from agentloft.core.clock import moment_or_none
 from agentloft.core.text import printable
 from agentloft.core.transcripts import PAGE_ENTRIES, Page, Part, ReadEntry, ReadEntryText, ReadPage
+from agentloft.sources.events import Edited
+from agentloft.transcripts.edits import as_applied
 from agentloft.transcripts.entries import entry_of, part_of
 from agentloft.transcripts.passages import passages
 from agentloft.transcripts.session_finder import SessionFinder, unknown_session
@@ -25,15 +27,16 @@ def read_page(finder: SessionFinder, query: ReadPage) -> Page:
         else:
             stretch = transcript.after(query.after, PAGE_ENTRIES)
         mark = transcript.store.mark(stretch.end)
-    entries = [entry_of(finder, log, item) for item in stretch.items]
+    entries = [entry_of(finder, log, item) for item in stretch.items if not isinstance(item.event, Edited)]
     return Page(entries, stretch.start, stretch.end, mark, stretch.end < last, moment_or_none(turn_at))
 
 
 def read_entry(finder: SessionFinder, query: ReadEntry) -> list[Part]:
     with finder.transcript(query.id) as transcript:
-        return [part_of(passage, query.limit) for passage in passages(transcript.item(query.key).event)]
+        return [part_of(passage, query.limit) for passage in passages(as_applied(transcript, transcript.item(query.key)))]
 
 
 def read_entry_text(finder: SessionFinder, query: ReadEntryText) -> str:
     with finder.transcript(query.id) as transcript:
-        return printable("\n\n".join(passage.text for passage in passages(transcript.item(query.key).event)))
+        found = passages(as_applied(transcript, transcript.item(query.key)))
+    return printable("\n\n".join(f"{each.heading}\n{each.text}" if each.kind == "diff" else each.text for each in found))

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from agentloft.core.edits import Remark, edit_title, with_remarks
 from agentloft.core.text import joined_lines
-from agentloft.sources.diffs import diff_of
-from agentloft.sources.events import Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.diffs import diff_of, remarks_on
+from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
 
 COMMAND_FIELDS = ("command", "cmd")
 
@@ -17,6 +18,11 @@ class Passage(NamedTuple):
     text: str
     title: str | None = None
     language: str = ""
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def heading(self) -> str:
+        return with_remarks(self.title or "", self.remarks)
 
 
 def passages(event: Event) -> list[Passage]:
@@ -47,13 +53,17 @@ def gist_of(call: ToolCall) -> str:
     return joined_lines(target if target and detail == call.input else detail)
 
 
+def diff_passage(change: Change) -> Passage:
+    return Passage("diff", diff_of(change), edit_title(change.path, change.moved_to), remarks=tuple(remarks_on(change)))
+
+
 def _tool_input(call: ToolCall) -> Iterator[Passage]:
-    diffs = [Passage("diff", text, change.path) for change in call.changes if (text := diff_of(change))]
+    diffs = [diff_passage(change) for change in call.changes if change.path]
     yield from diffs
     if isinstance(call.input, str):
         if not diffs or call.does_more:
             yield Passage("code", call.input, language=call.language)
-    elif not diffs:
+    elif not diffs or call.does_more:
         rest = dict(call.input)
         for name, value in call.input.items():
             if isinstance(value, str) and (name in COMMAND_FIELDS or "\n" in value):

@@ -7,7 +7,9 @@ from agentloft.core.errors import NotFoundError
 from agentloft.core.user_messages import message
 from agentloft.sources.events import (
     Compaction,
+    Edited,
     Event,
+    Facts,
     Note,
     Prompt,
     Reply,
@@ -49,9 +51,12 @@ class Transcript:
         self.log = log
         self.store = source.open_whole(log)
         self._reader = source.event_reader(log)
+        self.edit_marks = self._reader.edit_marks
+        # Where the agent was, by the last line read that says so.
+        self.folder: str | None = None
         try:
             # The first line says how to read the rest, such as how much was copied from a parent.
-            self._reader.read(self.store.line_at(0))
+            self.items_on(0, self.store.line_at(0))
         except UnreadableLogError:
             self.store.close()
             raise
@@ -119,8 +124,9 @@ class Transcript:
         return None
 
     def items_on(self, offset: int, line: bytes) -> list[Item]:
-        events = filter(_is_shown, self._reader.read(line))
-        return [Item(offset, number, self._reader.at, event) for number, event in enumerate(events)]
+        events = self._reader.read(line)
+        self.folder = next((each.folder for each in events if isinstance(each, Facts) and each.folder), self.folder)
+        return [Item(offset, number, self._reader.at, event) for number, event in enumerate(filter(_is_shown, events))]
 
 
 def _is_shown(event: Event) -> bool:
@@ -134,9 +140,9 @@ def _is_shown(event: Event) -> bool:
             return event.outcome != "done" and not (event.only_if_open and event.outcome == "interrupted")
         case SubagentStarted():
             return event.child is not None
-    return isinstance(event, ToolResult | Compaction)
+    return isinstance(event, ToolResult | Edited | Compaction)
 
 
 def _rows(items: Iterable[Item]) -> int:
-    """A result takes no row of its own."""
-    return sum(not isinstance(item.event, ToolResult) for item in items)
+    """What tells how a call ended takes no row of its own."""
+    return sum(not isinstance(item.event, ToolResult | Edited) for item in items)

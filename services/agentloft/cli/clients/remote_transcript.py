@@ -11,8 +11,9 @@ from agentloft.core.http_client import httpx
 from agentloft.core.model import Shape
 from agentloft.core.remotes import RemoteAddress
 from agentloft.core.text import one_line
-from agentloft.core.transcripts import Entry, Page
+from agentloft.core.transcripts import Entry, Page, Part
 from agentloft.remote_link.stream import client_for
+from agentloft.transcripts.passages import Passage
 
 T = TypeVar("T")
 
@@ -75,6 +76,16 @@ class RemoteTranscripts:
     def text_of(self, session: str, entry: Entry) -> str:
         """A page has an entry's text only as markup for a browser, if at all."""
         return self._get(f"{_route(session)}/{quote(entry.key, safe='')}/text").decode(errors="replace")
+
+    def diffs_of(self, session: str, call: Entry) -> list[Passage]:
+        parts = self._ask(f"{_route(session)}/{quote(call.key, safe='')}", list[Part])
+        # Each node of a diff ends with one of its lines.
+        texts = ("".join(str(line) for node in part.body for line in node[-1:]).rstrip("\n") for part in parts)
+        return [
+            Passage("diff", text, part.title, remarks=tuple(part.remarks))
+            for part, text in zip(parts, texts, strict=True)
+            if part.kind == "diff"
+        ]
 
     def _ask(self, route: str, shape: type[T], **parameters: str) -> T:
         try:

@@ -153,7 +153,11 @@ class RemoteReader:
         if self._page.deleted:
             raise NotFoundError("The session's log has been deleted.")
         while unprinted := self._page.entries:
-            self._printer.entries(unprinted[:1], functools.partial(transcripts.text_of, self._session))
+            self._printer.entries(
+                unprinted[:1],
+                functools.partial(transcripts.text_of, self._session),
+                functools.partial(transcripts.diffs_of, self._session),
+            )
             del unprinted[0]
 
     def turn_page(self, transcripts: "RemoteTranscripts") -> None:

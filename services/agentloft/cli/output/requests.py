@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from agentloft.core.model import Question, Request
+from agentloft.core.edits import edit_title, with_remarks
+from agentloft.core.model import FileDiff, Question, Request
 from agentloft.core.text import counted, printable, shorten
 
 # A plan or a diff is only begun, so that it does not bury the other agents. A command is always whole.
@@ -21,19 +22,16 @@ def request_lines(request: Request, *, whole: bool = False) -> list[Line]:
     begun: Callable[[list[Line]], list[Line]] = list if whole else _begun
     lines = [Line(f"Subagent {request.subagent} asks:", "dim")] if request.subagent else []
     lines += _subject(request, begun)
-    lines += begun(
-        [
-            line
-            for change in request.changes
-            for line in [
-                *([] if change.path == request.text else [Line(change.path, "bold")]),
-                *(Line(text, DIFF_STYLES.get(text[:1], "")) for text in change.diff.splitlines()),
-            ]
-        ]
-    )
+    lines += begun([line for change in request.changes for line in _diff(change, request.text)])
     if request.cut:
         lines.append(Line(f"… and {counted(request.cut, 'more character')}, which only its terminal shows.", "dim"))
     return [Line(printable(text).expandtabs(4), style) for text, style in lines]
+
+
+def _diff(change: FileDiff, subject: str | None) -> Iterator[Line]:
+    if (title := with_remarks(edit_title(change.path, change.moved_to), change.remarks)) != subject:
+        yield Line(title, "bold")
+    yield from (Line(text, DIFF_STYLES.get(text[:1], "")) for text in change.diff.splitlines())
 
 
 def _subject(request: Request, begun: Callable[[list[Line]], list[Line]]) -> Iterator[Line]:

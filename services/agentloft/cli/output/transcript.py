@@ -3,21 +3,24 @@
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
+from agentloft.cli.output.requests import DIFF_STYLES
 from agentloft.core.clock import EARLIEST, LATEST, moment_or_none
-from agentloft.core.text import counted, one_line, printable
+from agentloft.core.text import counted, one_line, printable, shorten
 from agentloft.core.transcripts import Entry
 from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
+from agentloft.transcripts.edits import OpenCalls
 from agentloft.transcripts.export import STOPS
-from agentloft.transcripts.passages import gist_of
+from agentloft.transcripts.passages import Passage, diff_passage, gist_of
 from agentloft.transcripts.transcript import Item
 
 LONGEST_TEXT = 16_000
 RESULT_LINES = 3
+DIFF_LINES = 12
 COMPACTED = "--- context compacted ---"
 
 
 class TranscriptPrinter:
-    """Reasoning and injected context are left out, and of a tool's result only the first lines are shown."""
+    """Reasoning and injected context are left out, and of a result or a diff only the first lines are shown."""
 
     def __init__(self) -> None:
         from rich.console import Console
@@ -27,12 +30,18 @@ class TranscriptPrinter:
         # By id: the calls that await their results, as they were printed.
         self._calls: dict[str, str] = {}
         self._last_call = ""
+        self._open = OpenCalls()
+        # Of a remote, by id: the edits that await their results.
+        self._edits: dict[str | None, Entry] = {}
 
     def heading(self, session_id: str) -> None:
         self._print(f"==> {one_line(session_id)} <==", "dim")
 
     def items(self, items: Iterable[Item]) -> None:
         for item in items:
+            if settled := self._open.take(item):
+                call = settled.call and settled.call.event
+                self._diffs(call.id if isinstance(call, ToolCall) else "", map(diff_passage, settled.changes))
             match event := item.event:
                 case Prompt():
                     self._prompt(event.text, moment_or_none(item.at))
@@ -49,7 +58,7 @@ class TranscriptPrinter:
                 case Compaction():
                     self._print(COMPACTED, "dim")
 
-    def entries(self, entries: Iterable[Entry], text_of: Callable[[Entry], str]) -> None:
+    def entries(self, entries: Iterable[Entry], text_of: Callable[[Entry], str], diffs_of: Callable[[Entry], list[Passage]]) -> None:
         """The same, from a remote's page of entries."""
         for entry in entries:
             match entry.kind:
@@ -59,7 +68,12 @@ class TranscriptPrinter:
                     self._print(_cut(text_of(entry)))
                 case "tool":
                     self._call(entry.tool_id or "", entry.tool or "", one_line(entry.text))
+                    if entry.activity and entry.activity.kind == "edit":
+                        self._edits[entry.tool_id] = entry
                 case "result":
+                    if edit := self._edits.get(entry.tool_id):
+                        self._diffs(entry.tool_id or "", diffs_of(edit))
+                        del self._edits[entry.tool_id]
                     self._result(ToolResult(entry.tool_id or "", text_of(entry), entry.failed))
                 case "subagent":
                     self._subagent(entry.child)
@@ -90,12 +104,27 @@ class TranscriptPrinter:
         shown = ["failed"] * result.failed + [one_line(line, 160) for line in lines[:RESULT_LINES]]
         if len(lines) > RESULT_LINES:
             shown.append(f"… {counted(len(lines) - RESULT_LINES, 'more line')}")
-        # Calls that run side by side end in any order.
-        if (call := self._calls.pop(result.id, None)) and shown and result.id != self._last_call:
-            self._last_call = result.id
-            self._print(f"  result of {call}", "dim")
+        if shown:
+            self._name_call(result.id)
+        self._calls.pop(result.id, None)
         for line in shown:
             self._print(f"    {line}", "red" if result.failed else "dim")
+
+    def _diffs(self, tool_id: str, diffs: Iterable[Passage]) -> None:
+        for diff in diffs:
+            self._name_call(tool_id)
+            self._print(f"    {one_line(diff.heading, 600)}", "bold")
+            lines = diff.text.split("\n") if diff.text and "failed" not in diff.remarks else []
+            for line in lines[:DIFF_LINES]:
+                self._print(f"    {shorten(line, 160)}", DIFF_STYLES.get(line[:1]))
+            if len(lines) > DIFF_LINES:
+                self._print(f"    … {counted(len(lines) - DIFF_LINES, 'more line')}", "dim")
+
+    def _name_call(self, tool_id: str) -> None:
+        """Calls that run side by side end in any order."""
+        if (call := self._calls.get(tool_id)) and tool_id != self._last_call:
+            self._last_call = tool_id
+            self._print(f"  result of {call}", "dim")
 
     def _print(self, text: str, style: str | None = None) -> None:
         self._console.print(printable(text), style=style)

@@ -8,7 +8,7 @@ from msgspec.json import decode
 from agentloft.core.model import Outcome
 from agentloft.core.remotes import remote_id
 from agentloft.core.text import one_line, printable
-from agentloft.core.transcripts import Findings, Page, Part, Session, SessionDetail, SessionList
+from agentloft.core.transcripts import ChangedFiles, FileEdits, Findings, Page, Part, Session, SessionDetail, SessionList
 
 LONGEST_NAME = 1000
 # Our own trees are half as deep at most.
@@ -52,6 +52,26 @@ def parts(body: bytes) -> list[Part]:
     answer = decode(body, type=list[Part])
     for part in answer:
         _check_markup(part.body)
+    return answer
+
+
+def changed_files(body: bytes) -> ChangedFiles:
+    answer = decode(body, type=ChangedFiles)
+    if any(min(file.edits, file.added, file.removed) < 0 for file in answer.files):
+        raise ValueError("A count is negative.")
+    return answer
+
+
+def file_edits(name: str, body: bytes) -> FileEdits:
+    answer = decode(body, type=FileEdits)
+    for edit in answer.edits:
+        if len(edit.session) + len(edit.key) > LONGEST_NAME:
+            raise ValueError("An id is too long.")
+        if edit.at and not edit.at.tzinfo:
+            raise ValueError("A time has no zone.")
+        edit.session = remote_id(name, edit.session)
+        edit.subagent = edit.subagent and one_line(edit.subagent, LONGEST_NAME)
+        _check_markup(edit.part.body)
     return answer
 
 

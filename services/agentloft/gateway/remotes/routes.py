@@ -84,6 +84,14 @@ def remote_routes(service: Service, remotes: RemoteClient) -> APIRouter:
     async def price_turns(request: Request) -> Response:
         return await pass_on(request, msgspec.json.Decoder(list[TurnCost]).decode, "turns")
 
+    @router.get(f"{SESSION}/changes")
+    async def list_changes(request: Request) -> Response:
+        return await pass_on(request, reading.changed_files, "changes")
+
+    @router.get(f"{SESSION}/changes/diffs")
+    async def read_changes(request: Request, name: str) -> Response:
+        return await pass_on(request, partial(reading.file_edits, name), "changes", "diffs")
+
     @router.get(SESSION + "/entries/{key}/text")
     async def download_entry(request: Request, name: str, own_id: str, key: str) -> Response:
         text = await download(request, name, own_id, "entries", key, "text")

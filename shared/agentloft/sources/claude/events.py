@@ -9,10 +9,11 @@ from agentloft.core.files import read_json
 from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.actions import ToolTable, describe, questions_in
+from agentloft.sources.claude.edits import CREATED, asked_changes, logged_change
 from agentloft.sources.claude.prompts import split_typed
 from agentloft.sources.events import (
-    Change,
     Compaction,
+    Edited,
     Event,
     EventReader,
     Facts,
@@ -63,6 +64,7 @@ FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
 
 class ClaudeEvents(EventReader):
     landmarks = (b'"Agent"', b'"Task"', b'"agentId"', b"<task-notification>", b'-title"', b'"turn_duration"')
+    edit_marks = (b'Edit"', b'"Write"')
 
     def events(self, record: Record) -> Iterator[Event]:
         is_child = self.log.name.startswith(CHILD_PREFIX)
@@ -125,7 +127,10 @@ def _user(record: Record) -> Iterator[Event]:
         if agent := text(details, "agentId"):
             background = details.get("status") == "async_launched"
             yield SubagentStarted(tool_id, child=CHILD_PREFIX + agent, background=background)
-        yield ToolResult(tool_id, content_text(block), failed=block.get("is_error") is True)
+        said, failed = content_text(block), block.get("is_error") is True
+        if len(results) == 1 and not failed and (change := logged_change(details)):
+            yield Edited(tool_id, [change])
+        yield ToolResult(tool_id, said, failed, created=said.startswith(CREATED))
     added, typed = split_typed([content_text({"content": [block]}) for block in blocks] or [text(message, "content")])
     yield from map(Note, added)
     if typed.startswith("[Request interrupted by user"):
@@ -179,10 +184,7 @@ def _failure(record: Record, message: str) -> TurnEnded:
 
 def tool_call(tool_id: str, name: str, arguments: Record) -> ToolCall:
     action = describe(TOOLS, name, arguments)
-    changes = [
-        Change(action.subject or "", text(edit, "old_string"), text(edit, "new_string", "content", "new_source"))
-        for edit in (children(arguments, "edits") or [arguments] if action.kind == "edit" else [])
-    ]
+    changes = asked_changes(name, action.subject or "", arguments) if action.kind == "edit" else []
     # Calls that only read run side by side, and no record says which MCP tools those are.
     call = ToolCall(tool_id, name, action, arguments, changes, unordered=action.kind in ("web", "tool", "cost"))
     if action.kind == "ask":

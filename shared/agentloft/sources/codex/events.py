@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from agentloft.core.text import base_name, one_line
+from agentloft.sources.codex.edits import edited
 from agentloft.sources.codex.limits import plan_limits
 from agentloft.sources.codex.prompts import user_message
 from agentloft.sources.codex.results import readable_output
@@ -29,7 +30,10 @@ from agentloft.sources.logs import Log
 from agentloft.sources.records import Record, child, content_text, count, parse_record, text
 from agentloft.sources.usage import LONGEST_TITLE
 
-FAILED_OUTPUT = re.compile(r'^Script failed|(?:exited with code|Exit code:|"exit_code":) ?-?[1-9]')
+FAILED_OUTPUT = re.compile(
+    r"^(?:Script failed|apply_patch verification failed|approval request failed|patch rejected|aborted(?: by user|$))"
+    r'|(?:exited with code|Exit code:|"exit_code":) ?-?[1-9]'
+)
 
 
 def parent_of(header: Record) -> str | None:
@@ -39,6 +43,7 @@ def parent_of(header: Record) -> str | None:
 
 class CodexEvents(EventReader):
     landmarks = (b'"SubAgentActivity"', b'"task_started"', b'"task_complete"', b'"turn_aborted"', b'"turn_context"')
+    edit_marks = (b"apply_patch", b'"FileChange"', b'"patch_apply_end"', b'"turn_context"')
 
     def __init__(self, log: Log, beginning: Callable[[Log], Facts | None] = lambda _: None) -> None:
         super().__init__(log)
@@ -116,12 +121,16 @@ class CodexEvents(EventReader):
                 yield self._gauges(message)
             case "item_completed":
                 yield from self._completed(child(message, "item"))
+            case "patch_apply_end":
+                yield edited(message)
             case "thread_settings_applied":
                 # The user has changed the mode or the model, or resumed the thread. So no plan is on their screen.
                 yield PlanOffered(None)
 
     def _completed(self, item: Record) -> Iterator[Event]:
         thread = text(item, "agent_thread_id")
+        if item.get("type") == "FileChange":
+            yield edited(item)
         match item.get("type"), item.get("kind"):
             case "SubAgentActivity", "started" | "interacted":
                 label = base_name(text(item, "agent_path")) or None

@@ -93,7 +93,8 @@ def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy
         is_dangerous = policy.folder is not None and FORCED_REMOVAL.search(described.detail or "")
         call.may_prompt = bool(policy.asks and (leaves or is_dangerous or policy.asks_in_sandbox)) or None
     elif described.kind == "edit":
-        call.may_prompt = any(policy.asks_to_write(change.path) for change in changes) or None
+        paths = [path for change in changes for path in (change.path, change.moved_to) if path]
+        call.may_prompt = any(map(policy.asks_to_write, paths)) or None
     return call
 
 

@@ -8,12 +8,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from agentloft.sources.copilot.edits import logged_changes
 from agentloft.sources.copilot.tools import asked_call, tool_call
 from agentloft.sources.copilot.workspace import workspace_of
 from agentloft.sources.events import (
     ApprovalAsked,
     ApprovalEnded,
     Compaction,
+    Edited,
     Event,
     EventReader,
     Facts,
@@ -53,6 +55,7 @@ class CopilotEvents(EventReader):
         *(b'"user.message"', b'"toolRequests":[]', b'"assistant.turn_end"', b'"session.task_complete"', b'"abort"'),
         *(b'"session.error"', b'"session.resume"', b'"session.mode_changed"', b'"subagent.'),
     )
+    edit_marks = (b'"create"', b'"edit"', b"str_replace_editor", b"apply_patch", b'"cwd"')
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
@@ -191,6 +194,8 @@ class CopilotEvents(EventReader):
         failed = data.get("success") is False or count(child(data, "shellExecution"), "exitCode") > 0
         if tool_id in self._launches and not failed:
             yield SubagentStarted(tool_id, background=True)  # the user may have sent it there
+        if not failed and (changes := logged_changes(data)):
+            yield Edited(tool_id, changes)
         yield ToolResult(tool_id, output, failed)
 
     def _launch(self, agent: str, data: Record) -> Iterator[Event]:

@@ -1,9 +1,8 @@
 """Copilot CLI's tool calls, as it logs them and as it asks about them."""
 
-import re
-
 from agentloft.core.model import Option, Question
 from agentloft.sources.actions import ToolTable, action, describe, describe_patch
+from agentloft.sources.copilot.edits import asked_change
 from agentloft.sources.events import Change, ToolCall
 from agentloft.sources.records import Record, child, children, text
 
@@ -31,7 +30,6 @@ TOOLS: ToolTable = {
 }
 # What a request says about itself, and not about what is to be approved.
 _BOOKKEEPING = "kind", "toolCallId", "approvalKey", "canPersistApproval", "managedApprovalRequired"
-_DIFF_HEADER = re.compile(r"\A.*?^(?=@@)", re.DOTALL | re.MULTILINE)
 
 
 def tool_call(request: Record) -> ToolCall:
@@ -51,9 +49,9 @@ def tool_call(request: Record) -> ToolCall:
     doing = describe(TOOLS, "view" if only_views else name, arguments)
     call = ToolCall(tool_id, name, doing, text(request, "arguments") or arguments, unordered=True)
     if doing.kind == "edit":
-        call.changes = [
-            Change(doing.subject or "", text(arguments, "old_str"), text(arguments, "new_str", "file_text"))
-        ]
+        before, after = text(arguments, "old_str"), text(arguments, "new_str", "file_text")
+        # It refuses to create a file that is there.
+        call.changes = [Change(doing.subject or "", before, after, kind="create" if "file_text" in arguments else "edit")]
     call.asks_user, call.is_plan = doing.kind == "ask", name == "exit_plan_mode"
     if name == "ask_user":
         call.questions = _questions(doing.subject or "", arguments)
@@ -81,8 +79,8 @@ def asked_call(request: Record, name: str) -> ToolCall:
             return about("web_fetch", "url", text(request, "url"))
         case "write":
             call = about("edit", "path", path := text(request, "fileName"))
-            if diff := _DIFF_HEADER.sub("", text(request, "diff")).strip("\n"):
-                call.changes = [Change(path, patch=diff)]
+            if diff := text(request, "diff"):
+                call.changes = [asked_change(path, diff)]
             return call
     tool = text(request, "toolName")
     doing = describe({}, f"{text(request, 'serverName')}__{tool or kind}", {})

@@ -33,7 +33,7 @@ from agentloft.sources.gemini.messages import (
     typed_in,
     words_of,
 )
-from agentloft.sources.gemini.tools import COMPLETING, LAUNCHING, calls_of, has_ended, result_of
+from agentloft.sources.gemini.tools import COMPLETING, LAUNCHING, calls_of, edits_of, has_ended, result_of
 from agentloft.sources.gemini.transcript import NEW_PARTS, part_name
 from agentloft.sources.logs import Log
 from agentloft.sources.records import Record, child, children, count, parse_record, text
@@ -71,6 +71,7 @@ _RESET = re.compile(r"(?:reset after|retry in) (?:(\d{1,4})h)?(?:(\d{1,4})m(?!s)
 
 class GeminiEvents(EventReader):
     landmarks = b'"type":"user","content":[{"text"', LAUNCHING.encode(), b'{"summary"'
+    edit_marks = b'"replace"', b'"write_file"'
 
     def __init__(self, log: Log, folder_of: Callable[[Log], str | None], call_of: Callable[[Log], str | None]) -> None:
         super().__init__(log)
@@ -158,6 +159,7 @@ class GeminiEvents(EventReader):
         if has_ended(logged) and self._is_new(message, "result", logged):
             if subagent := text(logged, "agentId"):
                 yield SubagentStarted(call.id, label, kind, subagent)
+            yield from edits_of(logged)
             yield (result := result_of(logged))
             if call.name == COMPLETING and not result.failed:
                 yield TurnEnded()

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from agentloft.sources.actions import ToolTable, action, describe, questions_in
-from agentloft.sources.events import Action, Change, ToolCall, ToolResult
+from agentloft.sources.diffs import hunks_of
+from agentloft.sources.events import Action, Change, Edited, ToolCall, ToolResult
 from agentloft.sources.gemini.project_folders import start_of
-from agentloft.sources.records import Record, child, children, text
+from agentloft.sources.records import Record, child, children, count, text
 
 SHELL = "run_shell_command"
 LAUNCHING = "invoke_agent"
@@ -75,12 +76,32 @@ def result_of(call: Record) -> ToolResult:
     return ToolResult(text(call, "id"), said, has_failed or call.get("status") != "success")
 
 
+def edits_of(call: Record) -> list[Edited]:
+    shown = child(call, "resultDisplay")
+    if call.get("status") != "success" or "fileDiff" not in shown:
+        return []
+    path = text(shown, "filePath") or text(child(call, "args"), "file_path")
+    change = Change(path, patch=hunks_of(text(shown, "fileDiff")))
+    if shown.get("isNewFile", not shown.get("originalContent")):
+        change.kind = "create"
+    elif call.get("name") == "write_file":
+        change.kind = "write"
+    return [Edited(text(call, "id"), [change])]
+
+
+def _asked_change(name: str, arguments: Record) -> Change:
+    path = text(arguments, "file_path")
+    if name == "write_file":
+        return Change.writing(path, text(arguments, "content"))
+    everywhere = arguments.get("allow_multiple") or count(arguments, "expected_replacements") > 1
+    return Change.replacing(path, text(arguments, "old_string"), text(arguments, "new_string"), everywhere)
+
+
 def _call(logged: Record, plans: Path) -> ToolCall:
     name, arguments = text(logged, "name"), child(logged, "args")
     call = ToolCall(text(logged, "id"), name, _action(name, arguments), arguments, unordered=True)
     if call.action.kind == "edit":
-        before, after = text(arguments, "old_string"), text(arguments, "new_string", "content")
-        call.changes = [Change(text(arguments, "file_path"), before, after)]
+        call.changes = [_asked_change(name, arguments)]
     elif call.action.kind == "ask":
         call.asks_user, call.questions = True, questions_in(arguments)
     elif name == "exit_plan_mode":

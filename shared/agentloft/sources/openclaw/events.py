@@ -17,7 +17,7 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
-from agentloft.sources.message_entries import changes_of, failure, response_content, response_facts, tool_result
+from agentloft.sources.message_entries import EDIT_MARKS, changes_of, edits_of, failure, response_content, response_facts, tool_result
 from agentloft.sources.openclaw.backends import backend_of, bound_sessions
 from agentloft.sources.records import Record, child, content_text, parse_record, text
 
@@ -51,6 +51,7 @@ REMARK = re.compile(r"-app-server:[^:]+:[^:]+:(commentary|reasoning|async)\b")
 
 class OpenClawEvents(EventReader):
     landmarks = (b"sessions_spawn", b'"role":"user"', b'"stopReason":"stop"')
+    edit_marks = EDIT_MARKS
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
@@ -152,4 +153,5 @@ def _result(message: Record) -> Iterator[Event]:
         details = parse_record(result.text) or {}
     if details.get("status") == "accepted" and (key := text(details, "childSessionKey")):
         yield SubagentStarted(result.id, child=key, background=True)
+    yield from edits_of(result, details)
     yield result

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from agentloft.core.clock import parse_time
 from agentloft.sources.events import (
     Compaction,
+    Edited,
     Event,
     EventReader,
     Facts,
@@ -23,7 +24,7 @@ from agentloft.sources.events import (
 )
 from agentloft.sources.opencode.database import title_of
 from agentloft.sources.opencode.outline import has_started
-from agentloft.sources.opencode.tools import tool_call
+from agentloft.sources.opencode.tools import logged_changes, tool_call
 from agentloft.sources.records import Record, child, count, text
 
 ABORTED = "MessageAbortedError"
@@ -36,6 +37,7 @@ TASK_END = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 
 class OpenCodeEvents(EventReader):
     landmarks = (b'"role":"user"', b'"tool":"task"', b'"finish":"stop"', b'"error":{', b'"type":"title"')
+    edit_marks = (b'edit"', b'"write"', b'patch"')
 
     def events(self, record: Record) -> Iterator[Event]:
         info = child(record, "change", "info")
@@ -112,7 +114,9 @@ def _tool(hints: Record, part: Record) -> Iterator[Event]:
         if metadata.get("background") is True and state.get("status") == "completed":
             yield SubagentStarted(name, background=True)
         failed = state.get("status") == "error" or bool(metadata.get("exit"))
-        yield ToolResult(name, text(state, "output", "error"), failed)
+        if not failed and (changes := logged_changes(call, metadata)):
+            yield Edited(name, changes)
+        yield ToolResult(name, text(state, "output", "error"), failed, created=metadata.get("exists") is False)
         if hints.get("isLate"):
             # A fork copies a message before its parts, so nothing else may follow to end the turn.
             yield TurnEnded(only_if_open=True)

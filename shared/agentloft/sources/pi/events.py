@@ -16,7 +16,7 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
-from agentloft.sources.message_entries import failure, response_content, response_facts, tool_result
+from agentloft.sources.message_entries import EDIT_MARKS, edits_of, failure, response_content, response_facts, tool_result
 from agentloft.sources.pi.subagents import runs_in
 from agentloft.sources.pi.tools import launches_of, tool_call
 from agentloft.sources.records import Record, child, children, content_text, parse_record, text
@@ -30,6 +30,7 @@ RESET = re.compile(r"Try again in ~(\d{1,6}) min")
 
 class PiEvents(EventReader):
     landmarks = (b'"subagent"', b'"role":"user"', b'"stopReason":"stop"', b'"type":"session_info"')
+    edit_marks = EDIT_MARKS
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
@@ -84,6 +85,7 @@ class PiEvents(EventReader):
         result = tool_result(message)
         for run in runs_in(message, self.log.name):
             yield SubagentStarted(result.id, text(run.result, "task") or None, child=run.name)
+        yield from edits_of(result, child(message, "details"))
         yield result
         yield from map(SubagentEnded, self._launches.pop(result.id, []))
 
