@@ -183,7 +183,13 @@ def test_a_live_agents_id_works_in_every_route(pair):
 
     entries = here.ui.get(f"{path}/entries").json()["entries"]
     assert {entry["child"] for entry in entries if "child" in entry} == {subagent["id"]}
-    for below in f"entries/{entries[-1]['key']}", f"entries/{entries[-1]['key']}/text", "turns?start=0", "export":
+    for below in (
+        f"entries/{entries[-1]['key']}",
+        f"entries/{entries[-1]['key']}/text",
+        "turns?start=0",
+        "export",
+        "changes",
+    ):
         ours, theirs = here.ui.get(f"{path}/{below}"), box.ui.get(f"/api/sessions/{agent.id}/{below}")
         assert (ours.status_code, ours.headers["content-type"]) == (200, theirs.headers["content-type"])
         assert ours.text == theirs.text

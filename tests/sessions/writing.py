@@ -37,6 +37,10 @@ def converse(agent, turns, topic="step"):
     return agent
 
 
+def edit(agent, path, **ending):
+    agent.result(agent.tool("edit", path, before="old", after="new"), **ending)
+
+
 def text_of(nodes):
     return "".join(node if isinstance(node, str) else text_of(node[2:]) for node in nodes)
 

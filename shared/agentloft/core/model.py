@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
-from agentloft.core.edits import Remark
 from msgspec import Struct, field
 
+from agentloft.core.edits import Remark
 from agentloft.core.user_messages import Message
 
 Status = Literal["working", "blocked", "waiting", "rate_limited", "error"]

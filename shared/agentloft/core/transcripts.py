@@ -223,9 +223,9 @@ class ChangedFile(Shape):
     edits: int
     added: int
     removed: int
-    # True where the logs do not hold enough to count all.
-    added_is_floor: bool
-    removed_is_floor: bool
+    # True where the logs do not hold enough for an exact count.
+    added_is_unsure: bool
+    removed_is_unsure: bool
 
 
 class ChangedFiles(Shape):
@@ -244,8 +244,8 @@ class FileEdit(Shape):
     part: Part
     added: int
     removed: int
-    added_is_floor: bool
-    removed_is_floor: bool
+    added_is_unsure: bool
+    removed_is_unsure: bool
     # The name of `session`, if that is a subagent.
     subagent: str | None = None
 

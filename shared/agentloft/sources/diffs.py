@@ -17,9 +17,9 @@ _FIRST_HUNK = re.compile(r"^@@", re.MULTILINE)
 class LineCounts(NamedTuple):
     added: int
     removed: int
-    # True where the log shows only that there were at least so many.
-    added_is_floor: bool
-    removed_is_floor: bool
+    # True where the log does not hold enough for an exact count.
+    added_is_unsure: bool
+    removed_is_unsure: bool
 
 
 def diff_of(change: Change) -> str:
@@ -57,14 +57,19 @@ def remarks_on(change: Change) -> list[Remark]:
 def line_counts(change: Change) -> LineCounts:
     if change.patch is not None:
         signs = Counter(line[:1] for line in change.patch.split("\n"))
-        return LineCounts(signs["+"], signs["-"], False, change.lacks_old)
+        return _doubted(change, LineCounts(signs["+"], signs["-"], False, False))
     before, after = _lines(change.before), _lines(change.after)
     added, removed = most = _compared(before, after)
     if change.kind == "edit":
         # Its texts may begin and end in the middle of a line, whose rest the log does not hold.
         most = _compared(_lines(f"\0{change.before}\1"), _lines(f"\0{change.after}\1"))
     is_rough = _is_uncounted(change) or _is_too_large(before, after)
-    return LineCounts(added, removed, is_rough or most[0] != added, is_rough or most[1] != removed or change.lacks_old)
+    return _doubted(change, LineCounts(added, removed, is_rough or most[0] != added, is_rough or most[1] != removed))
+
+
+def _doubted(change: Change, counts: LineCounts) -> LineCounts:
+    """Any line that replaces unknown ones may have been there already."""
+    return counts._replace(added_is_unsure=counts.added > 0, removed_is_unsure=True) if change.lacks_old else counts
 
 
 def _compared(before: list[str], after: list[str]) -> tuple[int, int]:

@@ -169,7 +169,7 @@ def _edits_in(settled: Settled, transcript: Transcript) -> Iterator[Edit]:
     for number, change in enumerate(settled.changes):
         if change.path and not change.failed:
             path, moved_to = (each and _absolute(each, folder) for each in (change.path, change.moved_to))
-            identity = source.event.id or (transcript.log.id, source.key), source.at, number
+            identity = source.event.id or (transcript.log.id, source.key), source.at, change.path, number
             place = transcript.log.id, source.at, call.key, source.key, number, identity
             yield Edit(*place, path or "", moved_to, tuple(remarks_on(change)), line_counts(change))
 
@@ -183,9 +183,9 @@ def _name(path: str, folder: str) -> str:
 
 
 def _summary(path: str, edits: list[Edit]) -> ChangedFile:
-    added, removed, added_floors, removed_floors = map(sum, zip(*(each.counts for each in edits), strict=True))
+    added, removed, added_doubts, removed_doubts = map(sum, zip(*(each.counts for each in edits), strict=True))
     first, last = edits[0], edits[-1]
-    file = ChangedFile(path, "edited", None, len(edits), added, removed, added_floors > 0, removed_floors > 0)
+    file = ChangedFile(path, "edited", None, len(edits), added, removed, added_doubts > 0, removed_doubts > 0)
     file.moved_from = first.path if first.path != path else None
     if "delete" in last.remarks:
         file.status = "deleted"

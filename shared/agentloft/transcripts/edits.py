@@ -86,7 +86,7 @@ class OpenCalls:
 def as_applied(transcript: Transcript, item: Item) -> Event:
     """The item's event. If that is a call which has ended, its changes are those that the log then told of."""
     call = item.event
-    if not isinstance(call, ToolCall) or not (call.changes or call.action.kind in ("edit", "run")):
+    if not isinstance(call, ToolCall) or not _may_edit(transcript, call):
         return call
     calls, changes, read = OpenCalls(), [], 0
     start = transcript.before(item.offset, NEIGHBOURS).start if call.steps and call.changes else item.offset
@@ -95,6 +95,11 @@ def as_applied(transcript: Transcript, item: Item) -> Event:
         if end > item.offset and (call.id not in calls or (read := read + size) > LONGEST_STRETCH):
             break
     return replace(call, changes=changes, does_more=call.does_more or not call.changes) if changes else call
+
+
+def _may_edit(transcript: Transcript, call: ToolCall) -> bool:
+    """An agent may take a patch out of a command, and apply it itself."""
+    return bool(call.changes) or any(mark in f"{call.name} {call.input}".encode() for mark in transcript.edit_marks)
 
 
 def _at_end(ended: _OpenCall, result: ToolResult) -> list[Change]:

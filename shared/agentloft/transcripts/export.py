@@ -17,6 +17,7 @@ from agentloft.sources.events import (
     ToolResult,
     TurnEnded,
 )
+from agentloft.transcripts.edits import as_applied
 from agentloft.transcripts.outcomes import Outcomes
 from agentloft.transcripts.passages import Passage, passages
 from agentloft.transcripts.session_finder import SessionFinder
@@ -33,9 +34,10 @@ def export(finder: SessionFinder, query: Export) -> Excerpt:
         goes_on = query.after < stretch.end < transcript.end()
         outcomes = Outcomes(stretch.items)
         outcomes.read_on(transcript, stretch.end)
+        items = [item._replace(event=as_applied(transcript, item)) for item in stretch.items]
     blocks = list(_heading(finder.describe(query.id).session)) if query.after == 0 else []
     placed = {*query.written, *outcomes.keys()}
-    for item in stretch.items:
+    for item in items:
         if item.key not in placed:
             blocks += _blocks(item, outcomes.of(item))
     written = sorted(placed - {item.key for item in stretch.items})
@@ -105,7 +107,9 @@ def _quoted(text: str) -> str:
 def _fenced(passage: Passage) -> str:
     text = printable(passage.text).strip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    title = f"{_literal(passage.title)}\n\n" if passage.title else ""
+    title = f"{_literal(passage.heading)}\n\n" if passage.title else ""
+    if passage.kind == "diff" and not text:
+        return title.rstrip()
     return f"{title}{fence}{'diff' if passage.kind == 'diff' else passage.language}\n{text}\n{fence}"
 
 

@@ -33,10 +33,14 @@ def read_page(finder: SessionFinder, query: ReadPage) -> Page:
 
 def read_entry(finder: SessionFinder, query: ReadEntry) -> list[Part]:
     with finder.transcript(query.id) as transcript:
-        return [part_of(passage, query.limit) for passage in passages(as_applied(transcript, transcript.item(query.key)))]
+        return [
+            part_of(passage, query.limit) for passage in passages(as_applied(transcript, transcript.item(query.key)))
+        ]
 
 
 def read_entry_text(finder: SessionFinder, query: ReadEntryText) -> str:
     with finder.transcript(query.id) as transcript:
         found = passages(as_applied(transcript, transcript.item(query.key)))
-    return printable("\n\n".join(f"{each.heading}\n{each.text}" if each.kind == "diff" else each.text for each in found))
+    return printable(
+        "\n\n".join(f"{each.heading}\n{each.text}" if each.kind == "diff" else each.text for each in found)
+    )

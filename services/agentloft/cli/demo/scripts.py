@@ -47,21 +47,42 @@ SEARCH = [
         [
             use("read", "shop/queries/search.sql", "SELECT * FROM products WHERE name ILIKE $1", 16),
             use("run", "psql -f explain.sql", "Seq Scan on products (rows=480000)", 20),
-            use("search", "CREATE INDEX", "migrations/0007_products.sql:3", 14),
+            use("search", "CREATE INDEX", "migrations/0007_products.sql:3", 6),
+            edit(
+                "migrations/0007_products.sql",
+                "CREATE INDEX products_by_sku ON products (sku);\n",
+                "CREATE INDEX products_by_sku ON products (sku);\nCREATE EXTENSION IF NOT EXISTS pg_trgm;\n"
+                "CREATE INDEX products_by_name ON products USING gin (name gin_trgm_ops);\n",
+                8,
+            ),
         ],
-        "The query scans all 480,000 products. A trigram index would cover it.",
+        "The query scans all 480,000 products. I added a trigram index.",
         MEDIUM,
     ),
     delegate(
         "Find repeated stock lookups",
         [
             use("search", "stock_of", "shop/search.py:58\nshop/listing.py:31", 12),
-            use("read", "shop/listing.py", "rows = [row(product, stock_of(product.id)) for product in page]", 22),
+            use("read", "shop/listing.py", "rows = [row(product, stock_of(product.id)) for product in page]", 12),
+            edit(
+                "shop/listing.py",
+                "rows = [row(product, stock_of(product.id)) for product in page]\n",
+                "stocks = stocks_of(page)\nrows = [row(product, stocks[product.id]) for product in page]\n",
+                10,
+            ),
         ],
-        "Two loops ask for the stock of one product at a time.",
+        "Two loops ask for the stock of one product at a time. I fixed the one in the listing.",
         SMALL,
     ),
-    use("plan", "Add the index, then batch the lookups", "Noted", 2),
+    use("plan", "Batch the lookups, then measure again", "Noted", 2),
+    edit(
+        "shop/stock.py",
+        "def stock_of(product_id):\n",
+        "def stocks_of(products):\n    ids = [product.id for product in products]\n"
+        "    return dict(db.query(STOCKS, ids))\n\n\ndef stock_of(product_id):\n",
+        2,
+    ),
+    edit("shop/search.py", "import stock_of", "import stocks_of", 2),
     OPENING,
     use("read", "shop/stock.py", "def stock_of(product_id): ...", 46),
     edit("shop/search.py", "product.stock = stock_of(product.id)", "product.stock = stocks[product.id]"),

@@ -58,7 +58,9 @@ class TranscriptPrinter:
                 case Compaction():
                     self._print(COMPACTED, "dim")
 
-    def entries(self, entries: Iterable[Entry], text_of: Callable[[Entry], str], diffs_of: Callable[[Entry], list[Passage]]) -> None:
+    def entries(
+        self, entries: Iterable[Entry], text_of: Callable[[Entry], str], diffs_of: Callable[[Entry], list[Passage]]
+    ) -> None:
         """The same, from a remote's page of entries."""
         for entry in entries:
             match entry.kind:

@@ -8,7 +8,16 @@ from msgspec.json import decode
 from agentloft.core.model import Outcome
 from agentloft.core.remotes import remote_id
 from agentloft.core.text import one_line, printable
-from agentloft.core.transcripts import ChangedFiles, FileEdits, Findings, Page, Part, Session, SessionDetail, SessionList
+from agentloft.core.transcripts import (
+    ChangedFiles,
+    FileEdits,
+    Findings,
+    Page,
+    Part,
+    Session,
+    SessionDetail,
+    SessionList,
+)
 
 LONGEST_NAME = 1000
 # Our own trees are half as deep at most.

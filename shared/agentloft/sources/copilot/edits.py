@@ -25,7 +25,9 @@ def asked_change(path: str, diff: str) -> Change:
     paths = _PATHS.search(diff)
     old, new = paths.groups() if paths else (path, path)
     return Change(
-        path, patch=hunks_of(diff) or diff.strip("\n"), kind="create" if old == NO_FILE else "delete" if new == NO_FILE else "edit"
+        path,
+        patch=hunks_of(diff) or diff.strip("\n"),
+        kind="create" if old == NO_FILE else "delete" if new == NO_FILE else "edit",
     )
 
 

@@ -51,7 +51,9 @@ def tool_call(request: Record) -> ToolCall:
     if doing.kind == "edit":
         before, after = text(arguments, "old_str"), text(arguments, "new_str", "file_text")
         # It refuses to create a file that is there.
-        call.changes = [Change(doing.subject or "", before, after, kind="create" if "file_text" in arguments else "edit")]
+        call.changes = [
+            Change(doing.subject or "", before, after, kind="create" if "file_text" in arguments else "edit")
+        ]
     call.asks_user, call.is_plan = doing.kind == "ask", name == "exit_plan_mode"
     if name == "ask_user":
         call.questions = _questions(doing.subject or "", arguments)

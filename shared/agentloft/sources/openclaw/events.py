@@ -17,7 +17,15 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
-from agentloft.sources.message_entries import EDIT_MARKS, changes_of, edits_of, failure, response_content, response_facts, tool_result
+from agentloft.sources.message_entries import (
+    EDIT_MARKS,
+    changes_of,
+    edits_of,
+    failure,
+    response_content,
+    response_facts,
+    tool_result,
+)
 from agentloft.sources.openclaw.backends import backend_of, bound_sessions
 from agentloft.sources.records import Record, child, content_text, parse_record, text
 

@@ -16,7 +16,14 @@ from agentloft.sources.events import (
     TurnStarted,
 )
 from agentloft.sources.logs import Log
-from agentloft.sources.message_entries import EDIT_MARKS, edits_of, failure, response_content, response_facts, tool_result
+from agentloft.sources.message_entries import (
+    EDIT_MARKS,
+    edits_of,
+    failure,
+    response_content,
+    response_facts,
+    tool_result,
+)
 from agentloft.sources.pi.subagents import runs_in
 from agentloft.sources.pi.tools import launches_of, tool_call
 from agentloft.sources.records import Record, child, children, content_text, parse_record, text

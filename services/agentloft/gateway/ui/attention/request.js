@@ -1,6 +1,7 @@
 // The whole of a request: a command, a tool's arguments, an edit, questions or a plan. All of it stays text.
 
 import { h } from "../core/dom.js";
+import { editRemarks, lineCounts } from "../core/edits.js";
 import { whole } from "../core/format.js";
 import { t } from "./messages.js";
 
@@ -43,8 +44,8 @@ function subject({ kind, tool, text, certain, candidates, questions, changes }) 
   if (questions.length) return questions.map(question);
   if (kind !== "permission") return h("p.request-prose", null, text);
   // A diff is headed by its path.
-  const isOnlyPaths =
-    changes.length > 0 && changes.reduce((rest, { path }) => rest.replace(path, ""), text).trim() === "";
+  const paths = changes.flatMap(({ path, movedTo }) => [path, movedTo ?? ""]);
+  const isOnlyPaths = changes.length > 0 && paths.reduce((rest, path) => rest.replace(path, ""), text).trim() === "";
   const name = tool ?? candidates[0]?.tool ?? null;
   // The text of a call with arguments begins with its tool, which heads the block.
   const rest = text.startsWith(`${name} `) ? text.slice(`${name} `.length) : text;
@@ -89,17 +90,22 @@ export function optionText({ label, description }) {
  * @param {FileDiff} change
  * @param {string | null} tool
  */
-function diff({ path, diff }, tool) {
+function diff({ path, diff, movedTo, remarks }, tool) {
   const lines = diff.replace(/\n$/, "").split("\n");
   const count = (/** @type {string} */ sign) => lines.filter((line) => line.startsWith(sign)).length;
-  const sums = h(
-    "span.request-sums.number",
-    null,
-    h("span", { "data-tone": "working" }, `+${count("+")}`),
-    h("span", { "data-tone": "error" }, `−${count("-")}`),
-  );
+  const isUnsure = remarks.includes("uncounted") || remarks.includes("oldUnknown");
+  const sums = lineCounts({
+    added: count("+"),
+    removed: count("-"),
+    addedIsUnsure: isUnsure && count("+") > 0,
+    removedIsUnsure: isUnsure,
+  });
   const rows = lines.map((line) => h("span", { "data-kind": LINE_KINDS[line[0]] }, `${line}\n`));
-  return block(tool, [h("code", null, path), sums], h("pre.request-diff", null, rows));
+  return block(
+    tool,
+    [h("code", null, path, movedTo && ` → ${movedTo}`), editRemarks(remarks), sums],
+    diff && h("pre.request-diff", null, rows),
+  );
 }
 
 /**

@@ -39,7 +39,7 @@
 
 /**
  * @typedef {{ text: string, options: { label: string, description: string | null }[], multiple: boolean }} Question
- * @typedef {{ path: string, diff: string }} FileDiff
+ * @typedef {{ path: string, diff: string, movedTo: string | null, remarks: string[] }} FileDiff
  * @typedef {{ tool: string, text: string, subagent: string | null }} Candidate
  */
 

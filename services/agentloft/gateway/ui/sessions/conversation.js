@@ -105,6 +105,8 @@ function toolFold(row, folds) {
     result?.failed && h("span.tag", { "data-tone": "error" }, t("failed")),
     took >= SLOW_CALL_MS && h("span.faint.number", null, duration(took)),
   ];
+  // What an edit really did is logged only when it ends.
+  if (result && (kind === "edit" || kind === "run")) folds.noteEnded(entry.key);
   const contents = () => [
     partViews(folds.parts(entry.key), entry.key, folds),
     h(

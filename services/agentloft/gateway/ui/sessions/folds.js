@@ -21,6 +21,8 @@ export class Folds {
   #contents = new Map();
   /** @type {Set<string>} */
   #asked = new Set();
+  /** @type {Set<string>} */
+  #ended = new Set();
   #id;
 
   /** @param {string} id */
@@ -55,6 +57,16 @@ export class Folds {
   parts(key) {
     if (!this.#asked.has(key)) this.#load(key, 0).then(() => this.#changed(false));
     return this.loaded(key) ?? [];
+  }
+
+  /**
+   * A call that was loaded before its result is loaded again.
+   * @param {string} key
+   */
+  noteEnded(key) {
+    if (!this.#ended.has(key) && this.#asked.has(key))
+      this.#load(key, this.#nextStep(key) - 1).then(() => this.#changed(false));
+    this.#ended.add(key);
   }
 
   /** @param {string} key */

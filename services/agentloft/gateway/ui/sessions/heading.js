@@ -9,6 +9,7 @@ import { href } from "../core/router.js";
 import { redraw } from "../core/store.js";
 import { downloading, iconButton } from "../core/widgets.js";
 import { sessionPath } from "./catalog.js";
+import { changesHref } from "./changes.js";
 import { t } from "./messages.js";
 import { costText, sessionOf, titleText } from "./words.js";
 
@@ -55,6 +56,7 @@ export function heading(catalog, id, agent, openDrawer) {
         "div.session-actions",
         null,
         agent && paneButton(agent),
+        detail?.file && h("a.button", { href: changesHref(session.id) }, labelled("changes", t("changes"))),
         command && copyButton(command, remoteOf(session.id)),
         detail?.file &&
           h(

@@ -1,6 +1,7 @@
 // Prose, code and diffs. They come as a tree, of which only known tags and attributes reach the page.
 
 import { h } from "../core/dom.js";
+import { editRemarks } from "../core/edits.js";
 import { whole } from "../core/format.js";
 import { downloading } from "../core/widgets.js";
 import { t } from "./messages.js";
@@ -22,15 +23,16 @@ export function partViews(parts, key, folds) {
     h(
       "div.part",
       { "data-part": part.kind },
-      part.title && h("p.part-title", null, part.title),
-      body(part),
+      part.title && h("p.part-title", null, part.title, editRemarks(part.remarks)),
+      partBody(part),
       part.cut > 0 && h("p.part-cut", null, t("cut", { amount: whole(part.cut) }), moreControls(key, folds)),
     ),
   );
 }
 
 /** @param {Part} part */
-function body({ kind, body }) {
+export function partBody({ kind, body }) {
+  if (kind === "diff" && !body.length) return h("p.part-cut.no-lines", null, t("noLines"));
   if (kind === "markdown") return h("div.prose", null, body.map(markup));
   if (kind === "text") return h("p.verbatim", null, body.map(markup));
   return h("pre", { tabindex: 0 }, body.some(Boolean) ? body.map(markup) : h("span.faint", null, t("noOutput")));

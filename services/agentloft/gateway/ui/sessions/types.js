@@ -28,7 +28,8 @@
 
 /**
  * @typedef {string | [string, Record<string, string>, ...any[]]} Markup
- * @typedef {{ kind: "text" | "markdown" | "code" | "diff", title: string | null, body: Markup[], cut: number }} Part
+ * @typedef {{ kind: "text" | "markdown" | "code" | "diff", title: string | null, body: Markup[], cut: number,
+ *   remarks: string[] }} Part
  */
 
 /**
@@ -65,6 +66,16 @@
  * @typedef {{ session: Session, hits: Hit[], more: boolean }} SessionHits
  * @typedef {{ found: SessionHits[], cursor: string | null, searched: number, total: number,
  *   missing: Missing[] }} Findings
+ */
+
+/**
+ * @typedef {import("../core/edits.js").LineCounts} LineCounts
+ * @typedef {LineCounts & { path: string, status: "created" | "written" | "edited" | "moved" | "deleted",
+ *   movedFrom: string | null, edits: number }} ChangedFile
+ * @typedef {{ files: ChangedFile[], missingLogs: number, cursor: number | null }} ChangedFiles
+ * @typedef {LineCounts & { session: string, key: string, at: string | null, subagent: string | null,
+ *   part: Part }} FileEdit
+ * @typedef {{ edits: FileEdit[], total: number, cursor: number | null }} FileEdits
  */
 
 export {};

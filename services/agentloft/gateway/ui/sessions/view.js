@@ -9,6 +9,7 @@ import { ownAgents } from "../core/remotes.js";
 import { href, navigate } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
 import { Catalog } from "./catalog.js";
+import { ChangesPane } from "./changes.js";
 import { heading } from "./heading.js";
 import { highlight } from "./highlight.js";
 import { t } from "./messages.js";
@@ -28,6 +29,7 @@ const HIT_HEIGHT = 0.35;
 /** @param {HTMLElement} container */
 export function createSessionsView(container) {
   const catalog = new Catalog();
+  const changes = new ChangesPane();
   const marks = new ReadMarks();
   const transcripts = new OpenTranscripts();
   const sidebar = new Sidebar(catalog, marks);
@@ -41,7 +43,7 @@ export function createSessionsView(container) {
   function draw() {
     viewport.notePlace();
     choose();
-    const id = transcript?.id ?? null;
+    const id = transcript?.id ?? changes.id;
     const agent = ownAgents().find((each) => each.id === id);
     const { session, file } = (id && catalog.detail(id)) || {};
     // No hint tells of a deletion, so only the transcript finds out.
@@ -53,8 +55,12 @@ export function createSessionsView(container) {
         "div.reader",
         { "data-session": id },
         heading(catalog, id, agent, () => sidebar.setDrawer(true)),
-        h("div.transcript", null, transcript ? transcriptPane(transcript, session, agent) : nothingShown()),
-        jumpButtons(),
+        h(
+          "div.transcript",
+          null,
+          changes.describe() ?? (transcript ? transcriptPane(transcript, session, agent) : nothingShown()),
+        ),
+        !changes.id && jumpButtons(),
       ),
     );
     const near = viewport.restorePlace(transcript);
@@ -71,7 +77,9 @@ export function createSessionsView(container) {
     const isNewRoute = route !== obeyed;
     obeyed = route;
     const followed = state.status?.follow.id ?? null;
-    if (route.id) {
+    if (changes.id) {
+      transcript = null;
+    } else if (route.id) {
       if (isNewRoute) pick(route.id, route.query.get("at"));
     } else if (isNewRoute || wantsLive) {
       transcript = followed ? transcripts.open(followed) : null;
@@ -146,6 +154,7 @@ export function createSessionsView(container) {
 
   function leave() {
     viewport.release();
+    changes.release();
     removeEventListener("scroll", redraw);
     removeEventListener("keydown", onKey);
   }

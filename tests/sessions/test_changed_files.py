@@ -1,0 +1,86 @@
+"""The list of changed files in Chromium."""
+
+import contextlib
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from agentloft.sources.claude.imitation import ClaudeImitation
+from tests.page.visit import Visit
+from tests.sessions.writing import Clock, converse, edit
+from tests.support.loft import Loft
+from tests.support.scratch_ledger import DATA
+from tests.support.waiting import eventually
+
+RECORDING = DATA / "edits/claude-code-2.1.358/home"
+RECORDED = f"claude:{next(RECORDING.glob('.claude/projects/*/*.jsonl')).stem}"
+
+
+@pytest.fixture(scope="module")
+def loft(tmp_path_factory):
+    with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
+        shutil.copytree(RECORDING, loft.home, dirs_exist_ok=True)
+        loft.up()
+        yield loft
+
+
+def visit(page, loft, session_id, query=""):
+    eventually(lambda: loft.ui.get(f"/api/sessions/{session_id}").json().get("session", {}).get("cost"))
+    return Visit(page, loft, f"sessions/{session_id}{query}")
+
+
+def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft):
+    tab = visit(page, loft, RECORDED)
+    page.get_by_role("link", name="Changed files").press("Enter")
+    expect(tab(".changes h3")).to_have_text("16 files changed")
+    expect(tab(".changed-files a", has_text="prices.py")).to_contain_text("+4 −4")
+    unsure = tab(".changed-files a", has_text="sub.txt")
+    expect(unsure).to_contain_text("+2? −?")
+    unsure.press("Enter")
+    expect(tab(".changes h3")).to_be_focused()
+    expect(tab(".file-edits")).to_contain_text("Subagent: Tidy the notes")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(tab("[data-found]")).to_contain_text("the log does not say what was there before")
+    page.go_back()
+    expect(tab(".file-edits pre")).to_have_text("+t +u")
+    page.go_back()
+    expect(unsure).to_be_focused()
+    assert tab.unexpected_errors() == []
+
+
+def test_it_fits_a_small_phone_and_follows_a_live_session(page, loft):
+    page.set_viewport_size({"width": 320, "height": 568})
+    agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
+    path = f"{'deep/' * 20}<b>&file=#?.py"
+    tab = visit(page, loft, agent.id, "?show=changes")
+    expect(tab(".changes h3")).to_have_text("No file has been edited")
+    edit(agent.launch("Helper"), path)
+
+    def check():
+        assert min(link.bounding_box()["height"] for link in tab(".changes :is(a, button)").all()) >= 44
+        assert (tab.sideways_scroll(), tab.serious_findings()) == (0, [])
+
+    expect(tab(".changed-files code")).to_have_text(path)
+    check()
+    tab(".changed-files a").click()
+    expect(tab(".file-edits > li")).to_have_count(1)
+    for _ in range(59):
+        edit(agent, path)
+    expect(tab(".changes-title")).to_contain_text("+60 −60")
+    page.reload()
+    page.get_by_role("button", name="Show later edits (35)").click()
+    expect(tab(".file-edits > li")).to_have_count(50)
+    check()
+    assert tab.unexpected_errors() == []
+
+
+def test_an_open_call_gets_its_real_diff_when_it_ends(page, loft):
+    agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
+    call = agent.tool("edit", "/shop/a.py", before="a", after="b")
+    tab = visit(page, loft, agent.id)
+    tab(".entry-tool .fold-toggle").click()
+    expect(tab("[data-part=diff] .part-title")).to_have_text("/shop/a.py")
+    agent.result(call, "No.", failed=True)
+    expect(tab("[data-part=diff] .part-title")).to_contain_text("not applied")
