@@ -145,6 +145,22 @@ def test_what_cannot_be_used_is_one_short_error(stage, impostor, reply, words):
     assert len(impostor.asked) == 1
 
 
+def test_changed_files_are_checked_too(stage, impostor):
+    counts = {"added": 1, "removed": 0, "addedIsUnsure": False, "removedIsUnsure": False}
+    file = {"path": "a", "status": "edited", "movedFrom": None, "edits": 1, **counts}
+    part = {"kind": "diff", "title": "a", "body": ["+"], "cut": 0}
+    edit = {"session": "claude:1", "key": "0.0", "at": None, "subagent": None, "part": part, **counts}
+
+    def status(below, **reply):
+        impostor.reply = 200, reply
+        return stage.loft.ui.get(f"/api/sessions/box@claude:1/{below}").status_code
+
+    files = file, file | {"status": "constructor"}, file | {"added": -1}
+    assert [status("changes", files=[each]) for each in files] == [200, 503, 503]
+    edits = edit, edit | {"part": part | {"body": [[]]}}, edit | {"at": "2026-01-01T00:00:00"}
+    assert [status("changes/diffs?path=a", edits=[each]) for each in edits] == [200, 503, 503]
+
+
 def test_no_header_comes_through_and_the_connection_is_used_again(stage, impostor):
     impostor.reply = 200, b"<b>\x1b[2J", ("Content-Type", "text/html"), ("Set-Cookie", "a=b"), ("Refresh", "0")
     for below, kind in ("export", "text/markdown"), ("entries/0.0/text", "text/plain"):

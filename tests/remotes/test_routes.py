@@ -10,7 +10,7 @@ from agentloft.core.config import change_settings
 from agentloft.core.remotes import FORWARDED_HEADER
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.remotes.machines import Box, connect, remote, remote_agent, write_remote
-from tests.sessions.writing import Clock, converse
+from tests.sessions.writing import Clock, converse, edit
 from tests.support.imitations import Imitations
 from tests.support.loft import UI_TOKEN, Loft
 from tests.support.waiting import eventually
@@ -165,6 +165,7 @@ def test_a_live_agents_id_works_in_every_route(pair):
     agent = box.imitate("claude", "/work/it's here").appear()
     agent.prompt("Look around.")
     child = agent.launch("Read the docs")
+    edit(child, "a.py")
     agent.finish(child)
     agent.reply("**Nothing** here.")
     path = f"/api/sessions/{quote(remote_agent(here, id=f'box@{agent.id}')['id'])}"
@@ -193,6 +194,8 @@ def test_a_live_agents_id_works_in_every_route(pair):
         ours, theirs = here.ui.get(f"{path}/{below}"), box.ui.get(f"/api/sessions/{agent.id}/{below}")
         assert (ours.status_code, ours.headers["content-type"]) == (200, theirs.headers["content-type"])
         assert ours.text == theirs.text
+    (change,) = here.ui.get(f"{path}/changes/diffs?path=a.py").json()["edits"]
+    assert (change["session"], change["subagent"]) == (subagent["id"], "Read the docs")
 
     renamed = here.ui.put(f"/api/agents/box@{agent.id}/name", json={"name": "Scout"})
     assert renamed.json() == {"id": f"box@{agent.id}", "name": "Scout"}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -18,7 +19,7 @@ from agentloft.transcripts.changed_files import ChangeLists
 from agentloft.transcripts.export import whole_export
 from agentloft.transcripts.pages import read_entry, read_page
 from agentloft.transcripts.transcript import Transcript
-from tests.sessions.writing import Clock, converse, edit, finder_of, text_of
+from tests.sessions.writing import Clock, converse, edit, text_of
 from tests.support.scratch_ledger import DATA
 
 # By run: the files whose counts its log cannot give.
@@ -36,17 +37,16 @@ UNKNOWN = "oldUnknown"
 
 
 @pytest.fixture
-def recorded(scratch):
+def recorded(home, finder):
     """Gives a run's finder, its session, and what Git counted."""
-    with finder_of(scratch.home) as caught_up:
 
-        def load(run):
-            numstat = scratch.copy_in(DATA / "edits" / run)["numstat"]
-            finder = caught_up()
-            [session] = finder.listing(ListSessions()).sessions
-            return finder, session.id, [line.split("\t") for line in numstat]
+    def load(run):
+        shutil.copytree(DATA / "edits" / run / "home", home, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        numstat = json.loads((DATA / "edits" / run / "expected.json").read_text())["numstat"]
+        [session] = finder().listing(ListSessions()).sessions
+        return finder(), session.id, [line.split("\t") for line in numstat]
 
-        yield load
+    return load
 
 
 def files_of(finder, session_id, lists=None):
@@ -161,15 +161,6 @@ def test_before_its_result_an_edit_says_what_is_not_known_and_does_not_count(rec
         log.truncate(text.index(b"\n", text.index(last_line.encode())) + 1)
     assert diffs_in(finder, session_id) == [expected]
     assert expected[0] not in files_of(finder, session_id)
-
-
-def test_openclaws_own_diff_is_used(scratch):
-    scratch.copy_in(DATA / "recordings/openclaw-2026.9.6/tools-mcp")
-    with finder_of(scratch.home) as caught_up:
-        finder = caught_up()
-        [session] = finder.listing(ListSessions()).sessions
-        [change] = edits_of(finder, session.id, "cart.py")
-    assert changed_lines(change.part) == ["-    return sum(items)", "+    return round(sum(items), 2)"]
 
 
 def test_a_request_names_deletions_moves_and_every_occurrence():

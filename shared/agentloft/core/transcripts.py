@@ -247,12 +247,11 @@ class FileEdit(Shape):
     added_is_unsure: bool
     removed_is_unsure: bool
     # The name of `session`, if that is a subagent.
-    subagent: str | None = None
+    subagent: str | None
 
 
 class FileEdits(Shape):
     edits: list[FileEdit] = field(default_factory=list)
-    total: int = 0
     # As in `ChangedFiles`.
     cursor: int | None = None
 

@@ -4,6 +4,7 @@ A query reads for a moment, and gives a cursor if there is more. The edits found
 place reached, so a log is read once and then only as it grows. Their lines are not kept, but read again when asked for.
 """
 
+import contextlib
 import os
 import time
 from collections.abc import Iterator
@@ -88,19 +89,21 @@ class ChangeLists:
         if (cursor := self._read_on(finder, query.id, query.cursor)) is not None:
             return FileEdits(cursor=cursor)
         edits = self._files(query.id, _folder_of(finder, query.id)).get(query.path, [])
-        shown, room, deadline = [], LONGEST_DIFF, time.monotonic() + STEP_SECONDS
-        for edit in edits[query.start : query.start + EDITS_PER_PAGE]:
-            diff = _diff_of(finder, edit)
-            title = edit_title(edit.path, edit.moved_to)
-            part = part_of(Passage("diff", diff, title, remarks=edit.remarks), LONGEST_DIFF)
-            shown.append(FileEdit(edit.thread, edit.call_key, moment_or_none(edit.at), part, *edit.counts))
-            if (room := room - len(diff)) < 0 or time.monotonic() > deadline:
-                break
-        subagents = finder.sessions(list({each.session for each in shown} - {query.id}))
-        names = {each.id: each.title or each.short_id for each in subagents}
-        for each in shown:
-            each.subagent = names.get(each.session)
-        return FileEdits(shown, len(edits))
+        wanted = edits[query.start : query.start + EDITS_PER_PAGE]
+        threads = {edit.thread for edit in wanted}
+        names = {each.id: each.title or each.short_id for each in finder.sessions(list(threads - {query.id}))}
+        shown, room = [], LONGEST_DIFF
+        with contextlib.ExitStack() as stack:
+            transcripts = {thread: stack.enter_context(finder.transcript(thread)) for thread in threads}
+            deadline = time.monotonic() + STEP_SECONDS
+            for edit in wanted:
+                diff, title = _diff_of(transcripts[edit.thread], edit), edit_title(edit.path, edit.moved_to)
+                part = part_of(Passage("diff", diff, title, remarks=edit.remarks), LONGEST_DIFF)
+                at, subagent = moment_or_none(edit.at), names.get(edit.thread)
+                shown.append(FileEdit(edit.thread, edit.call_key, at, part, *edit.counts, subagent))
+                if (room := room - len(diff)) < 0 or time.monotonic() > deadline:
+                    break
+        return FileEdits(shown)
 
     def _read_on(self, finder: SessionFinder, session_id: str, cursor: int) -> int | None:
         """The cursor counts the logs that are done."""
@@ -157,9 +160,12 @@ def _folder_of(finder: SessionFinder, session_id: str) -> str:
 def _read(finder: SessionFinder, log: Log, found: LogEdits | None, deadline: float) -> LogEdits:
     if found and found.read_as == log:
         return found
+    began = time.monotonic()
     with Transcript(finder.sources[log.source], log) as transcript:
         found = found if found and found.holds_for(transcript) else LogEdits()
-        found.read_on(transcript, deadline)
+        # A packed log is slow to open, which must not use up each step.
+        now = time.monotonic()
+        found.read_on(transcript, max(deadline, now + min(now - began, 10 * STEP_SECONDS)))
     return found
 
 
@@ -198,8 +204,7 @@ def _summary(path: str, edits: list[Edit]) -> ChangedFile:
     return file
 
 
-def _diff_of(finder: SessionFinder, edit: Edit) -> str:
-    with finder.transcript(edit.thread) as transcript:
-        event = transcript.item(edit.key).event
+def _diff_of(transcript: Transcript, edit: Edit) -> str:
+    event = transcript.item(edit.key).event
     assert isinstance(event, ToolCall | Edited)
     return diff_of(event.changes[edit.number])

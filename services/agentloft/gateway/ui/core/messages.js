@@ -61,7 +61,7 @@ export const t = translator({
     "edit.cell": "筆記本儲存格",
     "edit.move": "移動",
     "edit.everywhere": "全部取代",
-    "edit.uncounted": "日誌未記錄有幾處",
-    "edit.oldUnknown": "日誌未記錄原有內容",
+    "edit.uncounted": "紀錄未載明有幾處",
+    "edit.oldUnknown": "紀錄未載明原有內容",
   },
 });

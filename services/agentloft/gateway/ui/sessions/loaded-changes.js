@@ -4,7 +4,7 @@ import { get } from "../core/api.js";
 import { sessionPath } from "./catalog.js";
 import { RepeatedRequest } from "./repeated-request.js";
 
-/** @import { ChangedFiles, FileEdit, FileEdits } from "./types.js" */
+/** @import { ChangedFile, ChangedFiles, FileEdit, FileEdits } from "./types.js" */
 
 const REST_MS = 300;
 // Hints can be lost.
@@ -14,7 +14,7 @@ const EDITS_AT_ONCE = 25;
 export class LoadedChanges {
   /** @type {ChangedFiles | null} */
   list = null;
-  /** @type {Map<string, { edits: FileEdit[], wanted: number, version: string }>} By path. */
+  /** @type {Map<string, { edits: FileEdit[], wanted: number, listed: ChangedFile }>} By path. */
   #files = new Map();
   /** @type {string | null} */
   #openPath = null;
@@ -57,24 +57,26 @@ export class LoadedChanges {
   }
 
   async #load() {
-    this.list = /** @type {ChangedFiles} */ (await this.#ask(""));
-    const listed = this.list.files.find(({ path }) => path === this.#openPath);
+    const list = /** @type {ChangedFiles} */ (await this.#ask(""));
+    // An answer that is no news draws nothing again.
+    if (JSON.stringify(list) !== JSON.stringify(this.list)) this.list = list;
+    const listed = list.files.find(({ path }) => path === this.#openPath);
     if (!listed) return;
     const { path } = listed;
-    const version = JSON.stringify(listed);
     const known = this.#files.get(path);
+    const isSame = JSON.stringify(listed) === JSON.stringify(known?.listed);
     // Whoever has them all gets the new ones too.
-    const hadAll = known && known.edits.length >= JSON.parse(known.version).edits;
+    const hadAll = known && known.edits.length >= known.listed.edits;
     const wanted = hadAll ? known.edits.length + EDITS_AT_ONCE : (known?.wanted ?? EDITS_AT_ONCE);
     // A subagent's edit may be found after later ones, so a changed file is read from its first.
-    const edits = known?.version === version ? [...known.edits] : [];
+    const edits = known && isSame ? [...known.edits] : [];
     while (edits.length < Math.min(wanted, listed.edits)) {
       const page = /** @type {FileEdits} */ (await this.#ask("/diffs", { path, start: edits.length }));
       if (!page.edits.length) break;
-      edits.push(...page.edits);
+      edits.push(...page.edits.slice(0, wanted - edits.length));
     }
-    if (edits.length !== known?.edits.length || version !== known.version) {
-      this.#files.set(path, { edits, wanted, version });
+    if (!isSame || edits.length !== known?.edits.length) {
+      this.#files.set(path, { edits, wanted, listed });
     }
   }
 

@@ -75,7 +75,7 @@
  * @typedef {{ files: ChangedFile[], missingLogs: number, cursor: number | null }} ChangedFiles
  * @typedef {LineCounts & { session: string, key: string, at: string | null, subagent: string | null,
  *   part: Part }} FileEdit
- * @typedef {{ edits: FileEdit[], total: number, cursor: number | null }} FileEdits
+ * @typedef {{ edits: FileEdit[], cursor: number | null }} FileEdits
  */
 
 export {};
