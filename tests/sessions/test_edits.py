@@ -150,7 +150,7 @@ def test_the_export_and_the_terminal_show_the_same(recorded, capsys, run, expect
 @pytest.mark.parametrize(
     ("run", "last_line", "expected"),
     [
-        (CLAUDE, '"name":"Write"', ("notes.txt", ["write", UNKNOWN], ["+a", "+B", "+c"])),
+        (CLAUDE, '"tool_use",[^,]+,"name":"Write"', ("notes.txt", ["write", UNKNOWN], ["+a", "+B", "+c"])),
         (CODEX, "Delete File: old.py", ("old.py", ["delete", UNKNOWN], [])),
     ],
 )
@@ -158,7 +158,7 @@ def test_before_its_result_an_edit_says_what_is_not_known_and_does_not_count(rec
     finder, session_id, _ = recorded(run)
     with open(finder.log(session_id).path, "rb+") as log:  # noqa: PTH123
         text = log.read()
-        log.truncate(text.index(b"\n", text.index(last_line.encode())) + 1)
+        log.truncate(text.index(b"\n", re.search(last_line.encode(), text).end()) + 1)
     assert diffs_in(finder, session_id) == [expected]
     assert expected[0] not in files_of(finder, session_id)
 

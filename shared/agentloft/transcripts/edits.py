@@ -1,7 +1,7 @@
 """What became of the edits that calls asked for. No I/O but in `OpenCalls.read` and `as_applied`.
 
 A call says what is to be done. What was done is logged later, if at all: as `Edited`, or only as a result that did not
-fail. A script may make edits that it does not spell out, and leave out those that it does, so only `Edited` counts there.
+fail. A script may compute its edits, or leave out those that it spells out, so only `Edited` counts there.
 """
 
 import os
