@@ -29,6 +29,7 @@ UNSURE = {
     "codex-0.177.4-direct": {"blank.py", "new.py", "notes.txt"},
     "copilot-1.0.102": set(),
     "gemini-0.72.0": set(),
+    "openclaw-2026.9.6": {"added.py", "old.py"},
     "opencode-1.19.5": {"added.py", "notes.txt"},
     "pi-1.11.0": {"blank.py", "new.py", "notes.txt"},
 }

@@ -77,6 +77,8 @@ class ChangeLists:
     def __init__(self) -> None:
         # By session, the last asked for last, and then by thread. None stands for a log that cannot be read.
         self._sessions: dict[str, dict[str, LogEdits | None]] = {}
+        # The last grouping, and what it was made from. Most new lines of a live session are not edits.
+        self._grouped: tuple[object, dict[str, list[Edit]]] = None, {}
 
     def list_files(self, finder: SessionFinder, query: ListChanges) -> ChangedFiles:
         if (cursor := self._read_on(finder, query.id, query.cursor)) is not None:
@@ -132,18 +134,24 @@ class ChangeLists:
         return None
 
     def _files(self, session_id: str, folder: str) -> dict[str, list[Edit]]:
-        """Each file's edits in order, under its last name."""
-        edits: dict[object, Edit] = {}
-        for found in filter(None, self._sessions[session_id].values()):
-            for edit in found.edits:
-                edits.setdefault(edit.identity, edit)
-        names = {path: _name(path, folder) for path in {p for e in edits.values() for p in (e.path, e.moved_to) if p}}
-        files: dict[str, list[Edit]] = {}
-        for edit in sorted(edits.values(), key=lambda each: each.at or 0):
-            path, moved_to = names.get(edit.path, ""), names.get(edit.moved_to or "")
-            earlier = files.pop(path, []) if moved_to else []
-            files.setdefault(moved_to or path, []).extend([*earlier, edit._replace(path=path, moved_to=moved_to)])
-        return files
+        edits = [edit for found in self._sessions[session_id].values() if found for edit in found.edits]
+        if self._grouped[0] != (folder, edits):
+            self._grouped = (folder, edits), _by_file(edits, folder)
+        return self._grouped[1]
+
+
+def _by_file(found: list[Edit], folder: str) -> dict[str, list[Edit]]:
+    """Each file's edits in order, under its last name."""
+    edits: dict[object, Edit] = {}
+    for edit in found:
+        edits.setdefault(edit.identity, edit)
+    names = {path: _name(path, folder) for path in {p for e in edits.values() for p in (e.path, e.moved_to) if p}}
+    files: dict[str, list[Edit]] = {}
+    for edit in sorted(edits.values(), key=lambda each: each.at or 0):
+        path, moved_to = names.get(edit.path, ""), names.get(edit.moved_to or "")
+        earlier = files.pop(path, []) if moved_to else []
+        files.setdefault(moved_to or path, []).extend([*earlier, edit._replace(path=path, moved_to=moved_to)])
+    return files
 
 
 def _threads(finder: SessionFinder, session_id: str) -> list[str]:

@@ -94,7 +94,9 @@ def as_applied(transcript: Transcript, item: Item) -> Event:
         changes += [change for each in settled if each.call and each.call.key == item.key for change in each.changes]
         if end > item.offset and (call.id not in calls or (read := read + size) > LONGEST_STRETCH):
             break
-    return replace(call, changes=changes, does_more=call.does_more or not call.changes) if changes else call
+    if not changes and (call.id in calls or call.steps):
+        return call
+    return replace(call, changes=changes, does_more=call.does_more or not call.changes)
 
 
 def _may_edit(transcript: Transcript, call: ToolCall) -> bool:
