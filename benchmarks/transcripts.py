@@ -1,6 +1,6 @@
-"""How long transcripts, search and the sidebar take, over HTTP and in Chromium, with all services running.
+"""How long transcripts and the sidebar take, over HTTP and in Chromium, with all services running.
 
-    python -m benchmarks.transcripts [--history FOLDER]
+    python -m benchmarks.transcripts
 
 Each line gives the first try, and the median of several. The logs are in the system's file cache.
 """
@@ -16,14 +16,12 @@ from typing import Any
 
 from agentloft.sources.claude.imitation import ClaudeImitation
 from benchmarks.history import History
-from benchmarks.options import history_from_arguments
 from tests.support.browser import chromium
 from tests.support.loft import Loft
 
 TRIES = 7
 LONG_SESSION_BYTES = 200_000_000
 MANY_SESSIONS = 10_000
-SEARCHES = {"a common word": "return", "Chinese": "注释", "one command in a thousand": "name512 src"}
 
 
 def report(name: str, task: Callable[[], object], tries: int = TRIES) -> None:
@@ -78,30 +76,6 @@ def long_session(home: Path) -> None:
         report_in_browser("200 MB session: drawn in Chromium", loft, f"#/sessions/claude:{name}", ".entry")
 
 
-def search(home: Path, history: Path) -> None:
-    home.mkdir()
-    for folder in history.iterdir():
-        (home / folder.name).symlink_to(folder)
-
-    def first_hits(text: str) -> bool:
-        findings: Any = {"found": [], "cursor": ""}
-        while not findings["found"] and findings["cursor"] is not None:
-            findings = ask(loft, "/api/search", q=text, cursor=findings["cursor"])
-        return bool(findings["found"])
-
-    def expect_hits(text: str, expected: bool) -> Callable[[], None]:
-        def task() -> None:
-            if first_hits(text) != expected:
-                raise SystemExit(f"The search for {text!r} gave the wrong answer.")
-
-        return task
-
-    with serving(home) as loft:
-        for name, text in SEARCHES.items():
-            report(f"1 GB history: first hits for {name}", expect_hits(text, True))
-        report("1 GB history: all of it, for a text that is not there", expect_hits("no such words", False), tries=3)
-
-
 def many_sessions(home: Path) -> None:
     now = time.time()
     for number in range(MANY_SESSIONS):
@@ -116,9 +90,8 @@ def many_sessions(home: Path) -> None:
 
 
 def main() -> None:
-    with history_from_arguments(__doc__) as (history, _), tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         long_session(Path(scratch) / "long")
-        search(Path(scratch) / "search", history)
         many_sessions(Path(scratch) / "many")
 
 

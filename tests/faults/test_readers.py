@@ -20,9 +20,9 @@ from agentloft.sources.records import parse_record
 from agentloft.sources.stores import FileStore
 from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_page
-from agentloft.transcripts.search import search
 from agentloft.transcripts.session_finder import SessionFinder
 from tests.faults.mutations import as_lines, mutated, values
+from tests.sessions.writing import search
 from tests.support.live_reader import LiveReader
 from tests.support.scratch_ledger import DATA
 

@@ -148,6 +148,7 @@ def test_agents_and_tail_show_a_remotes_session_with_or_without_the_services(lof
     assert " on box" in listed
     own, here = box.cli("tail", "--no-follow").stdout, loft.cli("tail", short_id, "--no-follow").stdout
     assert here == own.replace("==> ", "==> box@")
+    assert loft.cli("export", short_id).stdout == box.cli("export").stdout
     assert "no such session" in loft.cli("tail", "box@claude:none", check=False).stderr
 
     loft.up()

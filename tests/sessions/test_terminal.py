@@ -8,11 +8,9 @@ import signal
 import pytest
 from rich.cells import cell_len
 
-from agentloft.core.transcripts import Export
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
-from agentloft.transcripts.export import export
-from tests.sessions.writing import ESCAPES, MARKUP, Clock, converse, finder_of
+from tests.sessions.writing import ESCAPES, MARKUP, Clock, converse
 from tests.support.loft import AGENTLOFT
 from tests.support.waiting import eventually
 
@@ -133,7 +131,7 @@ def test_tail_and_watch_pick_up_an_agent_that_starts_later(loft, served):
         assert process.wait(20) == 0
 
 
-@pytest.mark.parametrize("command", [["agents"], ["sessions"], ["tail", "--no-follow"]], ids=lambda words: words[0])
+@pytest.mark.parametrize("command", ["agents", "sessions", "tail --no-follow", "search rich", "export"])
 def test_a_terminal_gets_no_escape_from_a_log(loft, command):
     text = f"[bold red]rich[/bold red] {ESCAPES} {MARKUP}"
     with ClaudeImitation(loft.home, f"/shop{ESCAPES}") as agent:
@@ -141,7 +139,7 @@ def test_a_terminal_gets_no_escape_from_a_log(loft, command):
         agent.result(agent.tool("run", text), text)
         agent.reply(text)
         agent.fail(text)
-        printed = on_a_terminal(loft, *command)
+        printed = on_a_terminal(loft, *command.split())
     assert "[bold red]rich[/bold red]" in printed
     assert not re.search("[\x1b\x07\x9b\u202e]", re.sub(r"\x1b\[[\d;]*m", "", printed))
 
@@ -154,6 +152,3 @@ def test_a_result_names_its_call_where_another_stands_between(loft):
     agent.result(slow, "exit code 1", failed=True)
     printed = loft.cli("tail", agent.session_id, "--no-follow").stdout
     assert "  * Bash ls\n    cart.py\n  result of Bash make test\n    failed\n    exit code 1\n" in printed
-    with finder_of(loft.home) as caught_up:
-        markdown = export(caught_up(), Export(agent.id)).markdown
-    assert re.findall(r"^(?:Result|Failed).*", markdown, re.MULTILINE) == ["Result:", "Failed (Bash make test):"]

@@ -2,12 +2,17 @@
 
 import contextlib
 import itertools
+import os
 import time
+from pathlib import Path
 
 from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
+from agentloft.live.log_index import LogIndex
+from agentloft.search.index_file import IndexFile
+from agentloft.search.query import Searcher
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.session_finder import SessionFinder
 
@@ -39,6 +44,18 @@ def converse(agent, turns, topic="step"):
 
 def text_of(nodes):
     return "".join(node if isinstance(node, str) else text_of(node[2:]) for node in nodes)
+
+
+def listed(finder):
+    """Every log by its id, as a service or a command knows them."""
+    logs = LogIndex(finder.sources)
+    logs.take_listing(find_logs(finder.sources.values())[0])
+    return logs.logs
+
+
+def search(finder, query):
+    """One answer, read from the logs alone."""
+    return Searcher(finder, listed(finder), IndexFile(Paths.under(Path(os.devnull)))).search(query)
 
 
 @contextlib.contextmanager

@@ -9,8 +9,7 @@ import pytest
 from agentloft.core.transcripts import Export, ListSessions, Search
 from agentloft.sources.fake_process import FakeProcess
 from agentloft.transcripts.export import export
-from agentloft.transcripts.search import search
-from tests.sessions.writing import finder_of
+from tests.sessions.writing import finder_of, search
 from tests.support.live_reader import LiveReader, seen
 from tests.support.scratch_ledger import DATA
 

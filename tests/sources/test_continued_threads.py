@@ -9,8 +9,7 @@ import zstandard
 from agentloft.core.clock import parse_time
 from agentloft.core.transcripts import ListSessions, ReadEntry, ReadPage, Search
 from agentloft.transcripts.pages import read_entry, read_page
-from agentloft.transcripts.search import search
-from tests.sessions.writing import finder_of
+from tests.sessions.writing import finder_of, search
 from tests.support.live_reader import LiveReader
 from tests.support.scratch_ledger import DATA
 

@@ -17,7 +17,7 @@ CCUSAGE_COMMANDS = "daily", "weekly", "monthly", "session", "blocks"
 # By help panel. Each is a module in `commands/` whose `command` is a function, or a Typer app with subcommands.
 COMMANDS = {
     "Run": ("up", "open", "pair", "demo", "run", "service"),
-    "Agents": ("agents", "answer", "waits", "sessions", "tail", "peers", "remote", "notify"),
+    "Agents": ("agents", "answer", "waits", "sessions", "search", "tail", "export", "peers", "remote", "notify"),
     "Cost": ("usage", "budget", "prices", "statusline", "push", "ledger"),
     "Cost, with ccusage's flags and JSON": CCUSAGE_COMMANDS,
     "MCP": ("mcp", "install", "uninstall"),

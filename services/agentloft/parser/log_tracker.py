@@ -1,5 +1,6 @@
 """Keeps the index of logs up to date, from the watcher's hints and from full listings."""
 
+import threading
 from collections.abc import Mapping
 
 from agentloft.core.service import Service
@@ -15,7 +16,7 @@ class LogTracker:
     def __init__(self, service: Service, sources: Mapping[str, Source]) -> None:
         self._service = service
         self.index = LogIndex(sources)
-        self.has_listing = False
+        self.has_listing = threading.Event()
         # The ids of the logs that are subagents'. None until they have been looked up.
         self.subagents: set[str] | None = None
         # Told which logs changed. The list is empty when a log was only deleted.
@@ -40,7 +41,7 @@ class LogTracker:
 
     def _take_listing(self, logs: list[Log]) -> None:
         self.index.take_listing(logs)
-        self.has_listing = True
+        self.has_listing.set()
         self.listed.tell(logs)
 
     def _take_subagents(self, ids: set[str]) -> None:

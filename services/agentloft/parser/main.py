@@ -6,6 +6,7 @@ Data moves one way. Each stage is given the stages before it, and knows none of 
                                                                 -> spells
                      -> following
     logs -> recorder -> the ledger
+    logs -> indexer -> the search index
 """
 
 import threading
@@ -17,6 +18,7 @@ from agentloft.parser.agent_publisher import AgentPublisher
 from agentloft.parser.call_recorder import CallRecorder
 from agentloft.parser.cost_questions import CostQuestions
 from agentloft.parser.following import Following
+from agentloft.parser.indexer_process import IndexerProcess
 from agentloft.parser.ledger_reader import LedgerReader
 from agentloft.parser.ledger_thread import LedgerThread
 from agentloft.parser.log_tracker import LogTracker
@@ -51,6 +53,6 @@ def wire(service: Service) -> None:
     queries.on(SetFollowing, lambda query: service.call(lambda: following.switch(query)))
     finder = SessionFinder(sources, lambda: open_ledger(service.paths, service.settings), logs.index.logs.get)
     service.on_stop(finder.close)
-    answer_session_queries(queries, finder)
+    answer_session_queries(queries, finder, logs, IndexerProcess(service, logs))
     answer_wait_queries(queries, service.paths, spells.log, reader)
     service.in_background(queries.serve)

@@ -14,6 +14,7 @@ from agentloft.core.queries import QueryServer
 from agentloft.core.transcripts import (
     DescribeSession,
     Export,
+    Findings,
     ListSessions,
     PriceTurns,
     ReadEntry,
@@ -23,9 +24,11 @@ from agentloft.core.transcripts import (
 )
 from agentloft.core.user_messages import message
 from agentloft.ledger.sessions import turn_costs
+from agentloft.parser.indexer_process import IndexerProcess
+from agentloft.parser.log_tracker import LogTracker
+from agentloft.search.query import Searcher
 from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_entry_text, read_page
-from agentloft.transcripts.search import search
 from agentloft.transcripts.session_finder import SessionFinder
 
 Q = TypeVar("Q", bound=Shape)
@@ -36,7 +39,9 @@ SWITCH_INTERVAL = 0.0005
 log = logging.getLogger(__name__)
 
 
-def answer_session_queries(server: QueryServer, finder: SessionFinder) -> None:
+def answer_session_queries(
+    server: QueryServer, finder: SessionFinder, logs: LogTracker, indexer: IndexerProcess
+) -> None:
     def on(shape: type[Q], answer: Callable[[SessionFinder, Q], object]) -> None:
         def handle(query: Q) -> object:
             try:
@@ -51,6 +56,12 @@ def answer_session_queries(server: QueryServer, finder: SessionFinder) -> None:
                 ) from error
 
         server.on(shape, handle)
+
+    def search(finder: SessionFinder, query: Search) -> Findings:
+        logs.has_listing.wait()
+        findings = Searcher(finder, logs.index.logs, indexer.file).search(query)
+        indexer.note_search()
+        return findings
 
     sys.setswitchinterval(SWITCH_INTERVAL)
     on(ListSessions, SessionFinder.listing)

@@ -87,7 +87,7 @@ class SessionTracker:
             self._file.touch()
 
     def _update(self) -> None:
-        if self._logs.has_listing and self.signals:
+        if self._logs.has_listing.is_set() and self.signals:
             self.live = live_sessions(self.index, self.signals, self._file.observations, time.time(), self._held)
             self.changed.tell()
             self._file.save()

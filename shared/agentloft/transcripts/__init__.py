@@ -1,1 +1,1 @@
-"""Lists of sessions, transcripts, search and export, all read from the logs when asked for and never copied."""
+"""Lists of sessions, transcripts and exports, all read from the logs when asked for and never copied."""

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import cast
 
 from agentloft.cli.output.terminal import warn
@@ -16,6 +16,7 @@ from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notic
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.sources.logs import Log
 from agentloft.sources.registry import load_sources, unknown_sources
 from agentloft.sources.signals import remember_running_folders
 from agentloft.sources.stores import BROKEN_LINE_CAUSES
@@ -24,12 +25,14 @@ MOST_PROBLEMS_SHOWN = 5
 
 
 @contextlib.contextmanager
-def fresh_ledger() -> Iterator[Ledger]:
+def fresh_ledger(take_listing: Callable[[list[Log]], object] = lambda _: None) -> Iterator[Ledger]:
+    """`take_listing` is told every log that there is."""
     paths, sources = Paths.from_environment(), load_sources()
     config = load_config(paths)
     remember_running_folders(sources, config.settings)
     with open_ledger(paths, config.settings) as ledger:
         logs, problems = find_logs(sources.values())
+        take_listing(logs)
         jobs = unread(ledger, sources, logs)
         broken_before = broken_lines(ledger.database) if jobs else {}
         with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:

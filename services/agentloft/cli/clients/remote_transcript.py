@@ -1,5 +1,7 @@
 """The transcript of a remote's session, as its gateway gives it."""
 
+import codecs
+import contextlib
 from collections.abc import Iterator
 from typing import TypeVar
 from urllib.parse import quote
@@ -10,7 +12,7 @@ from agentloft.core.errors import InputError, NotFoundError, UnavailableError
 from agentloft.core.http_client import httpx
 from agentloft.core.model import Shape
 from agentloft.core.remotes import RemoteAddress
-from agentloft.core.text import one_line
+from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import Entry, Page
 from agentloft.remote_link.stream import client_for
 
@@ -76,6 +78,10 @@ class RemoteTranscripts:
         """A page has an entry's text only as markup for a browser, if at all."""
         return self._get(f"{_route(session)}/{quote(entry.key, safe='')}/text").decode(errors="replace")
 
+    def export(self, session: str) -> Iterator[str]:
+        with self._response(f"/api/sessions/{quote(session, safe='')}/export") as response:
+            yield from map(printable, codecs.iterdecode(response.iter_raw(), "utf-8", "replace"))
+
     def _ask(self, route: str, shape: type[T], **parameters: str) -> T:
         try:
             return msgspec.json.decode(self._get(route, **parameters), type=shape)
@@ -83,11 +89,16 @@ class RemoteTranscripts:
             raise UnavailableError(f"{self._name} does not answer like this version of agentloft.") from None
 
     def _get(self, route: str, **parameters: str) -> bytes:
+        with self._response(route, **parameters) as response:
+            return b"".join(_bounded(response.iter_raw()))
+
+    @contextlib.contextmanager
+    def _response(self, route: str, **parameters: str) -> Iterator[httpx.Response]:
         try:
             with self._client.stream("GET", route, params=parameters) as response:
                 if response.status_code == 404:
                     raise NotFoundError(f"{self._name} has no such session.")
-                return b"".join(_bounded(response.raise_for_status().iter_raw()))
+                yield response.raise_for_status()
         except (httpx.HTTPError, httpx.InvalidURL):
             raise UnavailableError(f"{self._name} does not answer. See `agentloft remote list`.") from None
 

@@ -9,33 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agentloft.cli.clients.parser import REFRESH_SECONDS, live_view
+from agentloft.cli.clients.logs import followed_logs, list_logs, log_named
+from agentloft.cli.clients.parser import REFRESH_SECONDS
 from agentloft.cli.clients.remotes import remote_address, remote_name
 from agentloft.cli.output.terminal import warn
 from agentloft.cli.output.transcript import TranscriptPrinter
 from agentloft.core.config import load_config
-from agentloft.core.errors import InputError, NotFoundError, UnavailableError
-from agentloft.core.model import Follow
+from agentloft.core.errors import NotFoundError, UnavailableError
 from agentloft.core.remotes import remote_id, split_id
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.time_zone import follow_time_zone
-from agentloft.core.text import one_line
-from agentloft.core.topics import FOLLOW
-from agentloft.ingest.catch_up import find_logs
-from agentloft.live.following import session_to_follow
-from agentloft.live.liveness import live_sessions
 from agentloft.live.log_index import LogIndex
-from agentloft.live.observations import Observations
 from agentloft.sources.logs import Log
-from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
-from agentloft.sources.signals import read_signals
 from agentloft.transcripts.transcript import Transcript
 
 if TYPE_CHECKING:
     from agentloft.cli.clients.remote_transcript import RemoteTranscripts
 
-MOST_CANDIDATES_NAMED = 5
 ENTRIES_PER_READ = 500
 REMOTE_REFRESH_SECONDS = 1.0
 LONGEST_REMOTE_PAUSE = 8.0
@@ -58,8 +49,8 @@ def command(
             _tail_remote(remote, own_id, entries, follow)
         return
     index = LogIndex(load_sources())
-    _list_logs(index)
-    logs = _followed(index, follow) if session is None else _chosen(index, session)
+    list_logs(index)
+    logs = followed_logs(index, follow) if session is None else _chosen(index, session)
     reader: Reader | None = None
     with contextlib.suppress(KeyboardInterrupt):
         for log in logs if follow else itertools.islice(logs, 1):
@@ -86,7 +77,7 @@ class Reader:
         """False once the log is gone."""
         self._index.look(self.log.source, self.log.path)
         if self.log.id not in self._index.logs:
-            _list_logs(self._index)  # it may only have moved, as when it is archived
+            list_logs(self._index)  # it may only have moved, as when it is archived
         log = self._index.logs.get(self.log.id)
         if log and log != self.log:
             self.log = log
@@ -165,41 +156,7 @@ class RemoteReader:
 
 
 def _chosen(index: LogIndex, wanted: str) -> Iterator[Log]:
-    holding = [log for log in index.logs.values() if wanted and wanted in log.id]
-    matches = [log for log in holding if wanted in (log.id, log.name)] or holding
-    if not matches:
-        raise NotFoundError(
-            f"No session with a log matches {one_line(wanted, 100)!r}. `agentloft sessions` lists them."
-        )
-    if len(matches) > 1:
-        named = ", ".join(sorted(log.id for log in matches)[:MOST_CANDIDATES_NAMED])
-        raise InputError(f"{len(matches):,} sessions match, such as {named}. Give more of the id.")
+    log = log_named(index, wanted)
     while True:
-        yield matches[0]
-        time.sleep(REFRESH_SECONDS)
-
-
-def _followed(index: LogIndex, waits: bool) -> Iterator[Log | None]:
-    paths, said = Paths.from_environment(), None
-    for follow in live_view(paths, FOLLOW, lambda: _work_out(paths, index)):
-        if follow.id and follow.file and follow.id not in index.logs:
-            index.look(follow.id.partition(":")[0], follow.file)
-        log = index.logs.get(follow.id or "")
-        if log is None and not waits:
-            raise NotFoundError(f"{follow.reason} Name a session; `agentloft sessions` lists them.")
-        if log is None and follow.reason != said:
-            warn(f"{follow.reason} Waiting; Ctrl-C stops.")
-        said = follow.reason
         yield log
-
-
-def _work_out(paths: Paths, index: LogIndex) -> Follow:
-    settings, now = load_config(paths).settings, time.time()
-    _list_logs(index)
-    index.drop_unused()
-    signals = read_signals(index.sources, settings, ProcessTable())
-    return session_to_follow(index, signals, live_sessions(index, signals, Observations(now), now), settings)
-
-
-def _list_logs(index: LogIndex) -> None:
-    index.take_listing(find_logs(index.sources.values())[0])
+        time.sleep(REFRESH_SECONDS)

@@ -229,6 +229,7 @@ export const WORDS = {
   "request.tooLarge": "请求内容超过了 {limit} 字节的上限。",
   "request.tooLong": "地址过长。",
   "search.empty": "请输入要搜索的文字。",
+  "search.noIndex": "无法维护搜索索引 {path}：{cause}。搜索将改为直接读取日志，速度较慢。",
   "session.entryGone": "日志中已没有该条目。请重新打开会话。",
   "session.logDeleted": "此会话的日志已被删除，只剩下费用记录。",
   "session.unknown": "没有会话“{id}”。`agentloft sessions` 会列出所有会话。",

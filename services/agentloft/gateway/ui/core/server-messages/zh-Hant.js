@@ -229,6 +229,7 @@ export const WORDS = {
   "request.tooLarge": "請求內容超過了 {limit} 位元組的上限。",
   "request.tooLong": "位址過長。",
   "search.empty": "請輸入要搜尋的文字。",
+  "search.noIndex": "無法維護搜尋索引 {path}：{cause}。搜尋將改為直接讀取記錄檔，速度較慢。",
   "session.entryGone": "記錄檔中已沒有該條目。請重新開啟對話。",
   "session.logDeleted": "此對話的記錄檔已被刪除，只剩下費用記錄。",
   "session.unknown": "沒有對話「{id}」。`agentloft sessions` 會列出所有對話。",
