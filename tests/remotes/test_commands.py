@@ -138,6 +138,7 @@ def test_agents_and_tail_show_a_remotes_session_with_or_without_the_services(lof
     agent = box.imitate("claude").appear()
     agent.prompt("Ship **it**")
     agent.result(agent.tool("read", "/projects/shop/cart.py"), "total = 1")
+    agent.result(agent.tool("edit", "/projects/shop/cart.py", before="total = 1", after="total = 2"))
     call = agent.tool("run", "make deploy")
     box.agent(tool="Bash")
     agent.ask_permission()
@@ -148,6 +149,7 @@ def test_agents_and_tail_show_a_remotes_session_with_or_without_the_services(lof
     assert " on box" in listed
     own, here = box.cli("tail", "--no-follow").stdout, loft.cli("tail", short_id, "--no-follow").stdout
     assert here == own.replace("==> ", "==> box@")
+    assert "-total = 1\n    +total = 2" in here
     assert loft.cli("export", short_id).stdout == box.cli("export").stdout
     assert "no such session" in loft.cli("tail", "box@claude:none", check=False).stderr
 

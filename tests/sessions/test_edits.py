@@ -12,6 +12,7 @@ from agentloft.live.requests import request_for
 from agentloft.sources.claude.events import tool_call
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex import tools as codex_tools
+from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.sources.diffs import line_counts
 from agentloft.sources.events import Change
 from agentloft.transcripts import changed_files
@@ -162,6 +163,18 @@ def test_before_its_result_an_edit_says_what_is_not_known_and_does_not_count(rec
         log.truncate(text.index(b"\n", re.search(last_line.encode(), text).end()) + 1)
     assert diffs_in(finder, session_id) == [expected]
     assert expected[0] not in files_of(finder, session_id)
+
+
+def test_an_older_codexs_report_is_read_too(home, finder):
+    agent = converse(CodexImitation(home, "/shop", clock=Clock()), 1)
+    call = agent.tool("edit", "a.py", before="a", after="b")
+    changes = {"/shop/a.py": {"type": "delete", "content": "a\nb\n"}}
+    report = {"type": "patch_apply_end", "call_id": call, "success": True, "changes": changes}
+    with agent.path.open("a") as log:
+        print(json.dumps({"type": "event_msg", "payload": report}), file=log)
+    agent.result(call)
+    [file] = files_of(finder(), agent.id).values()
+    assert (file.path, file.status, file.edits, file.removed) == ("a.py", "deleted", 1, 2)
 
 
 def test_a_request_names_deletions_moves_and_every_occurrence():
