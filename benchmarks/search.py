@@ -29,6 +29,7 @@ SEARCHES = {
     "one command in a thousand": ("name512 src", True),
     "two letters that are not there": ("zq", False),
     "words that are not there": ("no such words", False),
+    "a path that is nearly there": ("/home/dev/project77/src/module1.py", False),
     "the commonest word, 28 times": ("return " * 28, False),
 }
 

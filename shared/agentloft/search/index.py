@@ -22,8 +22,7 @@ from agentloft.sources.stores import Store
 CHUNK_CHARACTERS = 4000
 # A chunk's key is its log's number times this, plus the offset of its first line.
 KEYS_PER_LOG = 2**40
-# Each character of a phrase costs a pass over a list, so of a long text only both ends are looked up.
-LONGEST_PHRASE = 28
+PHRASE_CHARACTERS = 16
 # Put between all characters, it makes a triple of each one and of each two.
 SPACER = "\x01"
 
@@ -63,11 +62,8 @@ class Index:
 
     def likely_chunks(self, wanted: str) -> list[int]:
         """The keys of all that hold a `folded` text, and of some others, in order."""
-        half = LONGEST_PHRASE // 2
-        if len(wanted) < 3:
-            table, phrases = "pairs", [SPACER.join(wanted).center(3, SPACER)]
-        else:
-            table, phrases = "triples", [wanted[:half], wanted[-half:]] if len(wanted) > LONGEST_PHRASE else [wanted]
+        spaced = SPACER.join(wanted).center(3, SPACER)
+        table, phrases = ("pairs", [spaced]) if len(wanted) < 3 else ("triples", [*_phrases(wanted)])
         match = " ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
         # As one value, since Python takes longer over a row than SQLite takes to find it.
         keys = self._database.execute(f"SELECT json_group_array(rowid) FROM {table}(?)", [match]).fetchone()[0]
@@ -116,6 +112,16 @@ class Index:
         row = self._database.execute("SELECT CAST(entries AS BLOB) FROM chunks WHERE key = ?", [key]).fetchone()
         # A chunk that is missing is damage, as one that fails its checksum is.
         return _decode_entries(zlib.decompress(row[0] if row else b""))
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """Pieces that overlap. Each triple costs a pass over its places, so a piece with no new one is left out."""
+    seen: set[str] = set()
+    for start in range(0, len(text) - 2, PHRASE_CHARACTERS - 2):
+        piece = text[start : start + PHRASE_CHARACTERS]
+        if not (triples := {piece[place : place + 3] for place in range(len(piece) - 2)}) <= seen:
+            seen |= triples
+            yield piece
 
 
 def _chunks(entries: Iterable[Searchable]) -> Iterator[list[Searchable]]:

@@ -99,7 +99,10 @@ def _cleaned(value: Any, depth: int = 1) -> Any:
 
 def text(record: Record, *names: str) -> str:
     """The first of these fields that holds text, or the empty string."""
-    return next((value for name in names if (value := record.get(name)) and isinstance(value, str)), "")
+    for name in names:  # a generator would take three times as long, and this runs several times for each line
+        if (value := record.get(name)) and isinstance(value, str):
+            return value
+    return ""
 
 
 def count(record: Record, name: str) -> int:
