@@ -32,7 +32,7 @@ def test_each_kind_of_request_is_whole(show):
     card = open_by_link(tab, "edit")
     expect(card.locator("[data-kind=removed]")).to_have_text(["- return sum(items)"])
     expect(card.locator("[data-kind=added]")).to_have_count(2)
-    expect(card.locator("figcaption")).to_have_text(["Edit/shop/cart.py+2−1"])
+    expect(card.locator("figcaption")).to_have_text(["Edit/shop/cart.py+2 −1"])
     expect(card).to_contain_text("1,234 characters are left out")
 
     card = open_by_link(tab, "question")
