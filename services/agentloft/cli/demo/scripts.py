@@ -50,9 +50,9 @@ SEARCH = [
             use("search", "CREATE INDEX", "migrations/0007_products.sql:3", 6),
             edit(
                 "migrations/0007_products.sql",
-                "CREATE INDEX products_by_sku ON products (sku);\n",
+                "CREATE INDEX products_by_sku ON products (sku);",
                 "CREATE INDEX products_by_sku ON products (sku);\nCREATE EXTENSION IF NOT EXISTS pg_trgm;\n"
-                "CREATE INDEX products_by_name ON products USING gin (name gin_trgm_ops);\n",
+                "CREATE INDEX products_by_name ON products USING gin (name gin_trgm_ops);",
                 8,
             ),
         ],
@@ -66,8 +66,8 @@ SEARCH = [
             use("read", "shop/listing.py", "rows = [row(product, stock_of(product.id)) for product in page]", 12),
             edit(
                 "shop/listing.py",
-                "rows = [row(product, stock_of(product.id)) for product in page]\n",
-                "stocks = stocks_of(page)\nrows = [row(product, stocks[product.id]) for product in page]\n",
+                "rows = [row(product, stock_of(product.id)) for product in page]",
+                "stocks = stocks_of(page)\nrows = [row(product, stocks[product.id]) for product in page]",
                 10,
             ),
         ],
@@ -77,9 +77,9 @@ SEARCH = [
     use("plan", "Batch the lookups, then measure again", "Noted", 2),
     edit(
         "shop/stock.py",
-        "def stock_of(product_id):\n",
-        "def stocks_of(products):\n    ids = [product.id for product in products]\n"
-        "    return dict(db.query(STOCKS, ids))\n\n\ndef stock_of(product_id):\n",
+        "STOCK = load('stock.sql')",
+        "STOCK = load('stock.sql')\nSTOCKS = load('stocks.sql')\n\n\n"
+        "def stocks_of(products):\n    return dict(db.query(STOCKS, [product.id for product in products]))",
         2,
     ),
     edit("shop/search.py", "import stock_of", "import stocks_of", 2),

@@ -129,7 +129,9 @@ def use(kind: ToolKind, subject: str, result: str, seconds: float = 7, *, failed
 
 
 def edit(path: str, before: str, after: str, seconds: float = 9) -> Step:
-    return Step(lambda scripted: scripted.call("edit", path, f"Updated {path}", before=before, after=after), seconds)
+    # As whole lines, so that they can be counted without the diff that a real agent would log.
+    lines: dict[str, Any] = {"before": f"{before}\n", "after": f"{after}\n"}
+    return Step(lambda scripted: scripted.call("edit", path, f"Updated {path}", **lines), seconds)
 
 
 def approval(command: str, result: str, seconds: float) -> Step:

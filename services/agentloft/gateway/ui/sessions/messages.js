@@ -97,7 +97,7 @@ export const t = translator({
     "changes.noFile": "This session has no edits of {path}",
     "changes.help":
       "Counts add up the applied edits of this session and its subagents. Edits made by shell commands cannot be seen.",
-    "changes.unsure": "? marks a count that the log does not hold enough to be sure of.",
+    "changes.unsure": "? marks a count that the log cannot give exactly.",
     "changes.missing":
       "The log of 1 subagent cannot be read, so its edits are missing.|The logs of {count} subagents cannot be read, so their edits are missing.",
     "changes.created": "new",
