@@ -10,7 +10,7 @@ from agentloft.core.model import Activity, Shape
 # Text, or `[tag, attributes, *children]`. It is never HTML, so nothing in it can be mistaken for markup.
 Node = str | list[Any]
 
-EntryKind = Literal["prompt", "reply", "thought", "note", "compaction", "tool", "result", "subagent", "stop"]
+EntryKind = Literal["prompt", "reply", "thought", "note", "compaction", "fork", "tool", "result", "subagent", "stop"]
 
 PAGE_ENTRIES = 80
 # In characters. More than the longest is given only as plain text.
@@ -121,7 +121,10 @@ class SessionDetail(Shape):
 
 
 class Entry(Shape, omit_defaults=True):
-    """One thing in a transcript. A `result` or `subagent` belongs to the `tool` with its `tool_id`, on any page."""
+    """One thing in a transcript. A `result` or `subagent` belongs to the `tool` with its `tool_id`, on any page.
+
+    A `result` without one is what a command printed that the user typed.
+    """
 
     # Its line's offset in the log, a dot, and its place in that line.
     key: str
@@ -134,10 +137,11 @@ class Entry(Shape, omit_defaults=True):
     tool_id: str | None = None
     tool: str | None = None
     activity: Activity | None = None
+    # Of a `fork`: true if the turns before it are missing.
     failed: bool = False
     # Of a `stop`: `interrupted`, `error` or `rate_limited`.
     outcome: str | None = None
-    # Of a `subagent`: the id of its transcript.
+    # Of a `subagent`: the id of its transcript. Of a `fork`: that of the session that was forked.
     child: str | None = None
 
 

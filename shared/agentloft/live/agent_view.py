@@ -44,7 +44,9 @@ def agent_view(session: LiveSession, source: Source, extras: Extras, now: float)
         tool = extras.cost_question
     agent = Agent(
         id=session.id,
-        label=one_line(label or session.state.opening or project or source.title, LONGEST_LABEL),
+        label=one_line(
+            label or session.state.opening or session.state.first_command or project or source.title, LONGEST_LABEL
+        ),
         status=result.status,
         session_id=session.name,
         source=session.source,

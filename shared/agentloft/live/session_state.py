@@ -27,6 +27,7 @@ from agentloft.sources.events import (
     TurnEnded,
     TurnResumed,
     TurnStarted,
+    is_aside,
 )
 
 REMEMBERED_IDS = 256
@@ -84,6 +85,7 @@ class SessionState:
     facts: Facts = field(default_factory=Facts)
     # The start of its first prompt.
     opening: str | None = None
+    first_command: str | None = None
     prompted_at: float = 0
     # The last time that the conversation moved. Bookkeeping does not count.
     active_at: float = 0
@@ -123,6 +125,9 @@ class SessionState:
         return left or [step for step in tool.steps if step.conditional]
 
     def add(self, event: Event, at: float) -> None:
+        if is_aside(event):
+            self._take_aside(event, at)
+            return
         self._has_worked = self._has_worked or isinstance(event, WORK)
         match event:
             case Facts():
@@ -185,6 +190,11 @@ class SessionState:
         """Part of the log was passed over, and the results of open calls may have been in it."""
         self.tools = {tool_id: tool for tool_id, tool in self.tools.items() if tool_id in self.launches}
         self.approvals = {}
+
+    def _take_aside(self, event: Event, at: float) -> None:
+        if isinstance(event, Prompt) and event.kind == "command":
+            self.first_command = self.first_command or one_line(event.text, LONGEST_OPENING)
+            self.prompted_at = at
 
     def _take_prompt(self, at: float) -> None:
         # A prompt is never logged while a tool runs, so one that is still open died with its process.

@@ -77,7 +77,7 @@ def describe(tools: ToolTable, name: str, arguments: Record) -> Action:
     subject = text(arguments, *fields)
     if kind == "ask":
         subject = "\n".join(each.text for each in questions_in(arguments)) or subject
-    targets = {"read": base_name, "edit": base_name, "run": program_of, "web": _host_of}
+    targets = {"read": base_name, "edit": base_name, "run": program_of, "web": host_of}
     return action(kind, targets[kind](subject) if kind in targets else None, subject)
 
 
@@ -127,7 +127,7 @@ def program_of(command: str) -> str | None:
     return None
 
 
-def _host_of(url: str) -> str | None:
+def host_of(url: str) -> str | None:
     try:
         return urlsplit(url).hostname
     except ValueError:

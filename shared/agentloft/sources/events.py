@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
@@ -45,7 +45,13 @@ class Facts(Struct):
 
 
 class Prompt(Struct):
+    """What the user typed. Only a `request` starts a turn: the agent carries out the others without its model.
+
+    A `command`, such as `!git push`, names a session that has no request. A `control`, such as `/model`, never does.
+    """
+
     text: str
+    kind: Literal["request", "command", "control"] = "request"
 
 
 class Reply(Struct):
@@ -67,6 +73,14 @@ class Note(Struct):
 class Compaction(Struct):
     # True if the user asked for it, which they can do only between turns.
     by_user: bool = False
+
+
+class Fork(Struct):
+    """What came before this was inherited from another session, which is named by its id."""
+
+    origin: str
+    # True if that cannot be shown, as its log is gone.
+    is_missing: bool = False
 
 
 class Action(Struct, frozen=True):
@@ -111,8 +125,11 @@ class ToolCall(Struct):
     is_verbatim: bool = True
     # Of a script: the calls that it makes, which are asked about one by one.
     steps: "list[ToolCall]" = field(default_factory=list)
-    # Of an input that is a script: its language, and whether it does more than make `changes`.
+    # Of an input that is a script: its language, the arguments of its commands and web searches where it spells them
+    # out, all that it says of its commands, and whether it does more than those and `changes`.
     language: str = ""
+    parts: list[Record] = field(default_factory=list)
+    commands: str | None = None
     does_more: bool = False
 
 
@@ -120,6 +137,10 @@ class ToolResult(Struct):
     id: str
     text: str
     failed: bool = False
+
+
+class CommandOutput(ToolResult):
+    """What a command that the user typed has printed. It follows that `Prompt`, and has no call and no id."""
 
 
 class StepEnded(Struct):
@@ -190,6 +211,7 @@ Event = (
     | Thought
     | Note
     | Compaction
+    | Fork
     | ToolCall
     | ToolResult
     | StepEnded
@@ -202,6 +224,11 @@ Event = (
     | SubagentStarted
     | SubagentEnded
 )
+
+
+def is_aside(event: Event) -> bool:
+    """Whether it passed between the user and the agent's program, so that it neither starts a turn nor ends one."""
+    return isinstance(event, CommandOutput) or (isinstance(event, Prompt) and event.kind != "request")
 
 
 class EventReader(ABC):

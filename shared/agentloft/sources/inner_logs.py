@@ -86,7 +86,7 @@ class InnerLogs:
                 if (at := reader.at or 0) > turn.ended_at:
                     break
                 for event in events:
-                    if isinstance(event, Prompt):
+                    if isinstance(event, Prompt) and event.kind == "request":
                         prompt = event.text
                     elif isinstance(event, Facts) and event.context_tokens == turn.context_tokens and at > turn.after:
                         return True

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentloft.core.clock import not_after
-from agentloft.sources.events import Compaction, Event, Facts, Note, Prompt, Reply, TurnEnded
+from agentloft.sources.events import Compaction, Event, Facts, Note, Prompt, Reply, TurnEnded, is_aside
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.sources.record_times import first_record_time
 from agentloft.sources.source import Source
@@ -48,7 +48,7 @@ def _moves_backward(source: Source, log: Log) -> Iterator[tuple[float, Event]]:
         reader.read(store.line_at(0))
         for _, line in itertools.islice(store.backward(store.end()), LAST_LINES):
             for event in reversed(reader.read(line)):
-                if not isinstance(event, Facts | Note):
+                if not isinstance(event, Facts | Note) and not is_aside(event):
                     yield reader.at or log.modified, event
 
 

@@ -43,6 +43,8 @@ class Memory(msgspec.Struct):
     folder: str | None = None
     project: str = UNKNOWN
     title: str | None = None
+    # Its name until it has a title.
+    stand_in: str | None = None
     started_at: float | None = None
     last_at: float | None = None
     broken_lines: int = 0
@@ -157,7 +159,7 @@ class UsageReader(ABC, Generic[M]):
             id=self.log.id,
             parent=f"{self.log.source}:{memory.parent}" if memory.parent else None,
             thread=self._thread(None, None, memory.branch),
-            title=memory.title,
+            title=memory.title or memory.stand_in,
             folder=memory.folder,
             started_at=memory.started_at,
             last_at=memory.last_at,
@@ -180,8 +182,10 @@ class UsageReader(ABC, Generic[M]):
         for event in self._events.read(line):
             if isinstance(event, Facts):
                 self._learn(event)
-            elif isinstance(event, Prompt):
+            elif isinstance(event, Prompt) and event.kind == "request":
                 memory.title = memory.title or one_line(event.text, LONGEST_TITLE) or None
+            elif isinstance(event, Prompt) and event.kind == "command":
+                memory.stand_in = memory.stand_in or one_line(event.text, LONGEST_TITLE)
         memory.started_at = memory.started_at or self._events.at
         memory.last_at = self._events.at or memory.last_at
         if memory.title and memory.folder:

@@ -4,7 +4,18 @@ from agentloft.core.clock import moment_or_none
 from agentloft.core.model import Activity
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import FIRST_CUT, Entry, Part
-from agentloft.sources.events import Note, Prompt, Reply, SubagentStarted, Thought, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.events import (
+    CommandOutput,
+    Fork,
+    Note,
+    Prompt,
+    Reply,
+    SubagentStarted,
+    Thought,
+    ToolCall,
+    ToolResult,
+    TurnEnded,
+)
 from agentloft.sources.logs import Log
 from agentloft.transcripts.markup import code_tree, diff_tree, markdown_tree
 from agentloft.transcripts.passages import Passage, gist_of, passages
@@ -30,6 +41,10 @@ def entry_of(finder: SessionFinder, log: Log, item: Item) -> Entry:
         case ToolCall(action=action):
             text, activity = gist_of(event), Activity(action.kind, action.target)
             return Entry(key, "tool", at, text, tool_id=event.id, tool=one_line(event.name), activity=activity)
+        case CommandOutput():
+            return Entry(key, "result", at, one_line(event.text), failed=event.failed)
+        case Fork():
+            return Entry(key, "fork", at, failed=event.is_missing, child=event.origin)
         case ToolResult():
             return Entry(key, "result", at, tool_id=event.id, failed=event.failed)
         case SubagentStarted():

@@ -8,7 +8,9 @@ from agentloft.core.cost_text import cost_text
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import Excerpt, Export, Session
 from agentloft.sources.events import (
+    CommandOutput,
     Compaction,
+    Fork,
     Prompt,
     Reply,
     SubagentStarted,
@@ -18,7 +20,7 @@ from agentloft.sources.events import (
     TurnEnded,
 )
 from agentloft.transcripts.outcomes import Outcomes
-from agentloft.transcripts.passages import Passage, passages
+from agentloft.transcripts.passages import Passage, fork_text, passages
 from agentloft.transcripts.session_finder import SessionFinder
 from agentloft.transcripts.transcript import Item
 
@@ -76,12 +78,16 @@ def _blocks(item: Item, outcomes: list[Item]) -> Iterator[str]:
             yield from map(_fenced, passages(event))
             for each in outcomes:
                 yield from _result(each.event) if isinstance(each.event, ToolResult) else _blocks(each, [])
+        case CommandOutput():
+            yield from _result(event)
         case ToolResult():
             yield from _result(event, " (an earlier call)")
         case SubagentStarted():
             yield f"*Subagent {_literal(event.child or '')}*"
         case TurnEnded():
             yield f"**{STOPS[event.outcome]}.** {_literal(event.message or '')}".rstrip()
+        case Fork():
+            yield f"---\n\n*{_literal(fork_text(event))}*"
         case Compaction():
             yield "---\n\n*The conversation was compacted.*"
 

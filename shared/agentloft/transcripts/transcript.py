@@ -6,8 +6,10 @@ from typing import NamedTuple, Self
 from agentloft.core.errors import NotFoundError
 from agentloft.core.user_messages import message
 from agentloft.sources.events import (
+    CommandOutput,
     Compaction,
     Event,
+    Fork,
     Note,
     Prompt,
     Reply,
@@ -125,7 +127,7 @@ class Transcript:
 
 def _is_shown(event: Event) -> bool:
     match event:
-        case Prompt() | Reply() | Thought() | Note():
+        case Prompt() | Reply() | Thought() | Note() | CommandOutput():
             return bool(event.text) and not event.text.isspace()
         case ToolCall():
             return not event.started
@@ -134,7 +136,7 @@ def _is_shown(event: Event) -> bool:
             return event.outcome != "done" and not (event.only_if_open and event.outcome == "interrupted")
         case SubagentStarted():
             return event.child is not None
-    return isinstance(event, ToolResult | Compaction)
+    return isinstance(event, ToolResult | Compaction | Fork)
 
 
 def _rows(items: Iterable[Item]) -> int:

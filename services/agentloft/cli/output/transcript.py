@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from agentloft.core.clock import EARLIEST, LATEST, moment_or_none
 from agentloft.core.text import counted, one_line, printable
 from agentloft.core.transcripts import Entry
-from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.events import Compaction, Fork, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
 from agentloft.transcripts.export import STOPS
-from agentloft.transcripts.passages import gist_of
+from agentloft.transcripts.passages import fork_text, gist_of
 from agentloft.transcripts.transcript import Item
 
 LONGEST_TEXT = 16_000
@@ -46,6 +46,8 @@ class TranscriptPrinter:
                     self._subagent(event.child)
                 case TurnEnded():
                     self._stop(event.outcome, event.message or "")
+                case Fork():
+                    self._print(f"--- {fork_text(event)} ---", "dim")
                 case Compaction():
                     self._print(COMPACTED, "dim")
 
@@ -65,6 +67,8 @@ class TranscriptPrinter:
                     self._subagent(entry.child)
                 case "stop":
                     self._stop(entry.outcome or "", entry.text)
+                case "fork":
+                    self._print(f"--- {fork_text(Fork(entry.child or '', entry.failed))} ---", "dim")
                 case "compaction":
                     self._print(COMPACTED, "dim")
 

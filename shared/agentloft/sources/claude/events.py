@@ -9,7 +9,7 @@ from agentloft.core.files import read_json
 from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.actions import ToolTable, describe, questions_in
-from agentloft.sources.claude.prompts import split_typed
+from agentloft.sources.claude.prompts import command_in, split_typed
 from agentloft.sources.events import (
     Change,
     Compaction,
@@ -100,6 +100,8 @@ def _bookkeeping(kind: str, record: Record) -> Iterator[Event]:
             yield Facts(context_tokens=count(child(record, "compactMetadata"), "postTokens") or None)
         case "system", "informational":
             yield Note(text(record, "content"))
+        case "system", "local_command" if command := command_in(record, text(record, "content")):
+            yield command
         case "api-request", "repl_main_thread":
             yield TurnStarted()
         case "call-started", _:
@@ -126,15 +128,18 @@ def _user(record: Record) -> Iterator[Event]:
             background = details.get("status") == "async_launched"
             yield SubagentStarted(tool_id, child=CHILD_PREFIX + agent, background=background)
         yield ToolResult(tool_id, content_text(block), failed=block.get("is_error") is True)
-    added, typed = split_typed([content_text({"content": [block]}) for block in blocks] or [text(message, "content")])
+    parts = [content_text({"content": [block]}) for block in blocks] or [text(message, "content")]
+    added, typed = split_typed(record, parts)
     yield from map(Note, added)
     if typed.startswith("[Request interrupted by user"):
         yield TurnEnded("interrupted")
     elif typed.startswith("<task-notification>"):
         yield from _notifications(typed)
         yield from (Note(typed), TurnStarted())
+    elif typed and (results or record.get("isMeta") or record.get("isCompactSummary")):
+        yield Note(typed)
     elif typed:
-        yield Note(typed) if results or record.get("isMeta") or record.get("isCompactSummary") else Prompt(typed)
+        yield command_in(record, typed) or Prompt(typed)
 
 
 def _assistant(record: Record) -> Iterator[Event]:

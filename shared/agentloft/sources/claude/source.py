@@ -33,6 +33,7 @@ class Claude(Source):
     name = "claude"
     title = "Claude Code"
     badge = "Claude"
+    reader_version = 2
     home_folder = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     programs = ("claude",)

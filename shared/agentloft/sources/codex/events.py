@@ -14,6 +14,7 @@ from agentloft.sources.events import (
     Event,
     EventReader,
     Facts,
+    Fork,
     Note,
     PlanOffered,
     Reply,
@@ -30,6 +31,8 @@ from agentloft.sources.records import Record, child, content_text, count, parse_
 from agentloft.sources.usage import LONGEST_TITLE
 
 FAILED_OUTPUT = re.compile(r'^Script failed|(?:exited with code|Exit code:|"exit_code":) ?-?[1-9]')
+# Not one of Codex's: we put it between a fork's inherited records and its own.
+FORK_RECORD = "agentloft_fork"
 
 
 def parent_of(header: Record) -> str | None:
@@ -71,6 +74,8 @@ class CodexEvents(EventReader):
                 yield from self._item(payload)
             case "event_msg":
                 yield from self._message(payload)
+            case kind if kind == FORK_RECORD:
+                yield Fork(f"{self.log.source}:{text(payload, 'origin')}", payload.get("is_missing") is True)
 
     def facts_beside(self) -> Facts | None:
         return self._beginning(self.log)

@@ -17,7 +17,7 @@ def readable_output(output: str) -> str:
         output, code = output[header.end() :], header[1]
     if '"chunk_id"' in output:
         output = "\n".join(map(_unwrapped, output.split("\n")))
-    return _with_exit_code(output, code)
+    return with_exit_code(output, code)
 
 
 def _unwrapped(line: str) -> str:
@@ -30,8 +30,8 @@ def _unwrapped(line: str) -> str:
 
 
 def _chunk_text(chunk: Record) -> str:
-    return _with_exit_code(text(chunk, "output").rstrip("\n"), chunk.get("exit_code"))
+    return with_exit_code(text(chunk, "output").rstrip("\n"), chunk.get("exit_code"))
 
 
-def _with_exit_code(output: str, code: object) -> str:
+def with_exit_code(output: str, code: object) -> str:
     return output if code in (None, 0, "0") else f"Exit code {code}\n{output}"

@@ -47,23 +47,31 @@ class EarlierRollouts:
     """Only a search of all days finds them, so one serves many threads."""
 
     def __init__(self) -> None:
-        # Of each of Codex's folders: until when its listing holds, and the rollouts of each thread.
-        self._listings: dict[Path, tuple[float, dict[str | None, list[str]]]] = {}
+        # Of each of Codex's folders: until when its listing holds, and the rollouts by their thread's id and their own.
+        self._listings: dict[Path, tuple[float, dict[str, list[str]]]] = {}
 
     def before(self, log: Log) -> list[Log]:
-        """With their copies."""
+        """Those of its own thread, with their copies."""
+        return [each for each in self._beside(log, log.name) if each.part < log.part]
+
+    def copies_of(self, rollout: str, heir: Log) -> list[Log]:
+        """A thread's first rollout has the thread's id."""
+        return [each for each in self._beside(heir, rollout) if (each.part or each.name) == rollout]
+
+    def _beside(self, log: Log, name: str) -> list[Log]:
         holder = next((each for each in Path(log.path).parents if each.name in FOLDERS), None)
         root = holder.parent if holder else Path(log.path).parent
-        expires_at, threads = self._listings.get(root, (0, {}))
-        paths = threads.get(log.name, [])
-        if time.monotonic() > expires_at or log.path not in paths or not all(Path(path).exists() for path in paths):
-            threads = defaultdict(list)
-            for folder in [root / name for name in FOLDERS] if holder else [root]:
+        expires_at, paths = self._listings.get(root, (0, {}))
+        is_current = time.monotonic() <= expires_at and log.path in paths.get(log.name, [])
+        if not is_current or not all(Path(path).exists() for path in paths.get(name, [])):
+            paths = defaultdict(list)
+            for folder in [root / each for each in FOLDERS] if holder else [root]:
                 for path in walk_files(str(folder)):
-                    threads[thread_of(path)].append(path)
-            self._listings[root] = time.monotonic() + LISTING_SECONDS, threads
+                    for each in filter(None, _names_in(path) or ()):
+                        paths[each].append(path)
+            self._listings[root] = time.monotonic() + LISTING_SECONDS, paths
         logs = []
-        for path in threads.get(log.name, []):
+        for path in paths.get(name, []):
             with contextlib.suppress(UnreadableLogError):
-                logs += [each for each in rollout_logs(log.source, path) if each.part < log.part]
+                logs += rollout_logs(log.source, path)
         return logs

@@ -1,6 +1,7 @@
 """The tool calls inside the JavaScript of an `exec` call. It is read, never run."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from agentloft.sources.records import Record
@@ -23,6 +24,14 @@ _LONE_PATCH = re.compile(
     r'(?:const(?P<name>\w+)="";)?(?:text\(|const\w+=)?awaittools\.apply_patch\((?(name)(?P=name)|"")\)\)?;?'
     r"(?:text\((?:\w+|JSON\.stringify\(\w+\))\);?)?"
 )
+_CONSTANT = re.compile(rf"\bconst\s+(\w+)\s*=\s*(String\.raw)?({_STRING})(?=\s*;|\n\s*\w)|{_STRING}", re.DOTALL)
+_NAMED_PROPERTY = re.compile(rf"[{{,]\s*(\w+)\s*(?::\s*(\w+)\s*)?(?=[,}}])|{_STRING}", re.DOTALL)
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\n]*", re.DOTALL)
+_DECLARED = re.compile(r"\b(?:const|let)\b\s*(\w+|[\[{][\w\s,]*)")
+# All the words that it takes to make calls and print what they give.
+_PLUMBING = re.compile(
+    r"const|let|await|tools|text|Promise|all|allSettled|JSON|stringify|String|raw|output|true|false|\d+"
+)
 MOST_CALLS = 100
 
 
@@ -33,8 +42,17 @@ class ScriptedCall(NamedTuple):
 
     def literal_arguments(self) -> Record:
         """Those that are plain strings. What a script computes cannot be known."""
-        pairs = reversed(_PROPERTY.findall(self.source))
-        return {name: _unquote(value) for name, value in pairs if name and not (value[0] == "`" and "${" in value)}
+        return dict(reversed(self.literals()))
+
+    def literals(self) -> list[tuple[str, str]]:
+        """Each property that is a plain string, at any depth."""
+        pairs = _PROPERTY.findall(self.source)
+        return [(name, _unquote(value)) for name, value in pairs if name and not _is_filled_in(value)]
+
+    def named_arguments(self, constants: dict[str, str]) -> Record:
+        """Those that are given as the name of a constant."""
+        pairs = _NAMED_PROPERTY.findall(self.source)
+        return {name: constants[value or name] for name, value in pairs if (value or name) in constants}
 
 
 class Script(NamedTuple):
@@ -67,6 +85,29 @@ def read_script(script: str) -> Script:
     )
 
 
+def constants_in(script: str) -> dict[str, str]:
+    """The strings that it gives names to. A name that is given twice could mean either."""
+    found = [each for each in _CONSTANT.findall(script) if each[0]]
+    counts = Counter(name for name, _, _ in found)
+    known = (each for each in found if counts[each[0]] == 1 and not _is_filled_in(each[2]))
+    return {name: value[1:-1] if is_raw else _unquote(value) for name, is_raw, value in known}
+
+
+def only_calls(script: str) -> bool:
+    """Whether it computes nothing, so that its calls say all that it does."""
+    if any(map(_is_filled_in, _STRING_OR_COMMENT.findall(script))):
+        return False
+    code = _STRING_OR_COMMENT.sub("", script)
+    names = set(re.findall(r"\w+", " ".join(_DECLARED.findall(code))))
+    words = re.findall(r"\w+|[+?&|>]", re.sub(r"\btools\.\w+|\b\w+\s*:", "", code))
+    return all(word in names or _PLUMBING.fullmatch(word) for word in words)
+
+
+def unescaped(script: str) -> str:
+    """With each string as the text that it stands for."""
+    return re.sub(_STRING, lambda each: each[0][0] + _unquote(each[0]) + each[0][0], script, flags=re.DOTALL)
+
+
 def patch_in(arguments: str, script: str) -> str:
     """Of a call that is given a string, or a name for one. A patch that is computed cannot be known."""
     patch = _PATCH.search(script) if arguments.isidentifier() else _PATCH.fullmatch(arguments.rstrip(", \n"))
@@ -75,9 +116,14 @@ def patch_in(arguments: str, script: str) -> str:
 
 def is_lone_patch(script: str) -> bool:
     """Whether `patch_in` gives exactly what the script applies. Any other script may alter it, or apply another."""
-    is_filled_in = any(each[0] == "`" and "${" in each for each in re.findall(_STRING, script, re.DOTALL))
+    is_filled_in = any(map(_is_filled_in, re.findall(_STRING, script, re.DOTALL)))
     skeleton = "".join(re.sub(_STRING, '""', script, flags=re.DOTALL).split())
     return not is_filled_in and _LONE_PATCH.fullmatch(skeleton) is not None
+
+
+def _is_filled_in(literal: str) -> bool:
+    """A shell's own `${NAME}` is escaped."""
+    return literal[0] == "`" and "${" in re.sub(r"\\.", " ", literal)
 
 
 def _unquote(literal: str) -> str:

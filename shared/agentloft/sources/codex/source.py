@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from agentloft.core.files import file_stamp
 from agentloft.core.text import one_line
 from agentloft.sources.codex.events import CodexEvents, parent_of
+from agentloft.sources.codex.forks import Base, bases_of, inherited_stores
 from agentloft.sources.codex.rollouts import FOLDERS, PACKED, EarlierRollouts, rollout_logs, thread_of
 from agentloft.sources.codex.usage import CodexUsage
 from agentloft.sources.copies import fullest
@@ -19,7 +20,7 @@ from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.records import child, parse_record, text
 from agentloft.sources.source import Source
 from agentloft.sources.stores import FileStore, Store
-from agentloft.sources.usage import LONGEST_TITLE, OPENING_LINES
+from agentloft.sources.usage import LONGEST_TITLE, OPENING_LINES, Memory
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 class Codex(Source):
     name = "codex"
     title = badge = "Codex"
+    reader_version = 2
     home_folder = ".codex"
     folder_variable = "CODEX_HOME"
     programs = ("codex", "codex-tui", "codex-exec", "codex-app-server")
@@ -60,30 +62,52 @@ class Codex(Source):
         return FileStore(log.path, packed=log.path.endswith(PACKED))
 
     def open_whole(self, log: Log) -> Store:
-        last, earlier = self.open(log), []
-        for part in self.earlier_logs(log):
+        last, parts = self.open(log), self._earlier_parts(log)
+        earlier = [store for base in self._bases([*parts, log][0]) for store in inherited_stores(base)]
+        for part in parts:
             with contextlib.suppress(UnreadableLogError):
                 earlier.append(self.open(part))
         return JoinedStore([*earlier, last]) if earlier else last
 
     def earlier_logs(self, log: Log) -> list[Log]:
+        parts = self._earlier_parts(log)
+        return [*(base.log for base in self._bases([*parts, log][0]) if base.log), *parts]
+
+    def _earlier_parts(self, log: Log) -> list[Log]:
         logs = sorted(self._earlier.before(log), key=lambda each: each.part) if log.part else []
         return [fullest(self, list(copies)) for _, copies in itertools.groupby(logs, lambda each: each.part)]
+
+    def _bases(self, log: Log) -> list[Base]:
+        def find(rollout: str) -> Log | None:
+            copies = self._earlier.copies_of(rollout, log)
+            return fullest(self, copies) if copies else None
+
+        return bases_of(log, find)
 
     def _beginning(self, log: Log) -> Facts | None:
         """What only a thread's first rollout can say."""
         if log.part and log.path not in self._beginnings:
             self._beginnings[log.path] = None
-            for first in self.earlier_logs(log)[:1]:
-                reader = CodexUsage(CodexEvents(first), b"")
-                with contextlib.suppress(UnreadableLogError), self.open(first) as store:
-                    for _, line in itertools.islice(store.forward(0), OPENING_LINES):
-                        reader.read(line)
-                self._beginnings[log.path] = Facts(opening=reader.memory.title, started_at=reader.memory.started_at)
+            for first in self._earlier_parts(log)[:1]:
+                opening = self._opening(first)
+                self._beginnings[log.path] = Facts(opening=opening.title, started_at=opening.started_at)
         return self._beginnings.get(log.path)
 
+    def _inherited_title(self, log: Log) -> str | None:
+        titles = (
+            self._opening(base.log).title for base in reversed(self._bases(log)) if base.log and not base.log.part
+        )
+        return next(filter(None, titles), None)
+
+    def _opening(self, log: Log) -> Memory:
+        reader = CodexUsage(CodexEvents(log), b"")
+        with contextlib.suppress(UnreadableLogError), self.open(log) as store:
+            for _, line in itertools.islice(store.forward(0), OPENING_LINES):
+                reader.read(line)
+        return reader.memory
+
     def usage_reader(self, log: Log, memory: bytes) -> CodexUsage:
-        return CodexUsage(self.event_reader(log), memory)
+        return CodexUsage(self.event_reader(log), memory, self._inherited_title)
 
     def event_reader(self, log: Log) -> CodexEvents:
         return CodexEvents(log, self._beginning)

@@ -6,8 +6,18 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from agentloft.core.calls import short_hash
 from agentloft.sources.actions import ToolTable, action, describe, describe_patch, questions_in
-from agentloft.sources.codex.scripts import is_lone_patch, patch_in, read_script
+from agentloft.sources.codex.scripts import (
+    Script,
+    constants_in,
+    is_lone_patch,
+    only_calls,
+    patch_in,
+    read_script,
+    unescaped,
+)
+from agentloft.sources.codex.web import WEB_TOOL, web_action, web_terms
 from agentloft.sources.events import ToolCall
 from agentloft.sources.records import Record, child, parse_record, text
 
@@ -60,7 +70,7 @@ class Policy(NamedTuple):
 def tool_call(item: Record, policy: Policy) -> ToolCall:
     """From a `function_call`, `custom_tool_call` or `local_shell_call`."""
     call_id, name, script = text(item, "call_id", "id"), text(item, "name") or "shell", text(item, "input")
-    if (namespace := text(item, "namespace")).startswith("mcp__"):
+    if (namespace := text(item, "namespace")).startswith("mcp__") or namespace == "web":
         name = f"{namespace.removesuffix('__')}__{name}"
     if name == "exec":
         return _script_call(call_id, script, policy)
@@ -75,9 +85,10 @@ def tool_call(item: Record, policy: Policy) -> ToolCall:
 
 
 def web_call(item: Record, at: float | None) -> ToolCall:
-    """From a `web_search_call`, which may also open a page or look through one. Old ones have no id."""
+    """From a `web_search_call`, which may also open a page or look through one. Most have no id."""
     arguments = child(item, "action")
-    return ToolCall(text(item, "id") or f"web {at}", "web_search", describe(TOOLS, "web_search", arguments), arguments)
+    described = web_action(arguments)
+    return ToolCall(text(item, "id") or f"web {at} {short_hash(str(arguments)):x}", "web_search", described, arguments)
 
 
 def command_line(command: list[object]) -> str:
@@ -87,7 +98,7 @@ def command_line(command: list[object]) -> str:
 
 def _call(call_id: str, name: str, arguments: Record, patch: str, policy: Policy) -> ToolCall:
     described, changes = describe_patch(patch) if name == "apply_patch" else (describe(TOOLS, name, arguments), [])
-    call = ToolCall(call_id, name, described, arguments, changes)
+    call = ToolCall(call_id, name, web_action(arguments) if name == WEB_TOOL else described, arguments, changes)
     if described.kind == "run":
         leaves = text(arguments, "sandbox_permissions") not in SANDBOXED or arguments.get("with_escalated_permissions")
         is_dangerous = policy.folder is not None and FORCED_REMOVAL.search(described.detail or "")
@@ -103,7 +114,8 @@ def _script_call(call_id: str, source: str, policy: Policy) -> ToolCall:
     steps = []
     for number, each in enumerate(script.calls):
         patch = patch_in(each.source, source) if each.tool == "apply_patch" else ""
-        steps.append(step := _call(f"{call_id}:{number}", each.tool, each.literal_arguments(), patch, policy))
+        arguments = web_terms(each.literals()) if each.tool == WEB_TOOL else each.literal_arguments()
+        steps.append(step := _call(f"{call_id}:{number}", each.tool, arguments, patch, policy))
         step.is_verbatim = bool(patch) and len(script.calls) == 1 and is_lone_patch(source)
         step.input, step.unordered, step.conditional = (
             each.source,
@@ -112,10 +124,7 @@ def _script_call(call_id: str, source: str, policy: Policy) -> ToolCall:
         )
     if not steps:
         return ToolCall(call_id, "exec", action("run", None, source), source, may_prompt=False)
-    first, subjects = steps[0].action, "\n".join(step.action.subject for step in steps if step.action.subject)
-    call = ToolCall(call_id, "exec", action(first.kind, first.target, subjects or source), source, steps=steps)
-    call.changes = [change for step in steps for change in step.changes]
-    call.language, call.does_more = "javascript", len(steps) > 1
+    call = _as_shown(call_id, source, script, steps)
     if not script.is_whole or any(step.action.kind in ("run", "edit") and not step.action.subject for step in steps):
         # It computes what it runs, so only the script itself says what that may be.
         whole = ToolCall(f"{call_id}:script", "exec", action("run", None, source), source, call.changes)
@@ -125,4 +134,31 @@ def _script_call(call_id: str, source: str, policy: Policy) -> ToolCall:
         # Time can then pass with no process, so a step that stands still need not be waiting for the user.
         for step in call.steps:
             step.may_prompt = None
+    return call
+
+
+def _as_shown(call_id: str, source: str, script: Script, steps: list[ToolCall]) -> ToolCall:
+    """A reader is also shown a command that is kept in a constant. That is too unsure for the `steps`."""
+    constants, actions, parts = constants_in(source), [], []
+    for each, step in zip(script.calls, steps, strict=True):
+        described, arguments = step.action, {}
+        if described.kind == "run":
+            arguments = each.named_arguments(constants) | each.literal_arguments()
+            described = describe(TOOLS, each.tool, arguments)
+        elif each.tool == WEB_TOOL:
+            arguments = web_terms(each.literals())
+        actions.append(described)
+        parts += [arguments] if arguments and described.subject else []
+    subjects = "\n".join(each.subject for each in actions if each.subject)
+    call = ToolCall(
+        call_id, "exec", action(actions[0].kind, actions[0].target, subjects or source), source, steps=steps
+    )
+    call.changes = [change for step in steps for change in step.changes]
+    is_all_shown = script.is_whole and len(parts) + sum(bool(step.changes) for step in steps) == len(steps)
+    call.language, call.parts, call.does_more = "javascript", parts, not (is_all_shown and only_calls(source))
+    commands = [each.subject for each in actions if each.kind == "run"]
+    is_computed = (
+        not script.is_whole or None in commands or (call.does_more and any(each.kind == "web" for each in actions))
+    )
+    call.commands = "\n".join(filter(None, [*commands, unescaped(source) if is_computed else None]))
     return call

@@ -1,6 +1,7 @@
 """Codex's calls: from `token_usage_record` where there is one, else from the running totals of `token_count`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct, field
@@ -8,7 +9,8 @@ from msgspec import Struct, field
 from agentloft.core.calls import OWN, REPLAYED, Call, short_hash
 from agentloft.sources.codex.events import parent_of
 from agentloft.sources.codex.limits import plan_limits
-from agentloft.sources.events import Facts
+from agentloft.sources.events import EventReader, Facts
+from agentloft.sources.logs import Log
 from agentloft.sources.records import Count, Record, child, count, decoder_of, parse_record, text
 from agentloft.sources.usage import UNKNOWN, Memory, UsageReader, speed_tier
 
@@ -109,6 +111,12 @@ decode_line = decoder_of(Line)
 class CodexUsage(UsageReader[CodexMemory]):
     memory_type = CodexMemory
 
+    def __init__(
+        self, events: EventReader, memory: bytes, inherited_title: Callable[[Log], str | None] = lambda _: None
+    ) -> None:
+        super().__init__(events, memory)
+        self._inherited_title = inherited_title
+
     def count(self, line: bytes) -> None:
         memory = self.memory
         bulky = BULKY.search(line, 0, OPENING_BYTES)
@@ -140,6 +148,8 @@ class CodexUsage(UsageReader[CodexMemory]):
         memory.first_own_ordinal = count(header, "subagent_history_start_ordinal")
         memory.ancestor = text(header, "forked_from_id") or parent_of(header)
         memory.only_inherited = bool(self.log.part) or ("forked_from_id" in header and memory.ancestor is not None)
+        if "history_base" in header and not memory.title:
+            memory.stand_in = self._inherited_title(self.log)
         if parent_of(header) and (root := text(header, "session_id")) != self.log.name:
             memory.root = root or None
 

@@ -13,6 +13,7 @@ from agentloft.sources.copilot.workspace import workspace_of
 from agentloft.sources.events import (
     ApprovalAsked,
     ApprovalEnded,
+    CommandOutput,
     Compaction,
     Event,
     EventReader,
@@ -107,7 +108,7 @@ class CopilotEvents(EventReader):
             case "tool.execution_complete":
                 yield from self._result(data)
             case "tool.user_requested":
-                yield Note(f"!{text(child(data, 'arguments'), 'command') or text(data, 'toolName')}")
+                yield Prompt(f"!{text(child(data, 'arguments'), 'command') or text(data, 'toolName')}", "command")
             case "permission.requested" if not data.get("resolvedByHook"):
                 request = child(data, "permissionRequest")
                 name = self._tool_names.get(text(request, "toolCallId"), "")
@@ -185,10 +186,10 @@ class CopilotEvents(EventReader):
     def _result(self, data: Record) -> Iterator[Event]:
         tool_id = text(data, "toolCallId")
         output = text(child(data, "result"), "content") or text(child(data, "error"), "message")
-        if data.get("isUserRequested") is True:
-            yield Note(output)
-            return
         failed = data.get("success") is False or count(child(data, "shellExecution"), "exitCode") > 0
+        if data.get("isUserRequested") is True:
+            yield CommandOutput("", output, failed)
+            return
         if tool_id in self._launches and not failed:
             yield SubagentStarted(tool_id, background=True)  # the user may have sent it there
         yield ToolResult(tool_id, output, failed)

@@ -34,6 +34,7 @@ class Copilot(Source):
     name = "copilot"
     title = "Copilot CLI"
     badge = "Copilot"
+    reader_version = 2
     home_folder = ".copilot"
     folder_variable = "COPILOT_HOME"
     programs = ("copilot",)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from agentloft.core.clock import parse_time
 from agentloft.sources.events import (
+    CommandOutput,
     Compaction,
     Event,
     EventReader,
@@ -62,6 +63,10 @@ CONTEXT_WINDOW = 1_048_576
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
+_SHELL_COMMAND = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```(?:\n\nThis produced the following result:\n```\n(.*)\n```)?",
+    re.DOTALL,
+)
 _LIMIT = re.compile(
     r'RESOURCE_EXHAUSTED|"code": ?429|request a quota increase|quota limitations|exhausted your|quota exceeded',
     re.IGNORECASE,
@@ -188,8 +193,14 @@ def _user_events(message: Record) -> Iterator[Event]:
     if is_summary(message):
         yield Compaction()
         yield Note(words)
+    elif shell := _SHELL_COMMAND.fullmatch(words):
+        command, output = (re.sub(r"\\([\\`])", r"\1", each or "") for each in shell.groups())
+        yield Prompt(f"!{command}", "command")
+        yield CommandOutput("", output, failed=output.startswith("Command exited with code"))
     # Older versions logged slash commands, and wrote no parts.
-    elif words.startswith(INJECTED) or _SLASH_COMMAND.match(text(message, "content")):
+    elif _SLASH_COMMAND.match(text(message, "content")):
+        yield Prompt(words, "control")
+    elif words.startswith(INJECTED):
         yield Note(words)
     elif words and not words.startswith(CONTEXT):
         yield Prompt(words)

@@ -31,6 +31,7 @@ class Gemini(Source):
     name = "gemini"
     title = "Gemini CLI"
     badge = "Gemini"
+    reader_version = 2
     home_folder = variable_subfolder = ".gemini"
     folder_variable = "GEMINI_CLI_HOME"
     programs = ("gemini",)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentloft.sources.events import (
+    CommandOutput,
     Compaction,
     Event,
     EventReader,
@@ -68,7 +69,8 @@ class PiEvents(EventReader):
             case "toolResult":
                 yield from self._result(message)
             case "bashExecution":
-                yield Note(f"$ {text(message, 'command')}\n{text(message, 'output')}")
+                yield Prompt(("!!" if message.get("excludeFromContext") else "!") + text(message, "command"), "command")
+                yield CommandOutput("", text(message, "output"), failed=bool(message.get("exitCode")))
             case "custom" | "hookMessage" | "branchSummary" | "compactionSummary":
                 yield Note(content_text(message) or text(message, "summary"))
             case _ if role != "system":

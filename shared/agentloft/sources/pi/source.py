@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 class Pi(Source):
     name = title = badge = "pi"
+    reader_version = 2
     home_folder = ".pi/agent"
     folder_variable = "PI_CODING_AGENT_DIR"
     other_variables = (SESSION_FOLDER_VARIABLE,)

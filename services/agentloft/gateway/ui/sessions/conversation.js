@@ -84,6 +84,10 @@ function rowContent(row, folds) {
         h("span.fold-toggle", null, foldLabel(t("subagent"), entry.text)),
         childLink(row),
       );
+    case "result":
+      return textFold(entry, entry.key, t("result"), folds);
+    case "fork":
+      return forkLine(entry);
     case "stop":
       return stop(entry);
     default:
@@ -174,6 +178,12 @@ function foldLabel(verb, text) {
 /** @param {Row} row */
 function childLink({ child }) {
   return child && h("a.child-link", { href: href("sessions", child) }, t("openSubagent"));
+}
+
+/** @param {Entry} entry */
+function forkLine({ failed, child }) {
+  const origin = h("a", { href: href("sessions", child) }, t("fork.origin"));
+  return h("p.divider", null, failed ? t("fork.missing") : h("span", null, t("fork"), " ", origin));
 }
 
 /** @param {Entry} entry */

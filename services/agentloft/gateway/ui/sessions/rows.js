@@ -27,7 +27,7 @@ export function turnsOf({ entries, turnAt }) {
       const preamble = run ? turn.rows.splice(-1) : [];
       turn = { start: entry.at ?? null, lastAt: null, rows: [...preamble, { entry }] };
       turns.push(turn);
-    } else if (entry.kind === "result") {
+    } else if (entry.kind === "result" && entry.toolId) {
       if (call) call.result = entry;
     } else if (entry.kind === "note") {
       if (run) run.push(entry);

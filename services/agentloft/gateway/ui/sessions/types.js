@@ -34,7 +34,8 @@
 /**
  * @typedef {object} Entry
  * @property {string} key
- * @property {"prompt" | "reply" | "thought" | "note" | "compaction" | "tool" | "result" | "subagent" | "stop"} kind
+ * @property {"prompt" | "reply" | "thought" | "note" | "compaction" | "fork" | "tool" | "result" | "subagent"
+ *   | "stop"} kind
  * @property {string} [at]
  * @property {string} [text]
  * @property {Part} [part]
