@@ -127,7 +127,10 @@ class SessionState:
     def add(self, event: Event, at: float) -> None:
         if is_aside(event):
             self._take_aside(event, at)
-            return
+        else:
+            self._take(event, at)
+
+    def _take(self, event: Event, at: float) -> None:
         self._has_worked = self._has_worked or isinstance(event, WORK)
         match event:
             case Facts():

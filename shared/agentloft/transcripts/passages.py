@@ -30,6 +30,8 @@ def passages(event: Event) -> list[Passage]:
             return [Passage("code", event.text)]
         case TurnEnded():
             return [Passage("text", event.message or "")]
+        case Fork():
+            return [Passage("text", fork_text(event))]
         case ToolCall():
             return list(_tool_input(event))
     return []

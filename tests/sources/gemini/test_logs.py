@@ -151,7 +151,7 @@ def test_an_old_document_counts_and_shows_once_also_after_it_was_resumed(scratch
         document.write_text(json.dumps(header() | {"messages": (messages := messages + more)}, indent=2))
         assert totals(scratch).request_count == count
     events = shown(only_log())
-    assert (only_log().name, words(events)) == (ID, ["Read", "Reading", "Done"])
+    assert (only_log().name, words(events)) == (ID, ["Read", "Reading", "Done", "/quit"])
     assert sum(isinstance(each, ToolCall | ToolResult) for each in events) == 2
     assert scratch.rows("project").keys() == {"old shop"}
     scratch.append(name, header(), *messages, prompt(9, "More"), reply(10, "Again"))

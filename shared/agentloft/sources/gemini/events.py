@@ -64,7 +64,8 @@ CONTEXT_WINDOW = 1_048_576
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
 _SHELL_COMMAND = re.compile(
-    r"I ran the following shell command:\n```sh\n(.*?)\n```(?:\n\nThis produced the following result:\n```\n(.*)\n```)?",
+    r"I ran the following shell command:\n```sh\n(.*?)\n```"
+    r"(?:\n\nThis produced the following result:\n```\n(.*)\n```)?",
     re.DOTALL,
 )
 _LIMIT = re.compile(
