@@ -3,12 +3,12 @@
 import shutil
 
 from agentloft.core.transcripts import Search
-from agentloft.transcripts.search import search
+from tests.sessions.writing import search
 from tests.support.scratch_ledger import DATA
 
 
-def copy_logs(scratch, name):
-    shutil.copytree(DATA / "transcripts" / name / "home", scratch.home, dirs_exist_ok=True)
+def copy_logs(holder, name):
+    shutil.copytree(DATA / "transcripts" / name / "home", holder.home, dirs_exist_ok=True)
 
 
 def hits_of(finder, text):

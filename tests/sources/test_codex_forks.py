@@ -6,6 +6,7 @@ from agentloft.core.transcripts import ReadPage
 from agentloft.ledger.sessions import turn_costs
 from agentloft.transcripts.export import whole_export
 from agentloft.transcripts.pages import read_page
+from tests.search.library import Library
 from tests.sessions.writing import finder_of, text_of
 from tests.sources.real_transcripts import copy_logs, hits_of
 from tests.sources.test_continued_threads import archive, pack
@@ -78,6 +79,16 @@ def test_it_says_so_when_an_earlier_log_is_gone(rollouts, caught_up):
     assert outline(finder, FORK_OF_FORK) == ["missing", "Try percentages", FORK, "Round them"]
     assert outline(finder, FORK_OF_REWOUND) == ["missing", "After the rewind", ORIGINAL, "Fork of the rewound"]
     assert "The earlier turns are missing" in "".join(whole_export(finder, FORK))
+
+
+def test_the_search_index_forgets_what_it_inherited_from_a_deleted_log(scratch, rollouts, caught_up):
+    library = Library(scratch.home, caught_up)
+    library.update()
+    assert {session for session, _ in library.hits("coupon")} == OUTLINES.keys()
+    rollouts[0].unlink()
+    library.update()
+    assert library.hits("coupon") == []
+    assert [session for session, _ in library.hits("Round them")] == [FORK_OF_FORK]
 
 
 def test_a_damaged_parent_is_missing_too(rollouts, caught_up):

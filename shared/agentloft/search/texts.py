@@ -57,7 +57,7 @@ def folded(text: str) -> str:
 
 
 def _texts_of(call: ToolCall) -> list[str]:
-    command = command_of(call) if call.action.kind == "run" else ""
+    command = command_of(call) if call.action.kind == "run" or call.commands else ""
     texts: list[str] = []
     for text in command, call.action.subject, *(change.path for change in call.changes):
         if text and not any(text in earlier for earlier in texts):
