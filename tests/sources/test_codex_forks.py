@@ -85,10 +85,15 @@ def test_the_search_index_forgets_what_it_inherited_from_a_deleted_log(scratch, 
     library = Library(scratch.home, caught_up)
     library.update()
     assert {session for session, _ in library.hits("coupon")} == OUTLINES.keys()
+    content = rollouts[0].read_bytes()
     rollouts[0].unlink()
+    assert library.hits("coupon") == []
     library.update()
     assert library.hits("coupon") == []
     assert [session for session, _ in library.hits("Round them")] == [FORK_OF_FORK]
+    rollouts[0].write_bytes(content)
+    library.update()
+    assert {session for session, _ in library.hits("coupon")} == OUTLINES.keys()
 
 
 def test_a_damaged_parent_is_missing_too(rollouts, caught_up):

@@ -34,8 +34,8 @@ class Coverage(msgspec.Struct, array_like=True, gc=False):
     reader_version: int
     stamp: str
     position: Position
-    # The other files whose text is part of its transcript.
-    earlier_paths: list[str]
+    # The path and inode of each other file whose text is part of its transcript.
+    earlier_files: dict[str, int]
 
     def is_whole(self, source: Source, log: Log) -> bool:
         return self.stamp == log.stamp and self._still_holds(source)
@@ -44,7 +44,10 @@ class Coverage(msgspec.Struct, array_like=True, gc=False):
         return self._still_holds(source) and store.continues(log, self.position)
 
     def _still_holds(self, source: Source) -> bool:
-        return self.reader_version == source.reader_version and all(map(file_stamp, self.earlier_paths))
+        for path, inode in self.earlier_files.items():
+            if not (stamp := file_stamp(path)) or stamp[0] % 2**63 != inode:
+                return False
+        return self.reader_version == source.reader_version
 
 
 _decode_coverage = msgspec.msgpack.Decoder(Coverage).decode

@@ -45,9 +45,8 @@ def update_index(file: IndexFile, sources: Mapping[str, Source], logs: Mapping[s
             index.drop(covered[gone].number)
         index.erase_leftovers()
         for log in sorted(logs.values(), key=lambda each: -each.modified):
-            source, coverage = sources[log.source], covered.get(log.id)
-            if not (coverage and coverage.is_whole(source, log)):
-                _update_log(index, source, log, coverage)
+            with contextlib.suppress(UnreadableLogError, OSError):  # it stays out, and each search tries to read it
+                _update_log(index, sources[log.source], log, covered.get(log.id))
             if time.monotonic() - committed_at > SECONDS_PER_COMMIT:
                 database.commit()
                 committed_at = time.monotonic()
@@ -73,16 +72,20 @@ def unindexed_bytes(file: IndexFile, sources: Mapping[str, Source], logs: Mappin
 
 
 def _update_log(index: Index, source: Source, log: Log, known: Coverage | None) -> None:
-    """A log that cannot be read stays out, so that each search tries it again."""
+    with faults_named(log.path):
+        earlier_files = {encodable(each.path): each.inode for each in source.earlier_logs(log)}
+    # An earlier file may come after its heir, as when a folder is synced.
+    has_same_start = known and known.earlier_files == earlier_files
+    if known and has_same_start and known.is_whole(source, log):
+        return
     if known:
         index.drop(known.number)
-    with contextlib.suppress(UnreadableLogError, OSError), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         with faults_named(log.path):
             transcript = stack.enter_context(Transcript(source, log))
-            known = known if known and known.is_start_of(source, log, transcript.store) else None
-            earlier_paths = [encodable(each.path) for each in source.earlier_logs(log)]
+            known = known if known and has_same_start and known.is_start_of(source, log, transcript.store) else None
         number, position = (known.number, known.position) if known else (index.new_log(), Position())
-        coverage = Coverage(number, source.reader_version, log.stamp, position, earlier_paths)
+        coverage = Coverage(number, source.reader_version, log.stamp, position, earlier_files)
         index.add(number, _read_on(transcript, coverage))
         index.cover(log.id, coverage)
 
