@@ -183,7 +183,7 @@ def _edits_in(settled: Settled, transcript: Transcript) -> Iterator[Edit]:
     for number, change in enumerate(settled.changes):
         if change.path and not change.failed:
             path, moved_to = (each and _absolute(each, folder) for each in (change.path, change.moved_to))
-            identity = source.event.id or (transcript.log.id, source.key), source.at, change.path, number
+            identity = source.event.id or source.at or source.key, source.at, change.path, number
             place = transcript.log.id, source.at, call.key, source.key, number, identity
             yield Edit(*place, path or "", moved_to, tuple(remarks_on(change)), line_counts(change))
 

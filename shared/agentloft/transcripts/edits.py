@@ -96,7 +96,7 @@ def as_applied(transcript: Transcript, item: Item) -> Event:
             break
     if not changes and (call.id in calls or call.steps):
         return call
-    return replace(call, changes=changes, does_more=call.does_more or not call.changes)
+    return replace(call, changes=changes, does_more=call.does_more or not (call.changes or call.parts))
 
 
 def _may_edit(transcript: Transcript, call: ToolCall) -> bool:

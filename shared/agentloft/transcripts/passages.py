@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from agentloft.core.edits import Remark, edit_title, with_remarks
-from agentloft.core.text import joined_lines
+from agentloft.core.text import joined_lines, one_line
 from agentloft.sources.diffs import diff_of, remarks_on
-from agentloft.sources.events import Change, Event, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.events import Change, Event, Fork, Note, Prompt, Reply, Thought, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.records import Record
 
 COMMAND_FIELDS = ("command", "cmd")
 
@@ -35,13 +36,17 @@ def passages(event: Event) -> list[Passage]:
             return [Passage("code", event.text)]
         case TurnEnded():
             return [Passage("text", event.message or "")]
+        case Fork():
+            return [Passage("text", fork_text(event))]
         case ToolCall():
             return list(_tool_input(event))
     return []
 
 
 def command_of(call: ToolCall) -> str:
-    """Unlike `Action.detail`, this is never cut."""
+    """Unlike `Action.detail`, this is never cut. Of a script, it is the commands in it, as the shell gets them."""
+    if call.commands is not None:
+        return call.commands
     if isinstance(call.input, str):
         return call.input
     return next((value for name in COMMAND_FIELDS if isinstance(value := call.input.get(name), str)), "")
@@ -57,17 +62,29 @@ def diff_passage(change: Change) -> Passage:
     return Passage("diff", diff_of(change), edit_title(change.path, change.moved_to), remarks=tuple(remarks_on(change)))
 
 
+def fork_text(fork: Fork) -> str:
+    if fork.is_missing:
+        return "The earlier turns are missing: the log that held them is gone or cannot be read."
+    return f"Forked here from {one_line(fork.origin)}. The cost of the turns above counts there."
+
+
 def _tool_input(call: ToolCall) -> Iterator[Passage]:
     diffs = [diff_passage(change) for change in call.changes if change.path]
     yield from diffs
     if isinstance(call.input, str):
-        if not diffs or call.does_more:
+        for part in call.parts:
+            yield from _arguments(part)
+        if not (diffs or call.parts) or call.does_more:
             yield Passage("code", call.input, language=call.language)
     elif not diffs or call.does_more:
-        rest = dict(call.input)
-        for name, value in call.input.items():
-            if isinstance(value, str) and (name in COMMAND_FIELDS or "\n" in value):
-                is_command = name in COMMAND_FIELDS
-                yield Passage("code", rest.pop(name), None if is_command else name, "bash" if is_command else "")
-        if rest:
-            yield Passage("code", msgspec.json.format(msgspec.json.encode(rest)).decode(), language="json")
+        yield from _arguments(call.input)
+
+
+def _arguments(arguments: Record) -> Iterator[Passage]:
+    rest = dict(arguments)
+    for name, value in arguments.items():
+        if isinstance(value, str) and (name in COMMAND_FIELDS or "\n" in value):
+            is_command = name in COMMAND_FIELDS
+            yield Passage("code", rest.pop(name), None if is_command else name, "bash" if is_command else "")
+    if rest:
+        yield Passage("code", msgspec.json.format(msgspec.json.encode(rest)).decode(), language="json")

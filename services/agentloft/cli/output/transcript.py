@@ -7,10 +7,10 @@ from agentloft.cli.output.requests import DIFF_STYLES
 from agentloft.core.clock import EARLIEST, LATEST, moment_or_none
 from agentloft.core.text import counted, one_line, printable, shorten
 from agentloft.core.transcripts import Entry
-from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
+from agentloft.sources.events import Compaction, Fork, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
 from agentloft.transcripts.edits import OpenCalls
 from agentloft.transcripts.export import STOPS
-from agentloft.transcripts.passages import Passage, diff_passage, gist_of
+from agentloft.transcripts.passages import Passage, diff_passage, fork_text, gist_of
 from agentloft.transcripts.transcript import Item
 
 LONGEST_TEXT = 16_000
@@ -55,6 +55,8 @@ class TranscriptPrinter:
                     self._subagent(event.child)
                 case TurnEnded():
                     self._stop(event.outcome, event.message or "")
+                case Fork():
+                    self._print(f"--- {fork_text(event)} ---", "dim")
                 case Compaction():
                     self._print(COMPACTED, "dim")
 
@@ -81,6 +83,8 @@ class TranscriptPrinter:
                     self._subagent(entry.child)
                 case "stop":
                     self._stop(entry.outcome or "", entry.text)
+                case "fork":
+                    self._print(f"--- {fork_text(Fork(entry.child or '', entry.failed))} ---", "dim")
                 case "compaction":
                     self._print(COMPACTED, "dim")
 

@@ -10,7 +10,7 @@ from agentloft.core.model import Outcome
 from agentloft.core.text import one_line
 from agentloft.sources.actions import ToolTable, describe, questions_in
 from agentloft.sources.claude.edits import CREATED, asked_changes, logged_change
-from agentloft.sources.claude.prompts import split_typed
+from agentloft.sources.claude.prompts import command_in, split_typed
 from agentloft.sources.events import (
     Compaction,
     Edited,
@@ -102,6 +102,8 @@ def _bookkeeping(kind: str, record: Record) -> Iterator[Event]:
             yield Facts(context_tokens=count(child(record, "compactMetadata"), "postTokens") or None)
         case "system", "informational":
             yield Note(text(record, "content"))
+        case "system", "local_command" if command := command_in(record, text(record, "content")):
+            yield command
         case "api-request", "repl_main_thread":
             yield TurnStarted()
         case "call-started", _:
@@ -131,15 +133,18 @@ def _user(record: Record) -> Iterator[Event]:
         if len(results) == 1 and not failed and (change := logged_change(details)):
             yield Edited(tool_id, [change])
         yield ToolResult(tool_id, said, failed, created=said.startswith(CREATED))
-    added, typed = split_typed([content_text({"content": [block]}) for block in blocks] or [text(message, "content")])
+    parts = [content_text({"content": [block]}) for block in blocks] or [text(message, "content")]
+    added, typed = split_typed(record, parts)
     yield from map(Note, added)
     if typed.startswith("[Request interrupted by user"):
         yield TurnEnded("interrupted")
     elif typed.startswith("<task-notification>"):
         yield from _notifications(typed)
         yield from (Note(typed), TurnStarted())
+    elif typed and (results or record.get("isMeta") or record.get("isCompactSummary")):
+        yield Note(typed)
     elif typed:
-        yield Note(typed) if results or record.get("isMeta") or record.get("isCompactSummary") else Prompt(typed)
+        yield command_in(record, typed) or Prompt(typed)
 
 
 def _assistant(record: Record) -> Iterator[Event]:
