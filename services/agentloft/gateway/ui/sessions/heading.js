@@ -20,6 +20,8 @@ const COPIED_MS = 2000;
 
 /** @type {{ command: string, worked: boolean } | null} */
 let copied = null;
+/** @type {string | null} The session whose actions are unfolded. A phone has no room to show them always. */
+let unfolded = null;
 
 /**
  * @param {Catalog} catalog
@@ -32,6 +34,10 @@ export function heading(catalog, id, agent, openDrawer) {
   const session = detail?.session ?? (agent && sessionOf(agent));
   const parent = session?.parent ? catalog.detail(session.parent)?.session : null;
   const command = detail?.resumeCommand;
+  const toggleActions = () => {
+    unfolded = unfolded === id ? null : id;
+    redraw();
+  };
   return h(
     "header.session-heading",
     { "data-empty": !session },
@@ -51,6 +57,7 @@ export function heading(catalog, id, agent, openDrawer) {
         facts(session, agent),
       ),
       h("strong.session-total.number", null, costText(session, agent)),
+      iconButton("more", t("actions"), { class: "actions-button", "aria-expanded": unfolded === id, onclick: toggleActions }),
       h(
         "div.session-actions",
         null,
@@ -91,7 +98,7 @@ function copyButton(command, remote) {
 
 /**
  * @param {Parameters<typeof icon>[0]} iconName
- * @param {string} label Out of sight on a narrow screen.
+ * @param {string} label Out of sight where the actions share a narrow line with the title.
  */
 function labelled(iconName, label) {
   return [icon(iconName), h("span.action-label", null, label)];
