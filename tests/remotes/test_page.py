@@ -12,7 +12,9 @@ from playwright.sync_api import expect
 from tests.answers.desk import Desk, decision_of
 from tests.page.visit import DESKTOP, PHONE, Visit, visiting
 from tests.remotes.machines import connect, remote_agent
+from tests.sessions.looking import open_hit, visible_match
 from tests.sessions.writing import converse
+from tests.support.waiting import eventually
 
 COMMAND = "alembic upgrade head && " + "python backfill.py && " * 40 + "rm -rf data/"
 
@@ -126,3 +128,16 @@ def test_the_cost_view_adds_remotes_in_when_asked_and_says_when_one_is_missing(l
     tab.page.reload()
     tab.page.get_by_role("switch", name="Add my other machines").uncheck()
     expect(today).to_have_text(f"${alone:.2f}")
+
+
+def test_a_hit_in_a_remotes_session_opens_at_its_match(linked, visit):
+    loft, box = linked
+    agent = box.imitate("claude").appear()
+    key = remote_agent(loft)["id"]
+    tab = visit(loft, f"sessions/{key}", PHONE)
+    expect(tab(".placard")).to_contain_text("The first prompt will appear here.")
+    agent.tool("run", "echo line\n" * 60_000 + "echo a&b=总价")
+    eventually(lambda: loft.ui.get("/api/search", params={"q": "总价"}).json()["found"])
+    open_hit(tab, "a&b=总价")
+    eventually(lambda: visible_match(tab) == "a&b=总价")
+    expect(tab(".part-cut")).to_contain_text("earlier characters")

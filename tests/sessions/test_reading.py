@@ -124,7 +124,6 @@ def test_a_new_session_is_followed_unless_the_reader_has_scrolled_up_or_picked_o
             return agent
 
         tab = visit()
-        tab.expect_error("404")  # an agent that has no log yet
         start("first")
         expect(page.locator("#main").get_by_text("Did first 14.")).to_be_in_viewport()
         second = start("second")
@@ -249,7 +248,6 @@ def test_on_a_phone_the_sidebar_is_a_drawer(visit, page, past):
 
 def test_an_unknown_session_says_so(visit, page, loft):
     tab = visit()
-    tab.expect_error("404")
     page.goto(f"{loft.url}/#/sessions/claude:..%2F..%2Fnothing")
     expect(tab(".placard")).to_contain_text("There is no such session")
 

@@ -8,12 +8,14 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from agentloft.core import transcripts
+from agentloft.core.errors import NotFoundError
 from agentloft.core.model import Shape
 from agentloft.core.queries import ask_parser
 from agentloft.core.system.paths import Paths
 from agentloft.core.web import JsonResponse
 
 LARGEST_NUMBER = 2**53
+LONGEST_MATCH = 1000
 Offset = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)]
 Time = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 # Transcripts can hold secrets, which a browser should not keep on disk.
@@ -24,24 +26,33 @@ def session_routes(paths: Paths) -> APIRouter:
     """The handlers block, so FastAPI runs them in threads, away from the event stream."""
     router = APIRouter(prefix="/api")
 
-    def answer(query: Shape) -> Response:
-        return JsonResponse(ask_parser(paths, query), headers=PRIVATE)
+    def answer(query: Shape, optional: bool = False) -> Response:
+        """With `optional`, an unknown session is null. A new agent has no log yet, and a browser logs every 404."""
+        try:
+            return JsonResponse(ask_parser(paths, query), headers=PRIVATE)
+        except NotFoundError:
+            if not optional:
+                raise
+            return JsonResponse(None, headers=PRIVATE)
 
     @router.get("/sessions/{session_id}")
-    def describe(session_id: str) -> Response:
-        return answer(transcripts.DescribeSession(session_id))
+    def describe(session_id: str, optional: bool = False) -> Response:
+        return answer(transcripts.DescribeSession(session_id), optional)
 
     @router.get("/sessions/{session_id}/entries")
-    def read_page(session_id: str, before: Offset = None, after: Offset = None, mark: str | None = None) -> Response:
-        return answer(transcripts.ReadPage(session_id, before, after, mark))
+    def read_page(
+        session_id: str, before: Offset = None, after: Offset = None, mark: str | None = None, optional: bool = False
+    ) -> Response:
+        return answer(transcripts.ReadPage(session_id, before, after, mark), optional)
 
     @router.get("/sessions/{session_id}/entries/{key}")
     def read_entry(
         session_id: str,
         key: str,
         limit: Annotated[int, Query(ge=1, le=transcripts.LONGEST_CUT)] = transcripts.FIRST_CUT,
+        find: Annotated[str, Query(max_length=LONGEST_MATCH)] = "",
     ) -> Response:
-        return answer(transcripts.ReadEntry(session_id, key, limit))
+        return answer(transcripts.ReadEntry(session_id, key, limit, find))
 
     @router.get("/sessions/{session_id}/entries/{key}/text")
     def download_entry(session_id: str, key: str) -> Response:

@@ -49,6 +49,8 @@ class ReadEntry(Shape):
     id: str
     key: str
     limit: int = FIRST_CUT
+    # A text that the parts are to show, such as a hit's `match`.
+    find: str = ""
 
 
 class ReadEntryText(Shape):
@@ -145,8 +147,9 @@ class Part(Shape):
     kind: Literal["text", "markdown", "code", "diff"]
     title: str | None
     body: list[Node]
-    # How many characters were left out.
+    # How many characters were left out after it, and before it.
     cut: int
+    skipped: int = 0
 
 
 class Page(Shape):

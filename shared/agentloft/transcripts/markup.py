@@ -48,6 +48,16 @@ def markdown_tree(text: str) -> list[Node]:
     return _tree(_markdown().parse(text))
 
 
+def markdown_with_source(text: str, start: int, end: int) -> list[Node]:
+    """The lines from `start` to `end` are also shown as they were written, below the block that holds them."""
+    first, last = text.count("\n", 0, start), text.count("\n", 0, end)
+    source: Node = ["pre", {"class": "source"}, "\n".join(text.split("\n")[first : last + 1])]
+    tokens = _markdown().parse(text)
+    later = (index for index, token in enumerate(tokens) if token.level == 0 and token.map and token.map[0] > last)
+    split = next(later, len(tokens))
+    return [*_tree(tokens[:split]), source, *_tree(tokens[split:])]
+
+
 def code_tree(code: str, language: str) -> list[Node]:
     too_long = len(code) > LONGEST_HIGHLIGHTED or max(map(len, code.split("\n"))) > LONGEST_HIGHLIGHTED_LINE
     lexer = _lexer(language.lower()) if language and not too_long else None

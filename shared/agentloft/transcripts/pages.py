@@ -4,6 +4,7 @@ from agentloft.core.clock import moment_or_none
 from agentloft.core.text import printable
 from agentloft.core.transcripts import PAGE_ENTRIES, Page, Part, ReadEntry, ReadEntryText, ReadPage
 from agentloft.transcripts.entries import entry_of, part_of
+from agentloft.transcripts.matches import parts_showing
 from agentloft.transcripts.passages import passages
 from agentloft.transcripts.session_finder import SessionFinder, unknown_session
 from agentloft.transcripts.transcript import Transcript
@@ -31,7 +32,10 @@ def read_page(finder: SessionFinder, query: ReadPage) -> Page:
 
 def read_entry(finder: SessionFinder, query: ReadEntry) -> list[Part]:
     with finder.transcript(query.id) as transcript:
-        return [part_of(passage, query.limit) for passage in passages(transcript.item(query.key).event)]
+        event = transcript.item(query.key).event
+    if query.find.strip():
+        return parts_showing(event, query.find, query.limit)
+    return [part_of(passage, query.limit) for passage in passages(event)]
 
 
 def read_entry_text(finder: SessionFinder, query: ReadEntryText) -> str:

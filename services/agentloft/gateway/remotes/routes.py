@@ -62,7 +62,11 @@ def remote_routes(service: Service, remotes: RemoteClient) -> APIRouter:
         name, own_id = request.path_params["name"], request.path_params["own_id"]
         query = quote(request.scope["query_string"], safe="%&=+")
         question = Question(f"{api_path('sessions', own_id, *below)}?{query}".removesuffix("?"))
-        return JsonResponse(await remotes.ask(request, name, question, read))
+
+        def read_optional(body: bytes) -> object:
+            return None if body == b"null" and "optional" in request.query_params else read(body)
+
+        return JsonResponse(await remotes.ask(request, name, question, read_optional))
 
     async def download(request: Request, name: str, own_id: str, *below: str) -> str:
         question = Question(api_path("sessions", own_id, *below), patience=DOWNLOAD_PATIENCE, largest=LARGEST_DOWNLOAD)

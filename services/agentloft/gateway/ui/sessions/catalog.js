@@ -125,7 +125,7 @@ export class Catalog {
   /** @param {string} id */
   #newSlot(id) {
     const load = async () => {
-      slot.detail = await get(sessionPath(id)).catch(nullIfUnknown);
+      slot.detail = await getIfKnown(sessionPath(id));
     };
     /** @type {{ detail: Detail | null, request: RepeatedRequest }} */
     const slot = { detail: null, request: new RepeatedRequest(load, REST_MS) };
@@ -139,8 +139,15 @@ export class Catalog {
   }
 }
 
-/** @param {unknown} error */
-export function nullIfUnknown(error) {
-  if (error instanceof ApiError && error.status === 404) return null;
-  throw error;
+/**
+ * Null for a session that is not known, such as one that has no log yet.
+ * @param {string} path
+ * @param {import("../core/query.js").Query} [query]
+ */
+export function getIfKnown(path, query = {}) {
+  return get(path, { ...query, optional: true }).catch((error) => {
+    // Its remote may be unknown too.
+    if (error instanceof ApiError && error.status === 404) return null;
+    throw error;
+  });
 }

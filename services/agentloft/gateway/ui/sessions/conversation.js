@@ -24,7 +24,8 @@ const SLOW_CALL_MS = 2000;
  * @param {string | null} folder
  */
 export function conversation(transcript, page, agent, folder) {
-  const { folds, costs, rows, target } = transcript;
+  const { folds, costs, rows } = transcript;
+  const target = transcript.target?.key;
   // The log names a subagent only when it ends, but the live agent has it from its launch.
   const running = new Map(agent?.subagents.map(({ toolId, id }) => [toolId, id ?? undefined]));
 
@@ -33,7 +34,7 @@ export function conversation(transcript, page, agent, folder) {
     const { entry, result, notes } = row;
     const child = row.child ?? running.get(entry.toolId ?? "");
     const opened = folds.isOpen(entry.key) ? folds.version : folds.loaded(entry.key);
-    const inputs = [entry, result, child, notes?.length, opened, folder];
+    const inputs = [entry, result, child, notes?.length, opened, folds.failure(entry.key), folder];
     const element = rows.element(entry.key, `div.entry.entry-${entry.kind}`, inputs, () =>
       rowContent({ ...row, child, entry: withShortPath(entry, folder) }, folds),
     );

@@ -1,26 +1,28 @@
 // What the reader has opened in a transcript. Its contents are fetched only then.
 
-import { get } from "../core/api.js";
-import { redraw } from "../core/store.js";
-import { toastError } from "../core/toast.js";
+import { ApiError, errorText, get } from "../core/api.js";
+import { redraw, state } from "../core/store.js";
 import { sessionPath } from "./catalog.js";
 
-/** @import { Part } from "./types.js" */
+/** @import { Entry, Part } from "./types.js" */
 
 /** In characters. Beyond the last, an entry can be downloaded. */
 const CUTS = [8000, 64_000, 512_000];
+const RETRY_MS = 2000;
 
 export class Folds {
   /** Rises with each change. */
   version = 0;
-  /** True from when the reader changes a row's height until that is drawn. */
-  justMoved = false;
+  /** @type {Map<string, { left: number, top: number }>} How far each box with a scroll of its own is scrolled. */
+  scrolls = new Map();
   /** @type {Set<string>} */
   #open = new Set();
   /** @type {Map<string, { parts: Part[], step: number }>} */
   #contents = new Map();
-  /** @type {Set<string>} */
-  #asked = new Set();
+  /** @type {Map<string, { limit: number, find?: string }>} The last request for each entry. */
+  #asked = new Map();
+  /** @type {Map<string, { text: string, step: number, retryAt: number }>} */
+  #failures = new Map();
   #id;
 
   /** @param {string} id */
@@ -43,7 +45,32 @@ export class Folds {
       await Promise.all(needed.filter((each) => !this.#contents.has(each)).map((each) => this.#load(each, 0)));
       this.#open.add(key);
     }
-    this.#changed(true);
+    this.#changed();
+  }
+
+  /**
+   * Loads the stretch of an entry that holds a text, and opens it if it is folded.
+   * @param {Entry} entry
+   * @param {string} text
+   */
+  async openAt({ key, kind }, text) {
+    await this.#load(key, Math.max(1, this.#nextStep(key) - 1), text);
+    if (kind === "tool") this.#open.add(key);
+    this.#changed();
+  }
+
+  /** Asks again for what could not be loaded. */
+  tend() {
+    for (const [key, failure] of this.#failures) {
+      if (failure.retryAt > Date.now() || state.connection === "signedOut") continue;
+      failure.retryAt = Infinity;
+      this.#load(key, failure.step).then(() => this.#changed());
+    }
+  }
+
+  /** @param {string} key */
+  failure(key) {
+    return this.#failures.get(key)?.text;
   }
 
   /** @param {string} key */
@@ -53,7 +80,7 @@ export class Folds {
 
   /** @param {string} key Fetched if need be, as for a result that comes while its call is open. */
   parts(key) {
-    if (!this.#asked.has(key)) this.#load(key, 0).then(() => this.#changed(false));
+    if (!this.#asked.has(key)) this.#load(key, 0).then(() => this.#changed());
     return this.loaded(key) ?? [];
   }
 
@@ -65,7 +92,7 @@ export class Folds {
   /** @param {string} key */
   async showMore(key) {
     await this.#load(key, Math.min(this.#nextStep(key), CUTS.length - 1));
-    this.#changed(true);
+    this.#changed();
   }
 
   /** @param {string} key */
@@ -86,20 +113,25 @@ export class Folds {
   /**
    * @param {string} key
    * @param {number} step
+   * @param {string} [find]
    */
-  async #load(key, step) {
-    this.#asked.add(key);
+  async #load(key, step, find = this.#asked.get(key)?.find) {
+    const question = { limit: CUTS[step], find };
+    this.#asked.set(key, question);
     try {
-      this.#contents.set(key, { parts: await get(this.#path(key), { limit: CUTS[step] }), step });
+      const parts = await get(this.#path(key), question);
+      if (this.#asked.get(key) !== question) return;
+      this.#contents.set(key, { parts, step });
+      this.#failures.delete(key);
     } catch (error) {
-      toastError(error);
+      if (this.#asked.get(key) !== question) return;
+      const isFinal = error instanceof ApiError && [400, 404, 422].includes(error.status);
+      this.#failures.set(key, { text: errorText(error), step, retryAt: isFinal ? Infinity : Date.now() + RETRY_MS });
     }
   }
 
-  /** @param {boolean} byReader */
-  #changed(byReader) {
+  #changed() {
     this.version += 1;
-    this.justMoved ||= byReader;
     redraw();
   }
 }

@@ -57,7 +57,11 @@ export function heading(catalog, id, agent, openDrawer) {
         facts(session, agent),
       ),
       h("strong.session-total.number", null, costText(session, agent)),
-      iconButton("more", t("actions"), { class: "actions-button", "aria-expanded": unfolded === id, onclick: toggleActions }),
+      iconButton("more", t("actions"), {
+        class: "actions-button",
+        "aria-expanded": unfolded === id,
+        onclick: toggleActions,
+      }),
       h(
         "div.session-actions",
         null,

@@ -1,8 +1,7 @@
 // One transcript as far as it has been loaded: a run of entries that can grow at either end.
 
-import { get } from "../core/api.js";
 import { redraw } from "../core/store.js";
-import { nullIfUnknown, sessionPath } from "./catalog.js";
+import { getIfKnown, sessionPath } from "./catalog.js";
 import { ElementCache } from "./element-cache.js";
 import { Folds } from "./folds.js";
 import { RepeatedRequest } from "./repeated-request.js";
@@ -14,6 +13,8 @@ import { TurnCosts } from "./turns.js";
  * A row, and how far below the top of the window it is.
  * @typedef {{ key: string, top: number }} Place
  */
+
+/** @typedef {{ key: string, text: string }} Target A search hit: its entry, and the text that matched. */
 
 // A session that is watched all day would otherwise fill the page without end.
 const MOST_ENTRIES = 2000;
@@ -27,23 +28,31 @@ export class LoadedTranscript {
   page = null;
   /** @type {Place | null} Null while the reader is at the end. */
   place;
-  /** @type {string | null} The key of the search hit that it was opened at. */
+  /**
+   * @type {(Place & { isForPause: boolean }) | null} While the reader is at the end, new entries push this row up no
+   * further than this: it was opened to be read, or following is paused.
+   */
+  hold = null;
+  /** @type {Target | null} */
   target = null;
+  /** True from opening a hit until the reader moves. Its match is kept in view meanwhile, whatever else loads. */
+  isAtTarget = false;
   rows = new ElementCache();
   #request = new RepeatedRequest(() => this.#step());
   #grown = false;
-  #revealsTarget = false;
+  #mustOpenTarget = false;
   #checkedAt = 0;
   #wants = { earlier: false, later: false };
 
   /**
    * @param {string} id
    * @param {Place | null} place
+   * @param {Folds} folds
    */
-  constructor(id, place) {
+  constructor(id, place = null, folds = new Folds(id)) {
     this.id = id;
     this.place = place;
-    this.folds = new Folds(id);
+    this.folds = folds;
     this.costs = new TurnCosts(id);
   }
 
@@ -59,16 +68,22 @@ export class LoadedTranscript {
   /** @param {Place | null} place */
   moveTo(place) {
     this.place = place;
+    this.hold = null;
+    this.isAtTarget = false;
     const isLoaded = place ? this.page?.entries.some(({ key }) => key === place.key) : !this.page?.more;
     if (!isLoaded) this.#forget();
     this.markGrown();
   }
 
-  /** @param {Place} place Of a search hit. */
-  openAt(place) {
-    this.target = place.key;
-    this.#revealsTarget = true;
-    this.moveTo(place);
+  /**
+   * @param {Target} target
+   * @param {number} top Where its row goes, if that leaves the match in view.
+   */
+  openAt(target, top) {
+    this.moveTo({ key: target.key, top });
+    this.target = target;
+    this.isAtTarget = true;
+    this.#mustOpenTarget = true;
   }
 
   /** @param {{ earlier: boolean, later: boolean }} near Which ends of what is loaded the reader is close to. */
@@ -78,15 +93,16 @@ export class LoadedTranscript {
     if (this.#grown || this.#wants.earlier || this.#wants.later) this.#request.markStale();
     this.#request.runIfStale();
     if (this.page) this.costs.tend(this.page);
-    if (this.page && this.#revealsTarget) this.#revealTarget(this.page);
+    if (this.page && this.#mustOpenTarget) this.#openTarget(this.page);
+    this.folds.tend();
   }
 
   /** @param {Page} page What was searched for may be folded away, or cut off. */
-  #revealTarget(page) {
-    this.#revealsTarget = false;
-    const entry = page.entries.find(({ key }) => key === this.target);
-    if (entry?.kind === "tool" && !this.folds.isOpen(entry.key)) this.folds.toggle(entry.key, [entry.key]);
-    else if (entry?.part?.cut && !this.folds.loaded(entry.key)) this.folds.showMore(entry.key);
+  #openTarget(page) {
+    this.#mustOpenTarget = false;
+    const entry = page.entries.find(({ key }) => key === this.target?.key);
+    if (entry) this.folds.openAt(entry, this.target?.text ?? "");
+    else this.isAtTarget = false;
   }
 
   #forget() {
@@ -119,6 +135,8 @@ export class LoadedTranscript {
     this.#forget();
     this.folds = new Folds(this.id);
     this.place = null;
+    this.hold = null;
+    this.isAtTarget = false;
     if (page?.rewritten) this.markGrown();
     else this.condition = page ? "deleted" : "unknown";
     redraw();
@@ -128,7 +146,7 @@ export class LoadedTranscript {
   async #extended(page) {
     const later = await this.#fetch({ after: page.end, mark: page.mark });
     if (later?.end === page.end && !later.rewritten && !later.deleted) return page;
-    if (this.place || !(later?.more || page.entries.length > MOST_ENTRIES)) return join(page, later);
+    if (this.place || this.hold || !(later?.more || page.entries.length > MOST_ENTRIES)) return join(page, later);
     this.rows.clear();
     return this.#fetch({});
   }
@@ -144,7 +162,7 @@ export class LoadedTranscript {
    * @returns {Promise<Page | null>}
    */
   #fetch(where) {
-    return get(`${sessionPath(this.id)}/entries`, where).catch(nullIfUnknown);
+    return getIfKnown(`${sessionPath(this.id)}/entries`, where);
   }
 }
 

@@ -1,9 +1,10 @@
-// The transcripts that have been opened. The last few stay loaded; of the others, only the reader's place is kept.
+// The transcripts that have been opened. The last few stay loaded; of the others, only what the reader did is kept.
 
 import { remoteOf } from "../core/remotes.js";
 import { onHint, watch } from "../core/store.js";
 import { LoadedTranscript } from "./loaded-transcript.js";
 
+/** @import { Folds } from "./folds.js" */
 /** @import { Place } from "./loaded-transcript.js" */
 
 const MOST_LOADED = 8;
@@ -11,8 +12,8 @@ const MOST_LOADED = 8;
 export class OpenTranscripts {
   /** @type {Map<string, LoadedTranscript>} The one that was shown last comes last. */
   #loaded = new Map();
-  /** @type {Map<string, Place | null>} */
-  #places = new Map();
+  /** @type {Map<string, { place: Place | null, folds: Folds }>} */
+  #unloaded = new Map();
 
   constructor() {
     onHint("sessionAppended", ({ ids }) => {
@@ -32,12 +33,13 @@ export class OpenTranscripts {
 
   /** @param {string} id */
   open(id) {
-    const transcript = this.#loaded.get(id) ?? new LoadedTranscript(id, this.#places.get(id) ?? null);
+    const kept = this.#unloaded.get(id);
+    const transcript = this.#loaded.get(id) ?? new LoadedTranscript(id, kept?.place, kept?.folds);
     this.#loaded.delete(id);
     this.#loaded.set(id, transcript);
-    for (const [oldest, { place }] of this.#loaded) {
+    for (const [oldest, { place, folds }] of this.#loaded) {
       if (this.#loaded.size <= MOST_LOADED) break;
-      this.#places.set(oldest, place);
+      this.#unloaded.set(oldest, { place, folds });
       this.#loaded.delete(oldest);
     }
     transcript.markGrown();

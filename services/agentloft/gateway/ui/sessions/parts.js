@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { whole } from "../core/format.js";
+import { withCode } from "../core/inline-code.js";
 import { downloading } from "../core/widgets.js";
 import { t } from "./messages.js";
 
@@ -18,15 +19,19 @@ const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
  * @param {Folds} folds
  */
 export function partViews(parts, key, folds) {
-  return parts.map((part) =>
+  const failure = folds.failure(key);
+  const views = parts.map((part) =>
     h(
       "div.part",
       { "data-part": part.kind },
       part.title && h("p.part-title", null, part.title),
+      part.skipped > 0 &&
+        h("p.part-cut", null, t("skipped", { amount: whole(part.skipped) }), moreControls(key, folds)),
       body(part),
       part.cut > 0 && h("p.part-cut", null, t("cut", { amount: whole(part.cut) }), moreControls(key, folds)),
     ),
   );
+  return [views, failure && h("p.part-failure.problem", { role: "alert" }, withCode(failure))];
 }
 
 /** @param {Part} part */

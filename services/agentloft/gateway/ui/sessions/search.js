@@ -7,13 +7,16 @@ import { clockTime, joined, sourceName, whole } from "../core/format.js";
 import { withCode } from "../core/inline-code.js";
 import { withRemote } from "../core/remotes.js";
 import { href } from "../core/router.js";
-import { state } from "../core/store.js";
+import { redraw, state } from "../core/store.js";
 import { t } from "./messages.js";
 import { RepeatedRequest } from "./repeated-request.js";
 import { titleText } from "./words.js";
 
 /** @import { Missing } from "../core/types.js" */
 /** @import { Filter, Findings, Hit, Session, SessionHits } from "./types.js" */
+
+/** After this long with nothing to show, it says that it is searching. */
+const PATIENCE_MS = 400;
 
 export class Search {
   /** @type {Map<string, SessionHits>} */
@@ -23,6 +26,8 @@ export class Search {
   /** @type {Findings | null} */
   #last = null;
   #request = new RepeatedRequest(() => this.#goOn());
+  #abandoned = new AbortController();
+  #isSlow = false;
   #filter;
 
   /**
@@ -34,6 +39,19 @@ export class Search {
     this.text = text;
     this.within = within;
     this.#filter = filter;
+    setTimeout(() => {
+      this.#isSlow = true;
+      redraw();
+    }, PATIENCE_MS);
+  }
+
+  /** Whether it has nothing to show yet. */
+  get isPending() {
+    return !(this.#found.size || this.#isDone || this.#request.error || this.#isSlow);
+  }
+
+  abandon() {
+    this.#abandoned.abort();
   }
 
   get #isDone() {
@@ -42,13 +60,13 @@ export class Search {
 
   /** @param {boolean} wantsMore */
   tend(wantsMore) {
-    if (!this.#last || (wantsMore && !this.#isDone)) this.#request.runIfStale();
+    if (!this.#isDone && (wantsMore || !this.#found.size)) this.#request.runIfStale();
   }
 
   async #goOn() {
     const question = { q: this.text, ...this.#filter, session: this.within?.id, cursor: this.#last?.cursor };
     /** @type {Findings} */
-    const findings = await get("/api/search", question);
+    const findings = await get("/api/search", question, this.#abandoned.signal);
     for (const { session, hits, more } of findings.found) {
       this.#found.set(session.id, { session, hits: [...(this.#found.get(session.id)?.hits ?? []), ...hits], more });
     }
@@ -59,7 +77,7 @@ export class Search {
 
   /** @param {(session: Session | null) => void} narrow */
   describe(narrow) {
-    const { error } = this.#request;
+    const error = this.#abandoned.signal.aborted ? null : this.#request.error;
     return [
       this.within &&
         h(
@@ -102,7 +120,7 @@ export class Search {
     const isCurrent = state.route.id === id && state.route.query.get("at") === key;
     return h(
       "a.hit",
-      { href: href("sessions", id, { at: key }), "aria-current": isCurrent && "page" },
+      { href: href("sessions", id, { at: key, q: match }), "aria-current": isCurrent && "page" },
       h("span.hit-text", null, before, h("mark", null, match), after),
       h("span.session-facts", null, joined(t(`hit.${kind}`), at && clockTime(at))),
     );

@@ -5,6 +5,7 @@ import { sourceName } from "../core/format.js";
 import { ownAgents } from "../core/remotes.js";
 import { redraw } from "../core/store.js";
 import { iconButton, select } from "../core/widgets.js";
+import { Drawer } from "./drawer.js";
 import { followPanel } from "./following.js";
 import { Listing } from "./listing.js";
 import { t } from "./messages.js";
@@ -14,15 +15,18 @@ import { Search } from "./search.js";
 /** @import { Filter, Session } from "./types.js" */
 /** @import { ReadMarks } from "./unread.js" */
 
-const TYPING_PAUSE_MS = 150;
+/** Only so that a key that is held down does not ask at each repeat. */
+const TYPING_PAUSE_MS = 40;
 const PRELOAD_PX = 800;
 
 export class Sidebar {
-  isDrawerOpen = false;
+  drawer = new Drawer();
   /** @type {Search | null} */
-  search = null;
+  #search = null;
+  /** @type {Search | null} It stays until the next has something to show, so that typing does not flicker. */
+  #shownSearch = null;
   #scroller = build(
-    h("nav.session-list", { onscroll: () => this.#noteScroll(), onclick: this.#closeOnLink.bind(this) }),
+    h("nav.session-list", { onscroll: () => this.#noteScroll(), onclick: this.#followLink.bind(this) }),
   );
   #scrollTop = 0;
   #typing = 0;
@@ -30,24 +34,21 @@ export class Sidebar {
   #revealed = null;
   #catalog;
   #listing;
+  #reopen;
 
   /**
    * @param {Catalog} catalog
    * @param {ReadMarks} marks
+   * @param {() => void} reopen Called for a link to the address that is already open.
    */
-  constructor(catalog, marks) {
+  constructor(catalog, marks, reopen) {
+    this.#reopen = reopen;
     this.#catalog = catalog;
     this.#listing = new Listing(catalog, marks);
   }
 
-  /** @param {boolean} isOpen */
-  setDrawer(isOpen) {
-    this.isDrawerOpen = isOpen;
-    redraw();
-  }
-
   focusSearch() {
-    this.setDrawer(true);
+    this.drawer.open();
     requestAnimationFrame(() => document.getElementById("session-search")?.focus());
   }
 
@@ -58,14 +59,18 @@ export class Sidebar {
 
   /** @param {string | null} shown */
   describe(shown) {
-    const narrow = (/** @type {Session | null} */ within) => this.#find(this.search?.text ?? "", within);
+    const narrow = (/** @type {Session | null} */ within) => this.#find(this.#search?.text ?? "", within);
     this.#scroller.ariaLabel = t("sessions");
-    render(this.#scroller, this.search?.describe(narrow), !this.search && this.#listing.describe(shown));
-    const close = () => this.setDrawer(false);
+    if (this.#shownSearch !== this.#search && !this.#search?.isPending) {
+      this.#shownSearch = this.#search;
+      this.#scroller.scrollTop = 0;
+    }
+    render(this.#scroller, this.#shownSearch?.describe(narrow), !this.#shownSearch && this.#listing.describe(shown));
+    const close = () => this.drawer.close();
     return [
       h(
         "aside.sidebar",
-        { "data-open": this.isDrawerOpen },
+        { "data-open": this.drawer.isOpen },
         h(
           "div.side-tools",
           null,
@@ -82,8 +87,8 @@ export class Sidebar {
 
   /** Call once it is drawn. */
   tend() {
-    this.#catalog.history.tend(!this.search && this.#isNearEnd());
-    this.search?.tend(this.#isNearEnd());
+    this.#catalog.history.tend(!this.#search && this.#isNearEnd());
+    this.#search?.tend(this.#isNearEnd());
   }
 
   /** @param {string | null} shown Scrolled to once, so that the reader can scroll away from it. */
@@ -109,18 +114,44 @@ export class Sidebar {
     this.tend();
   }
 
-  /** @param {Event} event */
-  #closeOnLink({ target }) {
-    if (target instanceof Element && target.closest("a")) this.setDrawer(false);
+  /** @param {MouseEvent} event */
+  #followLink(event) {
+    const link = event.target instanceof Element ? event.target.closest("a") : null;
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    if (link.hash === location.hash) {
+      this.drawer.close();
+      this.#reopen();
+    } else this.drawer.leaveFor(link.href);
   }
 
   #searchField() {
-    const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => {
+    /** @typedef {{ target: HTMLInputElement, isComposing?: boolean, key?: string }} Typing */
+    const oninput = (/** @type {Typing} */ { target, isComposing }) => {
       clearTimeout(this.#typing);
-      this.#typing = setTimeout(() => this.#find(target.value.trim(), null), TYPING_PAUSE_MS);
+      const text = target.value.trim();
+      // The letters that spell a Chinese word in an input method are not what is searched for.
+      if (isComposing || text === (this.#search?.text ?? "")) return;
+      this.#typing = setTimeout(() => this.#find(text, null), TYPING_PAUSE_MS);
+    };
+    const onkeydown = (/** @type {Typing} */ { target, isComposing, key }) => {
+      if (key !== "Enter" || isComposing) return;
+      clearTimeout(this.#typing);
+      const text = target.value.trim();
+      this.#find(text, text === this.#search?.text ? this.#search.within : null);
     };
     const words = { placeholder: t("search"), "aria-label": t("search"), "aria-keyshortcuts": "/" };
-    return h("input.field", { id: "session-search", type: "search", maxlength: 200, ...words, oninput });
+    // A phone's keyboard would correct a command, and compose each word that it has suggestions for.
+    const asTyped = { autocomplete: "off", autocorrect: "off", autocapitalize: "off", spellcheck: "false" };
+    const listeners = { oninput, oncompositionend: oninput, onkeydown };
+    return h("input.field", {
+      id: "session-search",
+      type: "search",
+      maxlength: 200,
+      ...words,
+      ...asTyped,
+      ...listeners,
+    });
   }
 
   #filters() {
@@ -137,7 +168,7 @@ export class Sidebar {
       const values = [...new Set([...known, ...live, filter[name]])].filter(Boolean);
       const onchange = (/** @type {{ target: HTMLSelectElement }} */ { target }) => {
         this.#catalog.filterBy({ [name]: target.value });
-        this.#find(this.search?.text ?? "", null);
+        this.#find(this.#search?.text ?? "", null);
       };
       const choices = [["", t(`filter.${name}.all`)], ...values.map((value) => [value, label(value)])];
       return select({ "aria-label": t(`filter.${name}`), onchange }, filter[name], choices);
@@ -150,8 +181,9 @@ export class Sidebar {
    * @param {Session | null} within
    */
   #find(text, within) {
-    this.search = text ? new Search(text, this.#catalog.history.filter, within) : null;
-    this.#scroller.scrollTop = 0;
+    this.#search?.abandon();
+    this.#search = text ? new Search(text, this.#catalog.history.filter, within) : null;
+    this.#search?.tend(true);
     redraw();
   }
 }

@@ -28,7 +28,8 @@
 
 /**
  * @typedef {string | [string, Record<string, string>, ...any[]]} Markup
- * @typedef {{ kind: "text" | "markdown" | "code" | "diff", title: string | null, body: Markup[], cut: number }} Part
+ * @typedef {{ kind: "text" | "markdown" | "code" | "diff", title: string | null, body: Markup[], cut: number,
+ *   skipped: number }} Part
  */
 
 /**

@@ -1,5 +1,5 @@
-// The Sessions view. `#/sessions` follows the live agent, `#/sessions/ID` stays on one session, and `?at=KEY`
-// opens it at an entry.
+// The Sessions view. `#/sessions` follows the live agent, `#/sessions/ID` stays on one session, and
+// `?at=KEY&q=TEXT` opens it at a text in an entry.
 
 import { currentNeeds } from "../attention/needs.js";
 import { h, render } from "../core/dom.js";
@@ -10,36 +10,39 @@ import { href, navigate } from "../core/router.js";
 import { redraw, state } from "../core/store.js";
 import { Catalog } from "./catalog.js";
 import { heading } from "./heading.js";
-import { highlight } from "./highlight.js";
+import { markMatches } from "./match.js";
 import { t } from "./messages.js";
 import { OpenTranscripts } from "./open-transcripts.js";
 import { nothingShown, transcriptPane } from "./pane.js";
 import { Sidebar } from "./sidebar.js";
 import { ReadMarks } from "./unread.js";
 import { Viewport } from "./viewport.js";
+import { Visits } from "./visits.js";
 
 /** @import { Route } from "../core/router.js" */
 /** @import { LoadedTranscript } from "./loaded-transcript.js" */
+/** @import { Visit } from "./visits.js" */
 
 const ENTRY_KEY = /^\d{1,15}\.\d+$/;
-/** How far down the window a search hit opens. */
-const HIT_HEIGHT = 0.35;
 
 /** @param {HTMLElement} container */
 export function createSessionsView(container) {
   const catalog = new Catalog();
   const marks = new ReadMarks();
   const transcripts = new OpenTranscripts();
-  const sidebar = new Sidebar(catalog, marks);
+  const sidebar = new Sidebar(catalog, marks, reopen);
+  const visits = new Visits();
   const viewport = new Viewport(container);
   /** @type {LoadedTranscript | null} */
   let transcript = null;
   /** @type {Route | null} */
   let obeyed = null;
   let wantsLive = false;
+  let isAway = false;
 
   function draw() {
     viewport.notePlace();
+    if (transcript) visits.note(transcript);
     choose();
     const id = transcript?.id ?? null;
     const agent = ownAgents().find((each) => each.id === id);
@@ -52,17 +55,20 @@ export function createSessionsView(container) {
       h(
         "div.reader",
         { "data-session": id },
-        heading(catalog, id, agent, () => sidebar.setDrawer(true)),
+        heading(catalog, id, agent, () => sidebar.drawer.open()),
         h("div.transcript", null, transcript ? transcriptPane(transcript, session, agent) : nothingShown()),
         jumpButtons(),
       ),
     );
-    const near = viewport.restorePlace(transcript);
+    const match = markMatches(container.querySelector("[data-found]"), transcript?.target?.text);
+    const near = viewport.restorePlace(transcript, match);
+    // The jump buttons depend on it.
+    if (isAway !== viewport.isAway) redraw();
+    isAway = viewport.isAway;
     transcript?.tend(near);
     sidebar.tend();
     sidebar.reveal(id);
-    highlight(container.querySelector("[data-found]"), sidebar.search?.text);
-    if (transcript && !transcript.place && transcript.condition !== "loading") noteRead(transcript, session?.lastAt);
+    if (transcript && !isAway && transcript.condition !== "loading") noteRead(transcript, session?.lastAt);
   }
 
   /** Which session is shown, and where. */
@@ -70,9 +76,13 @@ export function createSessionsView(container) {
     const { route } = state;
     const isNewRoute = route !== obeyed;
     obeyed = route;
+    const visit = isNewRoute ? visits.arrive() : undefined;
     const followed = state.status?.follow.id ?? null;
     if (route.id) {
-      if (isNewRoute) pick(route.id, route.query.get("at"));
+      if (isNewRoute) pick(route.id, visit);
+    } else if (visit && !wantsLive) {
+      pick(visit.id, visit);
+      redraw();
     } else if (isNewRoute || wantsLive) {
       transcript = followed ? transcripts.open(followed) : null;
       if (wantsLive) transcript?.moveTo(null);
@@ -85,18 +95,27 @@ export function createSessionsView(container) {
 
   /**
    * @param {string} id
-   * @param {string | null} at
+   * @param {Visit} [visit] Where the reader was, if they have come back.
    */
-  function pick(id, at) {
+  function pick(id, visit) {
+    const { query } = state.route;
+    const key = query.get("at") ?? "";
+    const target = ENTRY_KEY.test(key) ? { key, text: query.get("q") ?? "" } : null;
     catalog.markStale(id);
     transcript = transcripts.open(id);
-    transcript.target = null;
-    if (at && ENTRY_KEY.test(at)) transcript.openAt({ key: at, top: Math.round(innerHeight * HIT_HEIGHT) });
+    transcript.target = target;
+    transcript.isAtTarget = false;
+    if (target && (!visit || visit.isAtTarget)) transcript.openAt(target, visit?.place?.top ?? viewport.hitTop);
+    else if (visit && visit.place !== transcript.place) transcript.moveTo(visit.place);
+  }
+
+  function reopen() {
+    viewport.notePlace();
+    if (state.route.id) pick(state.route.id);
   }
 
   function jumpButtons() {
     const followed = state.status?.follow.id;
-    const isAway = !!transcript?.place;
     const isLive = followed === transcript?.id;
     const toEnd = () => transcript?.moveTo(null);
     return h(
@@ -130,7 +149,7 @@ export function createSessionsView(container) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
-    if (event.key === "Escape") sidebar.setDrawer(false);
+    if (event.key === "Escape") sidebar.drawer.close();
     if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     sidebar.focusSearch();

@@ -1,10 +1,18 @@
 // Keeps the reader's place in the window while rows come and go above and below it.
 
+import { state } from "../core/store.js";
+import { noteBox, restoreBoxes, revealInBox } from "./boxes.js";
+
 /** @import { LoadedTranscript } from "./loaded-transcript.js" */
 
 const AT_END_PX = 2;
 const ALMOST_AT_END_PX = 32;
 const PRELOAD_PX = 1200;
+/** The empty space below the last row. The jump buttons float in as much of the window. */
+const FOOT_PX = 64;
+const MARGIN_PX = 8;
+/** How far down the space below the bars a search hit opens. */
+const HIT_HEIGHT = 0.25;
 
 export class Viewport {
   /** @type {LoadedTranscript | null} The one whose rows are in the page. */
@@ -16,6 +24,21 @@ export class Viewport {
   /** @param {HTMLElement} frame Holds the rows, each with its entry's `data-key`. */
   constructor(frame) {
     this.#frame = frame;
+    frame.addEventListener("scroll", (event) => this.#noteBox(event), { capture: true, passive: true });
+    frame.addEventListener("click", (event) => this.#noteOpening(event), { capture: true });
+  }
+
+  /** Whether the last entry is out of sight. */
+  get isAway() {
+    const transcript = this.#drawn;
+    if (!transcript?.page) return false;
+    const { page, place, hold, isAtTarget } = transcript;
+    return hold || isAtTarget ? page.more || distanceToEnd() > FOOT_PX : !!place;
+  }
+
+  get hitTop() {
+    const top = this.#barsBottom();
+    return Math.round(top + (innerHeight - top) * HIT_HEIGHT);
   }
 
   release() {
@@ -27,30 +50,81 @@ export class Viewport {
     const transcript = this.#drawn;
     if (!transcript?.page) return;
     const moved = scrollY - this.#leftAt;
-    if (moved || transcript.folds.justMoved) {
-      const reach = moved > 0 ? ALMOST_AT_END_PX : AT_END_PX;
-      const isAtEnd = !transcript.folds.justMoved && !transcript.page.more && distanceToEnd() <= reach;
+    // The browser pulls the window up when the page gets shorter.
+    const wasPulled = moved < 0 && distanceToEnd() <= AT_END_PX;
+    if (moved && !wasPulled) {
+      const isAtEnd = moved > 0 && !transcript.page.more && distanceToEnd() <= ALMOST_AT_END_PX;
       transcript.place = isAtEnd ? null : this.#topRow();
+      transcript.hold = null;
+      transcript.isAtTarget = false;
     }
-    transcript.folds.justMoved = false;
     this.#leftAt = scrollY;
   }
 
   /**
    * Call after the rows have changed.
    * @param {LoadedTranscript | null} transcript
+   * @param {Range | undefined} match In its search hit.
    */
-  restorePlace(transcript) {
+  restorePlace(transcript, match) {
     this.#drawn = transcript;
     if (transcript?.page) {
-      const { place, page } = transcript;
-      const row = place && this.#rowAt(place.key);
-      const shift = row ? row.getBoundingClientRect().top - place.top : distanceToEnd();
+      restoreBoxes(this.#frame, transcript.folds);
+      if (!isPaused() && transcript.hold?.isForPause) transcript.hold = null;
+      const anchor = transcript.place ?? transcript.hold;
+      const row = anchor && this.#rowAt(anchor.key);
+      const shift = row ? row.getBoundingClientRect().top - anchor.top : distanceToEnd();
       if (Math.abs(shift) >= 1) scrollBy(0, shift);
-      if (!page.more && distanceToEnd() <= AT_END_PX) transcript.place = null;
+      if (transcript.isAtTarget) this.#reveal(transcript, match);
+      else if (!transcript.page.more && distanceToEnd() <= AT_END_PX) transcript.place = null;
+      if (isPaused() && !transcript.place && !transcript.hold?.isForPause) this.#holdStill(transcript);
     }
     this.#leftAt = scrollY;
     return { earlier: scrollY < PRELOAD_PX, later: distanceToEnd() < PRELOAD_PX };
+  }
+
+  /**
+   * @param {LoadedTranscript} transcript
+   * @param {Range | undefined} match
+   */
+  #reveal(transcript, match) {
+    const row = this.#frame.querySelector("[data-found]");
+    if (!row || !transcript.target) return;
+    if (match) revealInBox(match, transcript.folds);
+    const { top, bottom } = (match ?? row).getBoundingClientRect();
+    const isHidden = top < this.#barsBottom() || (match ? bottom : top) > innerHeight - FOOT_PX;
+    if (!isHidden) return;
+    scrollBy(0, top - this.hitTop);
+    transcript.place = { key: transcript.target.key, top: row.getBoundingClientRect().top };
+  }
+
+  /** @param {LoadedTranscript} transcript */
+  #holdStill(transcript) {
+    const row = this.#rows().at(-1);
+    if (row) transcript.hold = { ...placeOf(row), isForPause: true };
+  }
+
+  /** @param {Event} event */
+  #noteBox({ target }) {
+    if (this.#drawn && target instanceof Element && noteBox(target, this.#drawn.folds)) this.#drawn.isAtTarget = false;
+  }
+
+  /** @param {Event} event Opening something at the end is not scrolling away, but it must stay in view. */
+  #noteOpening({ target }) {
+    const transcript = this.#drawn;
+    const button = target instanceof Element ? target.closest("button") : null;
+    const row = button?.closest("[data-key]");
+    if (!transcript || !(row instanceof HTMLElement)) return;
+    transcript.isAtTarget = false;
+    if (transcript.place) return;
+    const { key, top } = placeOf(row);
+    if (isPaused()) transcript.hold = { key, top, isForPause: true };
+    else if (button?.ariaExpanded === "true") transcript.hold = null;
+    else transcript.hold = { key, top: Math.min(top, this.#barsBottom() + MARGIN_PX), isForPause: false };
+  }
+
+  #barsBottom() {
+    return this.#frame.querySelector(".session-heading")?.getBoundingClientRect().bottom ?? 0;
   }
 
   #rows() {
@@ -65,7 +139,7 @@ export class Viewport {
       if (rows[middle].getBoundingClientRect().bottom > 0) high = middle;
       else low = middle + 1;
     }
-    return rows.length ? { key: rows[low].dataset.key ?? "", top: rows[low].getBoundingClientRect().top } : null;
+    return rows.length ? placeOf(rows[low]) : null;
   }
 
   /** @param {string} key A row can merge into the one before it when an earlier page comes. */
@@ -73,6 +147,15 @@ export class Viewport {
     const exact = this.#frame.querySelector(`[data-key="${CSS.escape(key)}"]`);
     return exact ?? this.#rows().findLast((row) => Number(row.dataset.key) <= Number(key));
   }
+}
+
+/** @param {HTMLElement} row */
+function placeOf(row) {
+  return { key: row.dataset.key ?? "", top: row.getBoundingClientRect().top };
+}
+
+function isPaused() {
+  return !!state.status?.follow.paused;
 }
 
 function distanceToEnd() {
