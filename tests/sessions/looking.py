@@ -24,7 +24,7 @@ def open_hit(tab, text):
     if tab(".sidebar").is_hidden():
         tab.page.get_by_role("button", name="Sessions").click()
     tab.page.get_by_role("searchbox").fill(text)
-    expect(tab(".hit mark")).to_have_text(text, ignore_case=True)
+    expect(tab(".hit mark")).to_have_text([text], ignore_case=True)
     tab(".hit").click()
 
 

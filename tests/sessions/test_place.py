@@ -137,7 +137,7 @@ def test_typing_keeps_the_hits_until_the_next_come_and_enter_searches_again(visi
         keyboard.send("Input.imeSetComposition", {"text": letters, "selectionStart": 0, "selectionEnd": 0})
         drawn(tab)
     keyboard.send("Input.insertText", {"text": "总价"})
-    expect(tab(".hit mark")).to_have_text("总价")
+    expect(tab(".hit mark")).to_have_text(["总价"])
     assert not [url for url in asked if "q=zo" in url]
 
 
@@ -153,7 +153,7 @@ def test_back_from_a_subagent_returns_to_where_the_reader_was(visit, past):
     drawn(tab)
     top = top_of(link)
     link.click()
-    expect(tab(".entry-reply")).to_have_text("All clear.")
+    expect(tab(".entry-reply")).to_have_text(["All clear."])
     tab.page.go_back()
     expect(link).to_be_in_viewport()
     assert top_of(link) == pytest.approx(top, abs=2)
@@ -189,10 +189,24 @@ def test_opening_the_last_call_keeps_it_in_view_and_goes_on_following(visit, lof
         converse(first, 5, "later")
         expect(said(tab, "Did later 4.")).to_be_attached()
         expect(tab(".jumps button")).to_have_text("Jump to live")
-        call.click(trial=True)
         expect(call).to_be_in_viewport()
         converse(running.enter_context(CodexImitation(loft.home, "/api")), 1, "next")
         expect(said(tab, "Did next 0.")).to_be_in_viewport()
+
+
+def test_cards_that_come_and_go_above_a_transcript_do_not_stop_following(visit, loft):
+    with ClaudeImitation(loft.home, "/shop") as agent:
+        converse(agent, 10)
+        tab = visit(size=SMALL_PHONE)
+        for number in range(3):
+            agent.prompt("Go on.")
+            call = agent.tool("run", "make", asks=True)
+            expect(tab('.need[data-kind="blocked"]')).to_be_visible()
+            agent.result(call, "Built.")
+            agent.reply(f"Done {number}.")
+            expect(said(tab, f"Done {number}.")).to_be_in_viewport()
+            expect(tab(".needs")).to_be_hidden()
+            expect(tab(".jumps button")).to_have_count(0)
 
 
 def test_a_paused_transcript_stands_still(visit, loft):

@@ -8,7 +8,7 @@ import { noteBox, restoreBoxes, revealInBox } from "./boxes.js";
 const AT_END_PX = 2;
 const ALMOST_AT_END_PX = 32;
 const PRELOAD_PX = 1200;
-/** The empty space below the last row. The jump buttons float in as much of the window. */
+/** The foot of the window, where the jump buttons float. */
 const FOOT_PX = 64;
 const MARGIN_PX = 8;
 /** How far down the space below the bars a search hit opens. */
@@ -33,7 +33,9 @@ export class Viewport {
     const transcript = this.#drawn;
     if (!transcript?.page) return false;
     const { page, place, hold, isAtTarget } = transcript;
-    return hold || isAtTarget ? page.more || distanceToEnd() > FOOT_PX : !!place;
+    if (page.more || !(hold || isAtTarget)) return page.more || !!place;
+    const last = this.#rows().at(-1);
+    return !!last && last.dataset.key !== hold?.key && last.getBoundingClientRect().bottom > innerHeight;
   }
 
   get hitTop() {
