@@ -94,8 +94,10 @@ def test_a_match_far_into_a_text_is_loaded_with_what_is_around_it(visit, past):
         expect(tab(".part-cut")).to_contain_text(["568,000 earlier characters", "568,019 more characters"])
         tab.page.reload()
     eventually(lambda: visible_match(tab))
-    tab.page.get_by_role("button", name="Show more").first.click()
-    expect(tab(".part-cut")).to_contain_text(["344,000 earlier characters", "344,019 more characters"])
+    tab.page.get_by_role("button", name="Show more").click()
+    expect(tab(".part-cut")).to_contain_text(["568,000 earlier characters", "120,019 more characters"])
+    tab.page.get_by_role("button", name="Show the start").click()
+    expect(tab(".part-cut")).to_contain_text(["688,019 more characters"])
 
 
 @pytest.mark.parametrize("size", [DESKTOP, SMALL_PHONE], ids=["desktop", "phone"])

@@ -248,6 +248,7 @@ def test_on_a_phone_the_sidebar_is_a_drawer(visit, page, past):
 
 def test_an_unknown_session_says_so(visit, page, loft):
     tab = visit()
+    tab.expect_error("404")
     page.goto(f"{loft.url}/#/sessions/claude:..%2F..%2Fnothing")
     expect(tab(".placard")).to_contain_text("There is no such session")
 

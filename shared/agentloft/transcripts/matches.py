@@ -7,7 +7,7 @@ from agentloft.core.text import printable
 from agentloft.core.transcripts import Node, Part
 from agentloft.sources.events import Event, ToolCall
 from agentloft.transcripts.entries import part_of
-from agentloft.transcripts.markup import markdown_with_source
+from agentloft.transcripts.markup import LONGEST_MARKDOWN, markdown_with_source
 from agentloft.transcripts.passages import Passage, command_of, passages
 
 # As in the page's `match.js`, which must find what is found here.
@@ -32,7 +32,8 @@ def _part_around(passage: Passage, pattern: re.Pattern[str], limit: int) -> Part
     match = pattern.search(text)
     if match is None:
         return part_of(passage, limit)
-    start = 0 if match.end() <= limit else _start_of_stretch(text, match.start(), limit)
+    # A higher limit moves only the end, so that showing more leaves what is being read in its place.
+    start = _start_of_stretch(text, match, min(limit, LONGEST_MARKDOWN))
     # Markdown cannot be read from its middle, which may be that of a code block.
     kind = "text" if start and passage.kind == "markdown" else passage.kind
     part = part_of(passage._replace(kind=kind, text=text[start:]), limit)
@@ -42,10 +43,12 @@ def _part_around(passage: Passage, pattern: re.Pattern[str], limit: int) -> Part
     return part
 
 
-def _start_of_stretch(text: str, middle: int, limit: int) -> int:
+def _start_of_stretch(text: str, match: re.Match[str], length: int) -> int:
     """At the start of a line, if one is near."""
-    start = max(0, min(middle - limit // 2, len(text) - limit))
-    return start and (text.find("\n", start - 1, min(middle, start + limit // 4)) + 1 or start)
+    if match.end() <= length:
+        return 0
+    start = max(0, match.start() - length // 2)
+    return text.find("\n", start, min(match.start(), start + length // 4)) + 1 or start
 
 
 def _shows(part: Part, pattern: re.Pattern[str]) -> bool:

@@ -95,6 +95,12 @@ export class Folds {
     this.#changed();
   }
 
+  /** @param {string} key It was opened at a match, far from its start. */
+  async showStart(key) {
+    await this.#load(key, this.#nextStep(key) - 1, "");
+    this.#changed();
+  }
+
   /** @param {string} key */
   downloadPath(key) {
     return `${this.#path(key)}/text`;

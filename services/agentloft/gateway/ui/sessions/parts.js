@@ -25,8 +25,7 @@ export function partViews(parts, key, folds) {
       "div.part",
       { "data-part": part.kind },
       part.title && h("p.part-title", null, part.title),
-      part.skipped > 0 &&
-        h("p.part-cut", null, t("skipped", { amount: whole(part.skipped) }), moreControls(key, folds)),
+      part.skipped > 0 && h("p.part-cut", null, t("skipped", { amount: whole(part.skipped) }), startButton(key, folds)),
       body(part),
       part.cut > 0 && h("p.part-cut", null, t("cut", { amount: whole(part.cut) }), moreControls(key, folds)),
     ),
@@ -39,6 +38,14 @@ function body({ kind, body }) {
   if (kind === "markdown") return h("div.prose", null, body.map(markup));
   if (kind === "text") return h("p.verbatim", null, body.map(markup));
   return h("pre", { tabindex: 0 }, body.some(Boolean) ? body.map(markup) : h("span.faint", null, t("noOutput")));
+}
+
+/**
+ * @param {string} key
+ * @param {Folds} folds
+ */
+function startButton(key, folds) {
+  return h("button.link-button", { type: "button", onclick: () => folds.showStart(key) }, t("showStart"));
 }
 
 /**
