@@ -25,9 +25,9 @@ def loft(tmp_path_factory):
         yield loft
 
 
-def visit(page, loft, session_id, query=""):
+def visit(page, loft, session_id):
     eventually(lambda: loft.ui.get(f"/api/sessions/{session_id}").json().get("session", {}).get("cost"))
-    return Visit(page, loft, f"sessions/{session_id}{query}")
+    return Visit(page, loft, f"sessions/{session_id}")
 
 
 def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft):
@@ -54,7 +54,9 @@ def test_it_fits_a_small_phone_and_follows_a_live_session(page, loft):
     page.set_viewport_size({"width": 320, "height": 568})
     agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
     path = f"{'deep/' * 20}<b>&file=#?.py"
-    tab = visit(page, loft, agent.id, "?show=changes")
+    tab = visit(page, loft, agent.id)
+    tab(".actions-button").click()
+    page.get_by_role("link", name="Changed files").click()
     expect(tab(".changes h3")).to_have_text("No file has been edited")
     edit(agent.launch("Helper"), path)
 

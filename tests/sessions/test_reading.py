@@ -124,7 +124,6 @@ def test_a_new_session_is_followed_unless_the_reader_has_scrolled_up_or_picked_o
             return agent
 
         tab = visit()
-        tab.expect_error("404")  # an agent that has no log yet
         start("first")
         expect(page.locator("#main").get_by_text("Did first 14.")).to_be_in_viewport()
         second = start("second")

@@ -6,6 +6,7 @@ from agentloft.core.transcripts import PAGE_ENTRIES, Page, Part, ReadEntry, Read
 from agentloft.sources.events import Edited
 from agentloft.transcripts.edits import as_applied
 from agentloft.transcripts.entries import entry_of, part_of
+from agentloft.transcripts.matches import parts_showing
 from agentloft.transcripts.passages import passages
 from agentloft.transcripts.session_finder import SessionFinder, unknown_session
 from agentloft.transcripts.transcript import Transcript
@@ -33,9 +34,10 @@ def read_page(finder: SessionFinder, query: ReadPage) -> Page:
 
 def read_entry(finder: SessionFinder, query: ReadEntry) -> list[Part]:
     with finder.transcript(query.id) as transcript:
-        return [
-            part_of(passage, query.limit) for passage in passages(as_applied(transcript, transcript.item(query.key)))
-        ]
+        event = as_applied(transcript, transcript.item(query.key))
+    if query.find.strip():
+        return parts_showing(event, query.find, query.limit)
+    return [part_of(passage, query.limit) for passage in passages(event)]
 
 
 def read_entry_text(finder: SessionFinder, query: ReadEntryText) -> str:

@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 import { editRemarks } from "../core/edits.js";
 import { whole } from "../core/format.js";
+import { withCode } from "../core/inline-code.js";
 import { downloading } from "../core/widgets.js";
 import { t } from "./messages.js";
 
@@ -19,15 +20,18 @@ const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
  * @param {Folds} folds
  */
 export function partViews(parts, key, folds) {
-  return parts.map((part) =>
+  const failure = folds.failure(key);
+  const views = parts.map((part) =>
     h(
       "div.part",
       { "data-part": part.kind },
       part.title && h("p.part-title", null, part.title, editRemarks(part.remarks)),
+      part.skipped > 0 && h("p.part-cut", null, t("skipped", { amount: whole(part.skipped) }), startButton(key, folds)),
       partBody(part),
       part.cut > 0 && h("p.part-cut", null, t("cut", { amount: whole(part.cut) }), moreControls(key, folds)),
     ),
   );
+  return [views, failure && h("p.part-failure.problem", { role: "alert" }, withCode(failure))];
 }
 
 /** @param {Part} part */
@@ -36,6 +40,14 @@ export function partBody({ kind, body }) {
   if (kind === "markdown") return h("div.prose", null, body.map(markup));
   if (kind === "text") return h("p.verbatim", null, body.map(markup));
   return h("pre", { tabindex: 0 }, body.some(Boolean) ? body.map(markup) : h("span.faint", null, t("noOutput")));
+}
+
+/**
+ * @param {string} key
+ * @param {Folds} folds
+ */
+function startButton(key, folds) {
+  return h("button.link-button", { type: "button", onclick: () => folds.showStart(key) }, t("showStart"));
 }
 
 /**

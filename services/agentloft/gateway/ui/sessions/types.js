@@ -29,7 +29,7 @@
 /**
  * @typedef {string | [string, Record<string, string>, ...any[]]} Markup
  * @typedef {{ kind: "text" | "markdown" | "code" | "diff", title: string | null, body: Markup[], cut: number,
- *   remarks: string[] }} Part
+ *   remarks: string[], skipped: number }} Part
  */
 
 /**
