@@ -179,7 +179,7 @@ def test_a_remotes_markup_stays_text_on_the_page(stage, impostor, page):
         ["p.banner", {}, "class"],
         ["a", {"href": "https://example.com/", "onclick": ran}, "good link"],
     )
-    impostor.reply = lambda path: (200, body) if path.endswith("/entries") else (404, {"error": "None."})
+    impostor.reply = lambda path: (200, body) if "/entries" in path else (404, {"error": "None."})
     prose = Visit(page, stage.loft, "sessions/box@claude:1")(".prose")
     expect(prose).to_contain_text("<i>plain</i>")
     found = prose.locator("*").evaluate_all("all => all.map(each => [each.localName, each.getAttributeNames()])")

@@ -22,8 +22,7 @@ from agentloft.sources.stores import Store
 CHUNK_CHARACTERS = 4000
 # A chunk's key is its log's number times this, plus the offset of its first line.
 KEYS_PER_LOG = 2**40
-# Each character of a phrase costs a pass over a list, so of a long text only both ends are looked up.
-LONGEST_PHRASE = 28
+PHRASE_CHARACTERS = 16
 # Put between all characters, it makes a triple of each one and of each two.
 SPACER = "\x01"
 
@@ -35,8 +34,8 @@ class Coverage(msgspec.Struct, array_like=True, gc=False):
     reader_version: int
     stamp: str
     position: Position
-    # The other files whose text is part of its transcript.
-    earlier_paths: list[str]
+    # The path and inode of each other file whose text is part of its transcript.
+    earlier_files: dict[str, int]
 
     def is_whole(self, source: Source, log: Log) -> bool:
         return self.stamp == log.stamp and self._still_holds(source)
@@ -45,7 +44,10 @@ class Coverage(msgspec.Struct, array_like=True, gc=False):
         return self._still_holds(source) and store.continues(log, self.position)
 
     def _still_holds(self, source: Source) -> bool:
-        return self.reader_version == source.reader_version and all(map(file_stamp, self.earlier_paths))
+        for path, inode in self.earlier_files.items():
+            if not (stamp := file_stamp(path)) or stamp[0] % 2**63 != inode:
+                return False
+        return self.reader_version == source.reader_version
 
 
 _decode_coverage = msgspec.msgpack.Decoder(Coverage).decode
@@ -63,11 +65,8 @@ class Index:
 
     def likely_chunks(self, wanted: str) -> list[int]:
         """The keys of all that hold a `folded` text, and of some others, in order."""
-        half = LONGEST_PHRASE // 2
-        if len(wanted) < 3:
-            table, phrases = "pairs", [SPACER.join(wanted).center(3, SPACER)]
-        else:
-            table, phrases = "triples", [wanted[:half], wanted[-half:]] if len(wanted) > LONGEST_PHRASE else [wanted]
+        spaced = SPACER.join(wanted).center(3, SPACER)
+        table, phrases = ("pairs", [spaced]) if len(wanted) < 3 else ("triples", [*_phrases(wanted)])
         match = " ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
         # As one value, since Python takes longer over a row than SQLite takes to find it.
         keys = self._database.execute(f"SELECT json_group_array(rowid) FROM {table}(?)", [match]).fetchone()[0]
@@ -116,6 +115,16 @@ class Index:
         row = self._database.execute("SELECT CAST(entries AS BLOB) FROM chunks WHERE key = ?", [key]).fetchone()
         # A chunk that is missing is damage, as one that fails its checksum is.
         return _decode_entries(zlib.decompress(row[0] if row else b""))
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """Pieces that overlap. Each triple costs a pass over its places, so a piece with no new one is left out."""
+    seen: set[str] = set()
+    for start in range(0, len(text) - 2, PHRASE_CHARACTERS - 2):
+        piece = text[start : start + PHRASE_CHARACTERS]
+        if not (triples := {piece[place : place + 3] for place in range(len(piece) - 2)}) <= seen:
+            seen |= triples
+            yield piece
 
 
 def _chunks(entries: Iterable[Searchable]) -> Iterator[list[Searchable]]:
