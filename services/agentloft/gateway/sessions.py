@@ -39,12 +39,6 @@ def session_routes(paths: Paths) -> APIRouter:
                 raise
             return JsonResponse(None, headers=PRIVATE)
 
-    def answer_in_steps(query: transcripts.ListChanges | transcripts.ReadChanges) -> Response:
-        deadline = time.monotonic() + READING_SECONDS
-        while (found := ask_parser(paths, query))["cursor"] is not None and time.monotonic() < deadline:
-            query = replace(query, cursor=found["cursor"])
-        return JsonResponse(found, headers=PRIVATE)
-
     @router.get("/sessions/{session_id}")
     def describe(session_id: str, optional: bool = False) -> Response:
         return answer(transcripts.DescribeSession(session_id), optional)
@@ -75,11 +69,11 @@ def session_routes(paths: Paths) -> APIRouter:
 
     @router.get("/sessions/{session_id}/changes")
     def list_changes(session_id: str, cursor: Offset = None) -> Response:
-        return answer_in_steps(transcripts.ListChanges(session_id, cursor or 0))
+        return _answer_in_steps(paths, transcripts.ListChanges(session_id, cursor or 0))
 
     @router.get("/sessions/{session_id}/changes/diffs")
     def read_changes(session_id: str, path: str, start: Offset = None, cursor: Offset = None) -> Response:
-        return answer_in_steps(transcripts.ReadChanges(session_id, path, start or 0, cursor or 0))
+        return _answer_in_steps(paths, transcripts.ReadChanges(session_id, path, start or 0, cursor or 0))
 
     @router.get("/sessions/{session_id}/export")
     def export(session_id: str) -> Response:
@@ -96,6 +90,13 @@ def session_routes(paths: Paths) -> APIRouter:
         return StreamingResponse(excerpts(), media_type="text/markdown", headers=saved_as(f"{session_id}.md"))
 
     return router
+
+
+def _answer_in_steps(paths: Paths, query: transcripts.ListChanges | transcripts.ReadChanges) -> Response:
+    deadline = time.monotonic() + READING_SECONDS
+    while (found := ask_parser(paths, query))["cursor"] is not None and time.monotonic() < deadline:
+        query = replace(query, cursor=found["cursor"])
+    return JsonResponse(found, headers=PRIVATE)
 
 
 def saved_as(name: str) -> dict[str, str]:
