@@ -21,12 +21,14 @@ from agentloft.sources.stores import FileStore
 from agentloft.transcripts.export import export
 from agentloft.transcripts.pages import read_entry, read_page
 from agentloft.transcripts.session_finder import SessionFinder
-from tests.faults.mutations import as_lines, mutated, values
-from tests.sessions.writing import search
+from tests.faults.mutations import as_lines, mutated, places, values
+from tests.sessions.writing import edits_of, files_of, search
 from tests.support.live_reader import LiveReader
 from tests.support.scratch_ledger import DATA
 
 LOGS = sorted(DATA.glob("*/**/home/**/*.jsonl"))
+EDITING_LOGS = [log for log in LOGS if log.is_relative_to(DATA / "edits")]
+EDIT_FIELDS = "toolUseResult", "structuredPatch", "changes", "input", "arguments", "details", "result", "resultDisplay"
 DATABASES = sorted(DATA.glob("recordings/**/openclaw-agent.sqlite"))
 chances = st.integers().map(random.Random)
 wrong_values = st.lists(values, min_size=1, max_size=8)
@@ -63,6 +65,9 @@ def read_every_way(scratch):
                 page = read_page(library, ReadPage(session))
                 answers += [page, library.describe(session), export(library, Export(session))]
                 answers += [read_entry(library, ReadEntry(session, entry.key)) for entry in page.entries]
+                for path, file in files_of(library, session).items():
+                    answers += [file, edits := edits_of(library, session, path)]
+                    assert 0 < len(edits) <= file.edits
     assert msgspec.json.encode(decode(encode(answers), list))
 
 
@@ -72,6 +77,18 @@ def test_records_with_wrong_values(scratch, folder, data, chance, wrong):
     sample = data.draw(st.sampled_from([log for log in LOGS if folder in log.parts]))
     records = [*filter(None, map(parse_record, sample.read_bytes().splitlines()))]
     install(sample, scratch.home).write_bytes(as_lines(mutated(records, chance, wrong)))
+    read_every_way(scratch)
+
+
+@given(sample=st.sampled_from(EDITING_LOGS), chance=chances, wrong=wrong_values)
+def test_edits_with_wrong_values(scratch, sample, chance, wrong):
+    """Only the records of what was changed are spoilt, so that their calls still lead to them."""
+    records = [*filter(None, map(parse_record, sample.read_bytes().splitlines()))]
+    reports = [(holder, key) for holder, key in places(records) if key in EDIT_FIELDS]
+    spoilt_reports = mutated([{"name": key, key: holder[key]} for holder, key in reports], chance, wrong)
+    for (holder, key), report in zip(reports, spoilt_reports, strict=True):
+        holder[key] = report[key]
+    install(sample, scratch.home).write_bytes(as_lines(records))
     read_every_way(scratch)
 
 

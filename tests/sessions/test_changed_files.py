@@ -2,10 +2,12 @@
 
 import contextlib
 import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from agentloft.core.devices import Devices
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.page.visit import Visit
 from tests.sessions.writing import Clock, converse, edit
@@ -30,13 +32,23 @@ def visit(page, loft, session_id):
     return Visit(page, loft, f"sessions/{session_id}")
 
 
+def test_a_paired_device_may_read_them_and_a_stranger_may_not(loft):
+    devices, route = Devices(loft.paths), f"/api/sessions/{RECORDED}/changes"
+    token = devices.pair(devices.new_code("phone", time.time()), time.time())
+    eventually(lambda: loft.ui.get(route).json().get("files"))
+    for url, name in (route, "files"), (f"{route}/diffs?path=prices.py", "edits"):
+        answer = loft.ui.get(url, headers={"Authorization": f"Bearer {token}"})
+        assert (bool(answer.json()[name]), answer.headers["Cache-Control"]) == (True, "no-store")
+        assert loft.ui.get(url, headers={"Authorization": "Bearer wrong"}).status_code == 401
+
+
 def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft):
     tab = visit(page, loft, RECORDED)
     page.get_by_role("link", name="Changed files").press("Enter")
     expect(tab(".changes h3")).to_have_text("16 files changed")
     expect(tab(".changed-files a", has_text="prices.py")).to_contain_text("+4 −4")
     unsure = tab(".changed-files a", has_text="sub.txt")
-    expect(unsure).to_contain_text("+2? −?")
+    expect(unsure).to_contain_text("+2 −?")
     unsure.press("Enter")
     expect(tab(".changes h3")).to_be_focused()
     expect(tab(".file-edits")).to_contain_text("Subagent: Tidy the notes")

@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from agentloft.cli.output.transcript import TranscriptPrinter
-from agentloft.core.transcripts import ListChanges, ListSessions, ReadChanges, ReadEntry, ReadPage
+from agentloft.core.transcripts import ListChanges, ListSessions, ReadEntry, ReadPage
 from agentloft.live.requests import request_for
 from agentloft.sources.claude.events import tool_call
 from agentloft.sources.claude.imitation import ClaudeImitation
@@ -20,7 +21,7 @@ from agentloft.transcripts.changed_files import ChangeLists
 from agentloft.transcripts.export import whole_export
 from agentloft.transcripts.pages import read_entry, read_page
 from agentloft.transcripts.transcript import Transcript
-from tests.sessions.writing import Clock, converse, edit, text_of
+from tests.sessions.writing import Clock, converse, edit, edits_of, files_of, listed, text_of
 from tests.support.scratch_ledger import DATA
 
 # By run: the files whose counts its log cannot give.
@@ -34,7 +35,8 @@ UNSURE = {
     "opencode-1.19.5": {"added.py", "notes.txt"},
     "pi-1.11.0": {"blank.py", "new.py", "notes.txt"},
 }
-CLAUDE, CODEX, CODEX_DIRECT, *_ = UNSURE
+CLAUDE, CODEX, CODEX_DIRECT, *_, OPENCODE, PI = UNSURE
+WRITTEN_OVER = {(CLAUDE, "sub.txt"): 2, **{(run, "notes.txt"): 3 for run in (CODEX, CODEX_DIRECT, OPENCODE, PI)}}
 UNKNOWN = "oldUnknown"
 
 
@@ -49,18 +51,6 @@ def recorded(home, finder):
         return finder(), session.id, [line.split("\t") for line in numstat]
 
     return load
-
-
-def files_of(finder, session_id, lists=None):
-    lists, cursor = lists or ChangeLists(), 0
-    while (cursor := (answer := lists.list_files(finder, ListChanges(session_id, cursor))).cursor) is not None:
-        pass
-    return {file.path: file for file in answer.files}
-
-
-def edits_of(finder, session_id, path):
-    files_of(finder, session_id, lists := ChangeLists())
-    return lists.read_file(finder, ReadChanges(session_id, path)).edits
 
 
 def changed_lines(part):
@@ -90,7 +80,8 @@ def test_counts_are_gits_or_are_marked(recorded, run):
     # Git counts a notebook's JSON, and we its cells.
     for path in files.keys() - {"n.ipynb"}:
         file = files[path]
-        assert file.added_is_unsure or file.added == expected[path][0], path
+        # Of a file that was written over unknown lines, all count.
+        assert file.added_is_unsure or file.added == WRITTEN_OVER.get((run, path), expected[path][0]), path
         assert file.removed_is_unsure or file.removed == expected[path][1], path
         lines = [line[0] for each in edits_of(finder, session_id, path) for line in changed_lines(each.part)]
         assert (lines.count("+"), lines.count("-")) == (file.added, file.removed), path
@@ -165,6 +156,17 @@ def test_before_its_result_an_edit_says_what_is_not_known_and_does_not_count(rec
     assert expected[0] not in files_of(finder, session_id)
 
 
+@pytest.mark.parametrize("source", ["claude", "codex", "copilot", "opencode", "pi"])
+def test_a_fork_shows_the_edits_that_it_inherited_and_lists_only_its_own(home, finder, monkeypatch, source):
+    shutil.copytree(DATA / "edits/forks/home", home, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    monkeypatch.setattr(changed_files, "STEP_SECONDS", 0)
+    found = [
+        ([title for title, *_ in diffs_in(finder(), each.id)], list(files_of(finder(), each.id)))
+        for each in finder().listing(ListSessions(source)).sessions
+    ]
+    assert sorted(found) == [(["first.py"], ["first.py"]), (["first.py", "fork.py"], ["fork.py"])]
+
+
 def test_an_older_codexs_report_is_read_too(home, finder):
     agent = converse(CodexImitation(home, "/shop", clock=Clock()), 1)
     call = agent.tool("edit", "a.py", before="a", after="b")
@@ -215,6 +217,49 @@ def test_only_applied_edits_count_and_two_spellings_are_one_file(agent, finder):
     agent.tool("edit", "waiting.py", before="a", after="b")
     counts = {path: (file.edits, file.added, file.removed) for path, file in files_of(finder(), agent.id).items()}
     assert counts == {"cart.py": (3, 3, 3), "/home/dev/shop2/tax.py": (1, 1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("folder", "spellings", "name"),
+    [
+        ("C:\\shop", ["C:\\shop\\lib\\a.py", "C:/shop/lib/a.py", "lib/a.py", ".\\lib\\a.py"], "lib\\a.py"),
+        ("C:\\shop", ["D:\\a.py", "D:/lib/../a.py"], "D:\\a.py"),
+        ("/", ["/a.py", "a.py"], "a.py"),
+        ("/shop", ["a\\b\n\t\x1b[2J.py"], "a\\b<U+000A><U+0009><U+001B>[2J.py"),
+        ("/shop", ["~\0", "/shop/~\0"], "~<U+0000>"),
+    ],
+)
+def test_odd_paths_get_one_name_that_opens(home, finder, folder, spellings, name):
+    agent = converse(ClaudeImitation(home, folder, clock=Clock()), 1)
+    for path in spellings:
+        edit(agent, path)
+    assert list(files_of(finder(), agent.id)) == [name]
+    assert [each.part.title for each in edits_of(finder(), agent.id, name)] == [name] * len(spellings)
+
+
+def test_a_report_is_not_taken_for_that_of_a_file_with_a_similar_name(recorded):
+    finder, session_id, _ = recorded(CODEX)
+    log = Path(finder.log(session_id).path)
+    log.write_text(log.read_text().replace("nowhere.txt", "ipe.txt"))
+    assert ("ipe.txt", ["failed", "delete", UNKNOWN], []) in diffs_in(finder, session_id)
+
+
+def test_a_huge_diff_is_counted_whole_and_shown_cut(home, finder):
+    agent = converse(ClaudeImitation(home, "/shop", clock=Clock()), 1)
+    for _ in range(2):
+        agent.result(agent.tool("edit", "a.bin", before="old\n" * 30_000, after="\0\x1b[2Jnew\n" * 50_000))
+    file = files_of(finder(), agent.id)["a.bin"]
+    [first] = edits_of(finder(), agent.id, "a.bin")
+    assert (file.edits, file.added, file.removed) == (2, 100_000, 60_000)
+    assert first.part.cut > 0
+
+
+def test_files_have_their_names_before_the_ledger_knows_the_session(home, finder, monkeypatch):
+    known, agent = finder(), converse(ClaudeImitation(home, "/shop", clock=Clock()), 1)
+    edit(agent, "/shop/a.py")
+    monkeypatch.setattr(known, "_live_log", listed(known).get)
+    assert not known.remembers(agent.id)
+    assert list(files_of(known, agent.id)) == ["a.py"]
 
 
 def test_subagents_count_at_any_depth_and_a_missing_log_is_told_of(home, finder):

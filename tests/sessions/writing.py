@@ -8,12 +8,14 @@ from pathlib import Path
 
 from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
+from agentloft.core.transcripts import ListChanges, ReadChanges
 from agentloft.ingest.catch_up import catch_up, find_logs, unread
 from agentloft.ledger.ledger import open_ledger
 from agentloft.live.log_index import LogIndex
 from agentloft.search.index_file import IndexFile
 from agentloft.search.query import Searcher
 from agentloft.sources.registry import load_sources
+from agentloft.transcripts.changed_files import ChangeLists
 from agentloft.transcripts.session_finder import SessionFinder
 
 ESCAPES = "\x1b]0;new title\x07\x1b[2J\x1b]52;c;aGk=\x07\x9b31m\u202e"
@@ -48,6 +50,18 @@ def edit(agent, path, **ending):
 
 def text_of(nodes):
     return "".join(node if isinstance(node, str) else text_of(node[2:]) for node in nodes)
+
+
+def files_of(finder, session_id, lists=None):
+    lists, cursor = lists or ChangeLists(), 0
+    while (cursor := (answer := lists.list_files(finder, ListChanges(session_id, cursor))).cursor) is not None:
+        pass
+    return {file.path: file for file in answer.files}
+
+
+def edits_of(finder, session_id, path):
+    files_of(finder, session_id, lists := ChangeLists())
+    return lists.read_file(finder, ReadChanges(session_id, path)).edits
 
 
 def listed(finder):

@@ -69,6 +69,14 @@ def test_a_built_in_command_names_no_session_and_output_is_unescaped(scratch):
         assert "\n<b> & co\n" in "".join(whole_export(finder, first.id))
 
 
+def test_a_shell_command_stays_the_title_when_copilot_counts_a_call(scratch):
+    copy_logs(scratch, "copilot-typed")
+    [log] = scratch.home.rglob("events.jsonl")
+    log.write_text("".join(line for line in log.read_text().splitlines(True) if '"user.message"' not in line))
+    with finder_of(scratch.home) as caught_up:
+        assert [each.title for each in caught_up().listing(ListSessions()).sessions] == [PUSH]
+
+
 @pytest.mark.parametrize("name", TYPED)
 def test_a_command_neither_starts_a_turn_nor_ends_one(scratch, name):
     copy_logs(scratch, name)

@@ -12,6 +12,8 @@ from agentloft.core.model import Activity, Shape
 Node = str | list[Any]
 
 EntryKind = Literal["prompt", "reply", "thought", "note", "compaction", "fork", "tool", "result", "subagent", "stop"]
+# `written`: whole, and the log does not say whether it was new.
+FileStatus = Literal["created", "written", "edited", "moved", "deleted"]
 
 PAGE_ENTRIES = 80
 # In characters. More than the longest is given only as plain text.
@@ -224,8 +226,7 @@ class Findings(Shape):
 class ChangedFile(Shape):
     # From the session's folder, if it is inside.
     path: str
-    # `written`: whole, and the log does not say whether it was new.
-    status: Literal["created", "written", "edited", "moved", "deleted"]
+    status: FileStatus
     moved_from: str | None
     edits: int
     added: int

@@ -55,21 +55,19 @@ def remarks_on(change: Change) -> list[Remark]:
 
 
 def line_counts(change: Change) -> LineCounts:
+    """Where the old text is not known, every line that was written counts as added."""
     if change.patch is not None:
         signs = Counter(line[:1] for line in change.patch.split("\n"))
-        return _doubted(change, LineCounts(signs["+"], signs["-"], False, False))
+        return LineCounts(signs["+"], signs["-"], False, change.lacks_old)
     before, after = _lines(change.before), _lines(change.after)
-    added, removed = most = _compared(before, after)
-    if change.kind == "edit":
-        # Its texts may begin and end in the middle of a line, whose rest the log does not hold.
-        most = _compared(_lines(f"\0{change.before}\1"), _lines(f"\0{change.after}\1"))
-    is_rough = _is_uncounted(change) or _is_too_large(before, after)
-    return _doubted(change, LineCounts(added, removed, is_rough or most[0] != added, is_rough or most[1] != removed))
-
-
-def _doubted(change: Change, counts: LineCounts) -> LineCounts:
-    """Any line that replaces unknown ones may have been there already."""
-    return counts._replace(added_is_unsure=counts.added > 0, removed_is_unsure=True) if change.lacks_old else counts
+    added, removed = _compared(before, after)
+    if _is_uncounted(change) or _is_too_large(before, after):
+        return LineCounts(added, removed, True, True)
+    if change.kind != "edit":
+        return LineCounts(added, removed, False, change.lacks_old)
+    # Its texts may begin and end in the middle of a line, whose rest the log does not hold. Would that matter?
+    added_inside, removed_inside = _compared(_lines(f"\0{change.before}\1"), _lines(f"\0{change.after}\1"))
+    return LineCounts(added, removed, added_inside != added, removed_inside != removed)
 
 
 def _compared(before: list[str], after: list[str]) -> tuple[int, int]:

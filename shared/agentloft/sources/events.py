@@ -148,6 +148,8 @@ class ToolCall(Struct):
     parts: list[Record] = field(default_factory=list)
     commands: str | None = None
     does_more: bool = False
+    # True if its record says that another session made it, from which this one was forked.
+    is_copy: bool = False
 
 
 class ToolResult(Struct):
@@ -264,8 +266,10 @@ class EventReader(ABC):
 
     # A line with one of these still matters long after it was written; others can be skipped in a huge log.
     landmarks: ClassVar[tuple[bytes, ...]]
-    # A line with an editing call, an `Edited` that names no call, or only a new folder has one of these.
+    # A line with an editing call, an `Edited` that names no call, a `Fork` or only a new folder has one of these.
     edit_marks: ClassVar[tuple[bytes, ...]] = (b"",)
+    # True if a log's first line says when it began, and what a fork copies after that keeps its older time.
+    copies_predate_header: ClassVar[bool] = False
 
     def __init__(self, log: Log) -> None:
         self.log = log

@@ -44,7 +44,7 @@ class Memory(msgspec.Struct):
     project: str = UNKNOWN
     title: str | None = None
     # Its name until it has a title.
-    stand_in: str | None = None
+    fallback_title: str | None = None
     started_at: float | None = None
     last_at: float | None = None
     broken_lines: int = 0
@@ -159,7 +159,7 @@ class UsageReader(ABC, Generic[M]):
             id=self.log.id,
             parent=f"{self.log.source}:{memory.parent}" if memory.parent else None,
             thread=self._thread(None, None, memory.branch),
-            title=memory.title or memory.stand_in,
+            title=memory.title or memory.fallback_title,
             folder=memory.folder,
             started_at=memory.started_at,
             last_at=memory.last_at,
@@ -185,7 +185,7 @@ class UsageReader(ABC, Generic[M]):
             elif isinstance(event, Prompt) and event.kind == "request":
                 memory.title = memory.title or one_line(event.text, LONGEST_TITLE) or None
             elif isinstance(event, Prompt) and event.kind == "command":
-                memory.stand_in = memory.stand_in or one_line(event.text, LONGEST_TITLE)
+                memory.fallback_title = memory.fallback_title or one_line(event.text, LONGEST_TITLE)
         memory.started_at = memory.started_at or self._events.at
         memory.last_at = self._events.at or memory.last_at
         if memory.title and memory.folder:

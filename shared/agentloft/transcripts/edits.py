@@ -1,10 +1,9 @@
-"""What became of the edits that calls asked for. No I/O but in `OpenCalls.read` and `as_applied`.
+"""What became of the edits that calls asked for. No I/O but in `UnsettledCalls.read` and `as_applied`.
 
 A call says what is to be done. What was done is logged later, if at all: as `Edited`, or only as a result that did not
 fail. A script may compute its edits, or leave out those that it spells out, so only `Edited` counts there.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from agentloft.sources.events import Change, Edited, Event, ToolCall, ToolResult
+from agentloft.transcripts.file_names import may_be_same
 from agentloft.transcripts.transcript import LONGEST_STRETCH, Item, Transcript
 
 MOST_OPEN_CALLS = 100
@@ -27,16 +27,37 @@ class Settled(NamedTuple):
     source: Item
 
 
+class Line(NamedTuple):
+    """Of a log. One that can say nothing of an edit is not decoded, and has no items."""
+
+    end: int
+    size: int
+    items: list[Item]
+    settled: list[Settled]
+
+
 @dataclass
 class _OpenCall:
     item: Item
     call: ToolCall
     # What it asked for, and no `Edited` has told of.
-    unheard: list[Change]
-    is_reported: bool = False
+    unreported: list[Change]
+    has_report: bool = False
+
+    def changes_at_end(self, result: ToolResult) -> list[Change]:
+        """Those whose fate only the result tells."""
+        if result.failed:
+            return [replace(each, failed=True) for each in self.unreported]
+        if self.has_report or self.call.steps:
+            return []
+        if result.created:
+            return [replace(each, kind="create", lacks_old=False) for each in self.unreported]
+        return self.unreported
 
 
-class OpenCalls:
+class UnsettledCalls:
+    """The calls that await their results. Given a log's items in order, it says what each one settles."""
+
     def __init__(self) -> None:
         self._calls: dict[str, _OpenCall] = {}
 
@@ -52,34 +73,33 @@ class OpenCalls:
             case Edited():
                 return self._take_report(item, event)
             case ToolResult() if ended := self._calls.pop(event.id, None):
-                return Settled(_at_end(ended, event), ended.item, ended.item)
+                return Settled(ended.changes_at_end(event), ended.item, ended.item)
         return None
 
-    def read(self, transcript: Transcript, start: int) -> Iterator[tuple[int, int, list[Settled]]]:
-        """For each line: where it ends, its size and what it settles. Few are decoded."""
-        marks = transcript.edit_marks
-        wanted = [*marks, *map(str.encode, self._calls)]
+    def read(self, transcript: Transcript, start: int) -> Iterator[Line]:
+        """Takes the items of each line that has one of the source's marks, or the id of an open call."""
         for end, line in transcript.store.forward(start):
-            settled = []
-            if any(map(line.__contains__, wanted)):
-                settled = [each for item in transcript.items_on(start, line) if (each := self.take(item))]
-                wanted = [*marks, *map(str.encode, self._calls)]
-            yield end, len(line), settled
+            is_wanted = any(map(line.__contains__, (*transcript.edit_marks, *map(str.encode, self._calls))))
+            items = transcript.items_on(start, line) if is_wanted else []
+            yield Line(end, len(line), items, [settled for item in items if (settled := self.take(item))])
             start = end
 
     def _take_report(self, item: Item, edited: Edited) -> Settled:
         maker = self._maker_of(edited)
         if maker is None:
             return Settled(edited.changes, None, item)
+        maker.has_report = True
+        maker.unreported = [each for each in maker.unreported if not _tells_of(edited, each)]
+        # Only the call says this.
         everywhere = any(each.everywhere for each in maker.call.changes)
-        maker.unheard, maker.is_reported = [each for each in maker.unheard if not _tells_of(edited, each)], True
         return Settled([replace(each, everywhere=everywhere) for each in edited.changes], maker.item, item)
 
     def _maker_of(self, edited: Edited) -> _OpenCall | None:
+        """A report that names no call is of the script that asked for its file, or else of the last one."""
         if edited.id is not None:
             return self._calls.get(edited.id)
         scripts = [each for each in self._calls.values() if each.call.steps]
-        askers = (each for each in scripts if any(_tells_of(edited, asked) for asked in each.unheard))
+        askers = (each for each in scripts if any(_tells_of(edited, asked) for asked in each.unreported))
         return next(askers, scripts[-1] if scripts else None)
 
 
@@ -88,15 +108,26 @@ def as_applied(transcript: Transcript, item: Item) -> Event:
     call = item.event
     if not isinstance(call, ToolCall) or not _may_edit(transcript, call):
         return call
-    calls, changes, read = OpenCalls(), [], 0
-    start = transcript.before(item.offset, NEIGHBOURS).start if call.steps and call.changes else item.offset
-    for end, size, settled in calls.read(transcript, start):
-        changes += [change for each in settled if each.call and each.call.key == item.key for change in each.changes]
-        if end > item.offset and (call.id not in calls or (read := read + size) > LONGEST_STRETCH):
-            break
-    if not changes and (call.id in calls or call.steps):
+    changes, has_ended = _settled_changes(transcript, item, call)
+    if not changes and (call.steps or not has_ended):
         return call
+    # Of a command that held a patch, the command is still to be shown.
     return replace(call, changes=changes, does_more=call.does_more or not (call.changes or call.parts))
+
+
+def _settled_changes(transcript: Transcript, item: Item, call: ToolCall) -> tuple[list[Change], bool]:
+    """Reads on to the call's result, and also says whether that was found."""
+    calls, changes, bytes_read = UnsettledCalls(), [], 0
+    start = transcript.before(item.offset, NEIGHBOURS).start if call.steps and call.changes else item.offset
+    for line in calls.read(transcript, start):
+        for settled in line.settled:
+            if settled.call and settled.call.key == item.key:
+                changes += settled.changes
+        if line.end > item.offset:
+            bytes_read += line.size
+            if call.id not in calls or bytes_read > LONGEST_STRETCH:
+                break
+    return changes, call.id not in calls
 
 
 def _may_edit(transcript: Transcript, call: ToolCall) -> bool:
@@ -104,15 +135,5 @@ def _may_edit(transcript: Transcript, call: ToolCall) -> bool:
     return bool(call.changes) or any(mark in f"{call.name} {call.input}".encode() for mark in transcript.edit_marks)
 
 
-def _at_end(ended: _OpenCall, result: ToolResult) -> list[Change]:
-    if result.failed:
-        return [replace(each, failed=True) for each in ended.unheard]
-    if ended.is_reported or ended.call.steps:
-        return []
-    return [replace(each, kind="create", lacks_old=False) if result.created else each for each in ended.unheard]
-
-
 def _tells_of(edited: Edited, asked: Change) -> bool:
-    """A call may spell a path from its own folder."""
-    ending = os.path.normpath(asked.path).lstrip("./")
-    return any(each.path.endswith(ending) for each in edited.changes)
+    return any(may_be_same(each.path, asked.path) for each in edited.changes)

@@ -85,14 +85,23 @@ class SessionFinder:
         return SessionDetail(session, subagents, encodable(log.path), self._resume_command(log, session.folder))
 
     def transcript(self, session_id: str) -> Transcript:
-        log = self.log(session_id)
+        log = self.existing_log(session_id)
+        return Transcript(self.sources[log.source], log)
+
+    def existing_log(self, session_id: str, logs_by_file: LogsByFile | None = None) -> Log:
+        """Without one, the error says whether it is deleted or unknown."""
+        log = self.log(session_id, logs_by_file)
         if log is None and self.remembers(session_id):
             raise NotFoundError(
                 message("session.logDeleted", "This session's log has been deleted. Only its cost is left.")
             )
         if log is None:
             raise unknown_session(session_id)
-        return Transcript(self.sources[log.source], log)
+        return log
+
+    def folder_of(self, log: Log) -> str | None:
+        known = self.sessions([log.id])
+        return (known[0] if known else self._glance_at(log)).folder
 
     def remembers(self, session_id: str) -> bool:
         return bool(remembered.locations_of(self.database, session_id))

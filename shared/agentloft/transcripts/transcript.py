@@ -62,6 +62,7 @@ class Transcript:
         except UnreadableLogError:
             self.store.close()
             raise
+        self._began_at = self._reader.at if self._reader.copies_predate_header else None
 
     def __enter__(self) -> Self:
         return self
@@ -115,6 +116,13 @@ class Transcript:
                 if item.key == key:
                     return item
         raise NotFoundError(message("session.entryGone", "The log no longer holds that entry. Open the session again."))
+
+    def is_copy(self, item: Item) -> bool:
+        """Whether a fork copied it from the session that it was forked from."""
+        if isinstance(item.event, ToolCall) and item.event.is_copy:
+            return True
+        # A log that began after it was last written has seen the clock set back, and its times say nothing.
+        return bool(item.at and self._began_at and item.at < self._began_at <= self.log.modified)
 
     def prompted_before(self, end: int) -> float | None:
         size = 0

@@ -8,7 +8,7 @@ from agentloft.core.clock import EARLIEST, LATEST, moment_or_none
 from agentloft.core.text import counted, one_line, printable, shorten
 from agentloft.core.transcripts import Entry
 from agentloft.sources.events import Compaction, Fork, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
-from agentloft.transcripts.edits import OpenCalls
+from agentloft.transcripts.edits import UnsettledCalls
 from agentloft.transcripts.export import STOPS
 from agentloft.transcripts.passages import Passage, diff_passage, fork_text, gist_of
 from agentloft.transcripts.transcript import Item
@@ -30,7 +30,7 @@ class TranscriptPrinter:
         # By id: the calls that await their results, as they were printed.
         self._calls: dict[str, str] = {}
         self._last_call = ""
-        self._open = OpenCalls()
+        self._open = UnsettledCalls()
         # Of a remote, by id: the edits that await their results.
         self._edits: dict[str | None, Entry] = {}
 

@@ -171,6 +171,7 @@ def _assistant(record: Record) -> Iterator[Event]:
             case "tool_use":
                 arguments = child(block, "input")
                 call = tool_call(text(block, "id"), text(block, "name"), arguments)
+                call.is_copy = bool(text(record, "requestSessionId"))
                 yield call
                 if call.action.kind == "delegate":
                     yield SubagentStarted(call.id, call.action.detail, text(arguments, "subagent_type") or None)

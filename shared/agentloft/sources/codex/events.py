@@ -46,7 +46,7 @@ def parent_of(header: Record) -> str | None:
 
 class CodexEvents(EventReader):
     landmarks = (b'"SubAgentActivity"', b'"task_started"', b'"task_complete"', b'"turn_aborted"', b'"turn_context"')
-    edit_marks = (b"apply_patch", b'"FileChange"', b'"patch_apply_end"', b'"turn_context"')
+    edit_marks = (b"apply_patch", b'"FileChange"', b'"patch_apply_end"', b'"turn_context"', FORK_RECORD.encode())
 
     def __init__(self, log: Log, beginning: Callable[[Log], Facts | None] = lambda _: None) -> None:
         super().__init__(log)

@@ -149,7 +149,7 @@ class CodexUsage(UsageReader[CodexMemory]):
         memory.ancestor = text(header, "forked_from_id") or parent_of(header)
         memory.only_inherited = bool(self.log.part) or ("forked_from_id" in header and memory.ancestor is not None)
         if "history_base" in header and not memory.title:
-            memory.stand_in = self._inherited_title(self.log)
+            memory.fallback_title = self._inherited_title(self.log)
         if parent_of(header) and (root := text(header, "session_id")) != self.log.name:
             memory.root = root or None
 

@@ -57,6 +57,7 @@ class CopilotEvents(EventReader):
         *(b'"session.error"', b'"session.resume"', b'"session.mode_changed"', b'"subagent.'),
     )
     edit_marks = (b'"create"', b'"edit"', b"str_replace_editor", b"apply_patch", b'"cwd"')
+    copies_predate_header = True
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)

@@ -38,6 +38,7 @@ TASK_END = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 class OpenCodeEvents(EventReader):
     landmarks = (b'"role":"user"', b'"tool":"task"', b'"finish":"stop"', b'"error":{', b'"type":"title"')
     edit_marks = (b'edit"', b'"write"', b'patch"')
+    copies_predate_header = True
 
     def events(self, record: Record) -> Iterator[Event]:
         info = child(record, "change", "info")

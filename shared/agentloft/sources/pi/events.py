@@ -39,6 +39,7 @@ RESET = re.compile(r"Try again in ~(\d{1,6}) min")
 class PiEvents(EventReader):
     landmarks = (b'"subagent"', b'"role":"user"', b'"stopReason":"stop"', b'"type":"session_info"')
     edit_marks = EDIT_MARKS
+    copies_predate_header = True
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)

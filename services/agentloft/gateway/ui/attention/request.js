@@ -93,12 +93,12 @@ export function optionText({ label, description }) {
 function diff({ path, diff, movedTo, remarks }, tool) {
   const lines = diff.replace(/\n$/, "").split("\n");
   const count = (/** @type {string} */ sign) => lines.filter((line) => line.startsWith(sign)).length;
-  const isUnsure = remarks.includes("uncounted") || remarks.includes("oldUnknown");
+  const isUncounted = remarks.includes("uncounted");
   const sums = lineCounts({
     added: count("+"),
     removed: count("-"),
-    addedIsUnsure: isUnsure && count("+") > 0,
-    removedIsUnsure: isUnsure,
+    addedIsUnsure: isUncounted,
+    removedIsUnsure: isUncounted || remarks.includes("oldUnknown"),
   });
   const rows = lines.map((line) => h("span", { "data-kind": LINE_KINDS[line[0]] }, `${line}\n`));
   return block(
