@@ -51,9 +51,11 @@ def latest_started(database: Database, source: str, project: str, below: Place |
 def latest_active(database: Database, source: str, project: str) -> list[Place]:
     """Every log, subagents' too."""
     filters, values = _filters(source, project)
-    return database.execute(
-        f"SELECT max({_ACTIVE}) AS at, id FROM logs WHERE {filters} GROUP BY id ORDER BY at DESC, id DESC", values
-    )
+    # To group them, SQLite would jump about the table by its index, which takes twice as long.
+    latest: dict[str, Place] = {}
+    for place in sorted(database.execute(f"SELECT {_ACTIVE}, id FROM logs WHERE {filters}", values), reverse=True):
+        latest.setdefault(place[1], place)
+    return list(latest.values())
 
 
 def sources_and_projects(database: Database) -> tuple[list[str], list[str]]:

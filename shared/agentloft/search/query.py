@@ -24,6 +24,8 @@ from agentloft.transcripts.session_finder import SessionFinder, parse_place, spe
 from agentloft.transcripts.transcript import Transcript
 
 SECONDS_PER_ANSWER = 0.1
+# Each answer first lists the logs. With more than these it takes longer, or it would do little else.
+USUAL_LOGS = 5000
 HITS_PER_ANSWER = 30
 # So that one long session does not bury the others.
 HITS_PER_SESSION = 3
@@ -83,7 +85,7 @@ class _Pass:
         self._covered = index.coverage() if index else {}
         self._chunks = index.likely_chunks(self._wanted) if index else []
         self._likely_logs = {key // KEYS_PER_LOG for key in self._chunks}
-        self._deadline = time.monotonic() + SECONDS_PER_ANSWER
+        self._deadline = time.monotonic() + SECONDS_PER_ANSWER * max(1, len(self._logs) / USUAL_LOGS)
         self._hits: dict[str, list[Hit]] = {}
         self._count = 0
         self._cut_short: set[str] = set()
