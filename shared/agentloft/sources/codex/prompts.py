@@ -15,8 +15,8 @@ HARNESS_TEXT = re.compile(
     re.DOTALL,
 )
 SHELL_COMMAND = re.compile(
-    r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\n"
-    r"Exit code: (-?\d+)\nDuration: [^\n]*\nOutput:\n(.*)\n</result>\n</user_shell_command>",
+    r"<user_shell_command>\n<command>\n(?>(.*?)\n</command>\n<result>\n"
+    r"Exit code: (-?\d+)\nDuration: [^\n]*\nOutput:\n)(.*)\n</result>\n</user_shell_command>",
     re.DOTALL,
 )
 # An editor or the desktop app puts open files, selections and attachments before this.
