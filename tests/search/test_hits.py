@@ -10,14 +10,14 @@ from agentloft.core.errors import InputError
 from agentloft.core.transcripts import ReadPage, Search
 from agentloft.search import index, query
 from agentloft.search.line_filter import LineFilter
-from agentloft.search.texts import folded
+from agentloft.search.texts import Searchable, folded, phrase_of
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
 from agentloft.transcripts.pages import read_page
 from tests.search.library import hits
 from tests.sessions.writing import Clock, converse, text_of
 
-LETTERS = "aZiİk\u212a \"\u2019\\/\n\0\x01<&'*总价éÉΣ\u03c3ςяß😀"
+LETTERS = "aZiİk\u212a \"\u2019\\/\n\0\x01<&'*总价éÉΣ\u03c3ςяß😀\uff21\uff0c\u2011\u3000"
 KINDS_FOUND = {
     "价": ["reply", "prompt"],
     "总价": ["reply", "prompt"],
@@ -52,6 +52,38 @@ def test_it_finds_any_part_of_prompts_replies_commands_and_paths(agent, library)
         library.update()
 
 
+# What is typed, and the text that it must find.
+SPELLINGS = {
+    " coupon  bug\n": "coupon bug",
+    '"coupon bug"': "coupon bug",
+    "“ Coupon bug”": "coupon bug",
+    "\uff43\uff4f\uff55\uff50\uff4f\uff4e\u3000bug": "coupon bug",
+    "first then": "first\r\n\r\n    then",
+    "10 ms": "10\u202fms",
+    "read-only": "read\u2011only",
+    "cafe\u0301": "café",
+    "RÉSUMÉ.pdf": "re\u0301sume\u0301.pdf",
+    "한글": "\u1112\u1161\u11ab\u1100\u1173\u11af",
+    "总价,税": "总价\uff0c税",
+    "http2": "\uff28\uff34\uff34\uff30\uff12",
+}
+
+
+def test_a_text_is_found_however_it_is_spelled(home, library):
+    agent = ClaudeImitation(home, "/shop", clock=Clock())
+    for text in set(SPELLINGS.values()):
+        agent.prompt(text)
+    for _ in "from the logs", "from the index":
+        searcher = library.searcher()
+        found = {typed: [hit.match for _, hit in hits(searcher, typed)] for typed in SPELLINGS}
+        assert found == {typed: [" ".join(text.split())] for typed, text in SPELLINGS.items()}
+        library.update()
+
+
+def test_accents_that_are_only_partly_joined_to_their_letter_are_found():
+    assert Searchable(0, 0, "reply", None, ["Viê\u0323t Nam"]).hit(phrase_of("việt")).after == " Nam"
+
+
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_the_newest_come_first_and_filters_apply(home, library, is_indexed):
     old = converse(CodexImitation(home, "/api", clock=Clock(48)), 1)
@@ -73,10 +105,10 @@ def test_a_search_in_many_short_steps_misses_nothing_and_repeats_nothing(agent, 
         agent.reply(f"Did step {number}.")
         if number + 1 == indexed_turns:
             library.update()
-    assert [hit.after for _, hit in library.hits("did step ", session=agent.id)] == [
-        f"{number}." for number in reversed(range(40))
+    assert [hit.after for _, hit in library.hits("did step", session=agent.id)] == [
+        f" {number}." for number in reversed(range(40))
     ]
-    assert [hit.after for _, hit in library.hits("did step ")] == ["39.", "38.", "37."]
+    assert [hit.after for _, hit in library.hits("did step")] == [" 39.", " 38.", " 37."]
 
 
 def test_a_hit_opens_at_its_place(agent, library, finder):
@@ -104,8 +136,8 @@ def test_the_index_finds_what_a_plain_comparison_does(home, library, monkeypatch
 
     @given(st.sampled_from(texts), st.integers(0, 4), st.integers(1, 5), st.sampled_from([str, str.upper, str.lower]))
     def check(text, start, length, spell):
-        if (typed := spell(text[start : start + length])).strip():
-            assert len(hits(searcher, typed, session=agent.id)) == sum(folded(typed) in folded(each) for each in texts)
+        if wanted := phrase_of(typed := spell(text[start : start + length])):
+            assert len(hits(searcher, typed, session=agent.id)) == sum(wanted in folded(each) for each in texts)
 
     check()
 
@@ -121,6 +153,6 @@ def test_the_quick_filter_drops_a_line_that_lacks_a_word():
     assert not LineFilter("coupon bug").passes(b'{"text": "coupon fix"}')
 
 
-def test_folding_keeps_every_character_in_its_place():
+def test_a_match_keeps_its_place_after_every_character():
     everything = "".join(map(chr, range(0x110000)))
-    assert len(folded(everything)) == len(everything)
+    assert Searchable(0, 0, "reply", None, [f"{everything} Coupon"]).hit("coupon").match == "Coupon"

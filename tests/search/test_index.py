@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from agentloft.search import index, indexer
+from agentloft.search import index, index_file, indexer
 from agentloft.search.index import Index
+from agentloft.search.index_file import UnusableIndexError
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.claude.source import Claude
 from agentloft.sources.source import Source
@@ -102,6 +103,36 @@ def test_a_deleted_log_is_not_found_even_before_the_next_listing(home, library):
     searcher = library.searcher()
     log_of(home, agent).unlink()
     assert hits(searcher, "step") == []
+
+
+def test_erasing_counts_as_the_work_of_rewriting_the_whole_file(home, library):
+    session(home, turns=60)
+    small = session(home, turns=1)
+    library.update()
+    log_of(home, small).unlink()
+    assert library.unindexed() == library.file.path.stat().st_size
+
+
+def test_text_that_a_killed_writer_had_yet_to_erase_is_erased_by_the_next(home, library):
+    agent = session(home, SECRET)
+    library.update()
+    log_of(home, agent).unlink()
+    with library.file.writing() as database:
+        Index(database).drop(Index(database).coverage()[agent.id].number)
+        database.commit()
+    assert library.unindexed() is not None
+    library.update()
+    assert SECRET[1:].encode() not in stored(home / "loft")
+
+
+def test_it_gives_way_on_a_disk_that_is_nearly_full(home, library, monkeypatch):
+    session(home)
+    library.update()
+    monkeypatch.setattr(index_file, "LEAST_FREE_BYTES", 2**62)
+    with pytest.raises(UnusableIndexError, match="No space left"):
+        library.update()
+    assert stored(home / "loft") == b""
+    assert len(library.hits("did step")) == 3
 
 
 def test_a_newer_reader_has_its_logs_indexed_again(home, library, monkeypatch):

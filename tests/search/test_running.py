@@ -3,8 +3,12 @@
 import json
 
 import pytest
+from rich.cells import cell_len
+from rich.text import Text
 
+from agentloft.cli.output.hits import print_hits
 from agentloft.core.system.locks import take_lock
+from agentloft.core.transcripts import Search
 from agentloft.ingest.catch_up import BULK_BYTES
 from agentloft.sources.claude.imitation import ClaudeImitation
 from agentloft.sources.codex.imitation import CodexImitation
@@ -74,6 +78,17 @@ def test_the_command_prints_sessions_and_their_hits(loft, library):
     (only,) = found_by_the_command(loft, "coupon", "--session", new.session_id[:8].upper())["found"]
     assert len(only["hits"]) == 10
     assert loft.cli("search", "--", "--force").stdout.startswith("Nothing matches.")
+
+
+@pytest.mark.parametrize("width", [30, 60, 100])
+def test_hits_fit_the_terminal_with_the_match_in_view(home, library, monkeypatch, capsys, width):
+    session(home, f"{'购物车 ' * 20}coupon{' and so on' * 20}", turns=1)
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_hits(library.searcher().search(Search("coupon")).found)
+    heading, *lines = Text.from_ansi(capsys.readouterr().out).plain.splitlines()
+    assert ["coupon and" in line for line in lines] == [True, True]
+    assert max(map(cell_len, [heading, *lines])) <= width
 
 
 @pytest.mark.parametrize("arguments", [["search", " "], ["search", "x", "--session", "none"], ["export", "none"]])

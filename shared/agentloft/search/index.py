@@ -97,9 +97,11 @@ class Index:
         """No search finds its text any more. It is a leftover until it is erased."""
         self._database.execute("UPDATE logs SET id = NULL, coverage = NULL WHERE number = ?", [log_number])
 
+    def leftovers(self) -> list[int]:
+        return [number for (number,) in self._database.execute("SELECT number FROM logs WHERE id ISNULL ORDER BY 1")]
+
     def erase_leftovers(self) -> None:
-        numbers = self._database.execute("SELECT number FROM logs WHERE id ISNULL ORDER BY number").fetchall()
-        for (number,) in numbers:
+        for number in (numbers := self.leftovers()):
             span = number * KEYS_PER_LOG, (number + 1) * KEYS_PER_LOG - 1
             for (key,) in self._database.execute("SELECT key FROM chunks WHERE key BETWEEN ? AND ?", span):
                 for table, text in _table_texts(self._entries(key)):

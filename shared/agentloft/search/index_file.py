@@ -1,6 +1,9 @@
 """`search.sqlite`, as a file: private, written by one process at a time, and deleted if it cannot be trusted."""
 
 import contextlib
+import errno
+import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -14,10 +17,12 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 
 # Raise it with any change to the tables, to `texts.py` or to how entries are numbered. The index is then built anew.
-VERSION = 1
+VERSION = 2
 # A search would rather read the logs than wait. A writer waits for the searches that are under way.
 READING_PATIENCE, WRITING_PATIENCE = 0.2, 10.0
-_NO_FAULT_OF_THE_FILE = tuple(f"SQLITE_{name}" for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "NOMEM", "READONLY"))
+LEAST_FREE_BYTES = 100_000_000
+# After any other error the file is deleted.
+_PASSING_ERRORS = tuple(f"SQLITE_{name}" for name in ("BUSY", "CANTOPEN", "IOERR", "NOMEM", "READONLY"))
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
@@ -47,9 +52,18 @@ class IndexFile:
     def exists(self) -> bool:
         return file_stamp(self.path) is not None
 
+    def size(self) -> int:
+        return (file_stamp(self.path) or (0, 0))[1]
+
     def is_intact(self) -> bool:
         """Whether it is there, and no other program has changed it."""
         return self.exists() and read_json(self._seal, tuple[int, ...]) in (None, self._size_and_time())
+
+    def check_room(self) -> None:
+        """It gives way on a disk that is nearly full. The agents need the room more, and nothing could be erased."""
+        if shutil.disk_usage(self.path.parent).free < LEAST_FREE_BYTES:
+            self._delete()
+            raise self._unusable(os.strerror(errno.ENOSPC))
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -63,6 +77,7 @@ class IndexFile:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """For the holder of `lock`. A file that cannot be read is replaced by an empty one."""
         try:
+            self.check_room()
             if is_new := not self._is_readable():
                 self._delete()
                 self.path.touch(mode=0o600)
@@ -90,7 +105,7 @@ class IndexFile:
             with contextlib.closing(sqlite3.connect(address, patience, uri=True)) as database:
                 yield database
         except (sqlite3.Error, zlib.error, msgspec.DecodeError) as error:
-            if not getattr(error, "sqlite_errorname", "").startswith(_NO_FAULT_OF_THE_FILE):
+            if not getattr(error, "sqlite_errorname", "").startswith(_PASSING_ERRORS):
                 with contextlib.suppress(OSError):
                     self._delete()
             raise self._unusable(error) from None

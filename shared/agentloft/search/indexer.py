@@ -52,22 +52,27 @@ def update_index(file: IndexFile, sources: Mapping[str, Source], logs: Mapping[s
                 committed_at = time.monotonic()
                 if not file.exists():
                     return
+                file.check_room()
         index.erase_leftovers()
         database.commit()
 
 
 def unindexed_bytes(file: IndexFile, sources: Mapping[str, Source], logs: Mapping[str, Log]) -> int | None:
     """About how much an update would read or erase. None if it has nothing to do."""
-    covered = None
+    covered, has_leftovers = None, False
     with contextlib.suppress(UnusableIndexError), file.reading() as database:
-        covered = Index(database).coverage() if file.is_intact() else None
+        if file.is_intact():
+            covered, has_leftovers = Index(database).coverage(), bool(Index(database).leftovers())
     if covered is None:
         return sum(log.size * log.bytes_per_unit for log in logs.values())
-    sizes = [covered[gone].position.size for gone in covered.keys() - logs.keys()]
+    sizes, erases = [], bool(covered.keys() - logs.keys())
     for log in logs.values():
         if not (known := covered.get(log.id)) or not known.is_whole(sources[log.source], log):
             grew = known and known.position.inode == log.inode and known.position.size < log.size
             sizes.append((log.size - (known.position.size if known and grew else 0)) * log.bytes_per_unit)
+            erases |= bool(known and not grew)
+    # However little is erased, the whole file is rewritten.
+    sizes += [file.size()] if erases or has_leftovers else []
     return sum(sizes) if sizes else None
 
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from unicodedata import normalize
 
 from agentloft.search.texts import folded
 
@@ -13,6 +14,8 @@ MOST_WORDS = 3
 MOST_CASED_LETTERS = 2
 # The capitals that `folded` turns into ASCII, and `bytes.lower` does not.
 _ODD_CAPITALS = "İ\u212a"
+# A letter, digit or underscore at full width, in UTF-8 or escaped. They are too rare to be worth telling apart.
+_WIDE = re.compile(rb"\xef(?:\xbc[\x90-\x99\xa1-\xba\xbf]|\xbd[\x81-\x9a])|\\uff(?:1[0-9]|[2-5])")
 
 
 class LineFilter:
@@ -28,7 +31,7 @@ class LineFilter:
                 if pattern in lowered:
                     break
             else:
-                return False
+                return (b"\xef" in lowered or b"\\uff" in lowered) and bool(_WIDE.search(lowered))
         return True
 
 
@@ -39,7 +42,8 @@ def _patterns(word: str) -> set[bytes]:
     else:
         spellings = ["".join(letters) for letters in itertools.product(*map(_cases, word))]
     patterns = set()
-    for spelling in spellings:
+    # A Mac may spell a file's name with its accents apart from their letters.
+    for spelling in {*spellings, *(normalize("NFD", each) for each in spellings if not word.isascii())}:
         # It also matches where JSON is nested in JSON, unless it has a second escape.
         escaped = json.dumps(spelling)[1:-1]
         patterns |= {each.encode().lower() for each in (spelling, escaped)}

@@ -11,14 +11,13 @@ from dataclasses import dataclass
 
 from agentloft.core.errors import InputError
 from agentloft.core.files import file_stamp
-from agentloft.core.text import encodable
 from agentloft.core.transcripts import Findings, Hit, Search, SessionHits
 from agentloft.core.user_messages import message
 from agentloft.ledger.sessions import Place, latest_active
 from agentloft.search.index import KEYS_PER_LOG, Coverage, Index
 from agentloft.search.index_file import IndexFile, UnusableIndexError
 from agentloft.search.line_filter import LineFilter
-from agentloft.search.texts import Searchable, folded, searchables
+from agentloft.search.texts import Searchable, phrase_of, searchables
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named
 from agentloft.transcripts.session_finder import SessionFinder, parse_place, spell_place, whole_number
 from agentloft.transcripts.transcript import Transcript
@@ -51,7 +50,7 @@ class SearchPosition:
 
 
 def check_text(text: str) -> None:
-    if not text.strip():
+    if not phrase_of(text):
         raise InputError(message("search.empty", "There is nothing to search for. Give some text."))
 
 
@@ -78,7 +77,7 @@ class Searcher:
 class _Pass:
     def __init__(self, searcher: Searcher, query: Search, index: Index | None) -> None:
         self._finder, self._logs, self._query, self._index = searcher.finder, searcher.logs, query, index
-        self._wanted = folded(encodable(query.text))
+        self._wanted = phrase_of(query.text)
         self._filter = LineFilter(self._wanted)
         self._covered = index.coverage() if index else {}
         self._chunks = index.likely_chunks(self._wanted) if index else []

@@ -19,11 +19,13 @@ def tended_index(paths: Paths, logs: LogIndex) -> IndexFile:
     if size is None or not (lock := take_lock(file.lock)):
         return file
     with lock:
-        if size <= BULK_BYTES:
-            try:
+        try:
+            if size <= BULK_BYTES:
                 indexer.update_index(file, logs.sources, logs.logs)
-            except UnusableIndexError as error:
-                warn(str(error))
+                return file
+            file.check_room()
+        except (UnusableIndexError, OSError) as error:
+            warn(str(error))
             return file
     unused = subprocess.DEVNULL
     subprocess.Popen(python_command(indexer.__name__), stdin=unused, stdout=unused, stderr=unused, process_group=0)

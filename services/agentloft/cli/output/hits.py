@@ -9,6 +9,8 @@ from rich.cells import cell_len, set_cell_size
 from agentloft.core.text import one_line
 from agentloft.core.transcripts import Hit, SessionHits
 
+NARROWEST_WITH_LABELS = 60
+
 
 def print_hits(found: list[SessionHits]) -> None:
     """A pipe gets every line whole."""
@@ -26,7 +28,7 @@ def print_hits(found: list[SessionHits]) -> None:
 
 def _line(hit: Hit, width: int) -> str:
     when = f"{hit.at.astimezone():%Y-%m-%d %H:%M}" if hit.at else ""
-    label = f"  {when:<16}  {hit.kind:<6}  "
+    label = f"  {when:<16}  {hit.kind:<6}  " if width >= NARROWEST_WITH_LABELS else "  "
     room, before = width - len(label) - cell_len(hit.match), hit.before
     # The text before the match may fill what the text after it leaves, or else half.
     while len(before) > 1 and cell_len(before) > max(room // 2, room - cell_len(hit.after)):

@@ -28,6 +28,7 @@ export class Search {
   #request = new RepeatedRequest(() => this.#goOn());
   #abandoned = new AbortController();
   #isSlow = false;
+  #isEarly = false;
   #filter;
 
   /**
@@ -50,6 +51,11 @@ export class Search {
     return !(this.#found.size || this.#isDone || this.#request.error || this.#isSlow);
   }
 
+  /** Only the sessions that have been read are searched, and the rest have come since. */
+  get isOutdated() {
+    return this.#isEarly && !state.ingest?.loading;
+  }
+
   abandon() {
     this.#abandoned.abort();
   }
@@ -60,6 +66,7 @@ export class Search {
 
   /** @param {boolean} wantsMore */
   tend(wantsMore) {
+    if (state.ingest?.loading) this.#isEarly = true;
     if (!this.#isDone && (wantsMore || !this.#found.size)) this.#request.runIfStale();
   }
 
@@ -93,6 +100,7 @@ export class Search {
 
   #progress() {
     const { searched = 0, total = 0 } = this.#last ?? {};
+    if (this.#isDone && this.#isEarly) return t("history.loading");
     if (this.#isDone) return t(this.#found.size ? "search.done" : "search.none");
     return total ? t("search.progress", { searched: whole(searched), total: whole(total) }) : t("search.busy");
   }

@@ -88,7 +88,8 @@ export class Sidebar {
   /** Call once it is drawn. */
   tend() {
     this.#catalog.history.tend(!this.#search && this.#isNearEnd());
-    this.#search?.tend(this.#isNearEnd());
+    if (this.#search?.isOutdated) this.#find(this.#search.text, this.#search.within);
+    else this.#search?.tend(this.#isNearEnd());
   }
 
   /** @param {string | null} shown Scrolled to once, so that the reader can scroll away from it. */
