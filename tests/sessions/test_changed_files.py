@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from agentloft.sources.claude.imitation import ClaudeImitation
 from tests.page.visit import Visit
+from tests.sessions.looking import SMALL_PHONE, drawn, visible_match
 from tests.sessions.writing import Clock, converse, edit
 from tests.support.loft import Loft
 from tests.support.scratch_ledger import DATA
@@ -15,19 +16,21 @@ from tests.support.waiting import eventually
 
 RECORDING = DATA / "edits/claude-code-2.1.358/home"
 RECORDED = f"claude:{next(RECORDING.glob('.claude/projects/*/*.jsonl')).stem}"
+PATCHED = "codex:01a2cde8-e3c3-7fe0-9495-e0e6922d75de"
 
 
 @pytest.fixture(scope="module")
 def loft(tmp_path_factory):
     with contextlib.closing(Loft(tmp_path_factory.mktemp("home"))) as loft:
-        shutil.copytree(RECORDING, loft.home, dirs_exist_ok=True)
+        for recording in RECORDING, DATA / "edits/codex-0.177.4/home":
+            shutil.copytree(recording, loft.home, dirs_exist_ok=True)
         loft.up()
         yield loft
 
 
-def visit(page, loft, session_id):
+def visit(page, loft, session_id, query=""):
     eventually(lambda: loft.ui.get(f"/api/sessions/{session_id}").json().get("session", {}).get("cost"))
-    return Visit(page, loft, f"sessions/{session_id}")
+    return Visit(page, loft, f"sessions/{session_id}{query}")
 
 
 def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft):
@@ -43,6 +46,7 @@ def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(tab("[data-found]")).to_contain_text("the log does not say what was there before")
+    expect(tab("[data-found]")).to_be_focused()
     page.go_back()
     expect(tab(".file-edits pre")).to_have_text("+t +u")
     page.go_back()
@@ -51,7 +55,7 @@ def test_from_the_heading_to_a_diff_to_its_call_and_back_by_keyboard(page, loft)
 
 
 def test_it_fits_a_small_phone_and_follows_a_live_session(page, loft):
-    page.set_viewport_size({"width": 320, "height": 568})
+    page.set_viewport_size(SMALL_PHONE)
     agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
     path = f"{'deep/' * 20}<b>&file=#?.py"
     tab = visit(page, loft, agent.id)
@@ -76,6 +80,37 @@ def test_it_fits_a_small_phone_and_follows_a_live_session(page, loft):
     expect(tab(".file-edits > li")).to_have_count(50)
     check()
     assert tab.unexpected_errors() == []
+
+
+@pytest.mark.parametrize(("path", "name"), [("empty.txt", "empty.txt"), ("lib/moved.py", "move.py")])
+def test_a_patch_of_many_files_opens_at_the_one_that_was_chosen(page, loft, path, name):
+    page.set_viewport_size(SMALL_PHONE)
+    tab = visit(page, loft, PATCHED, f"?show=changes&file={path}")
+    page.get_by_role("link", name="In transcript").click()
+    eventually(lambda: visible_match(tab) == name)
+
+
+def test_a_diff_that_names_its_own_file_far_down_opens_at_its_start(page, loft):
+    agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
+    agent.result(agent.tool("edit", "/shop/big.py", before="old", after=f"{'line ' * 5000}big.py"))
+    tab = visit(page, loft, agent.id, "?show=changes&file=big.py")
+    page.get_by_role("link", name="In transcript").click()
+    expect(tab("[data-found] [data-kind=removed]")).to_contain_text("old")
+
+
+def test_the_list_stands_still_when_a_file_is_added_above(page, loft):
+    agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
+    for number in range(50):
+        edit(agent, f"/shop/m{number}.py")
+    tab = visit(page, loft, agent.id, "?show=changes&file=")
+    expect(tab(".changes h3")).to_have_text("50 files changed")
+    page.evaluate("scrollTo(0, 400)")
+    drawn(tab)
+    row = tab(".changed-files a", has_text="m30.py")
+    top = row.bounding_box()["y"]
+    edit(agent, "/shop/a.py")
+    expect(tab(".changes h3")).to_have_text("51 files changed")
+    assert row.bounding_box()["y"] == pytest.approx(top, abs=1)
 
 
 def test_an_open_call_gets_its_real_diff_when_it_ends(page, loft):

@@ -277,6 +277,44 @@ def test_on_a_phone_back_closes_the_drawer_which_leaves_no_step_behind(visit, pa
     expect(page).to_have_url("about:blank")
 
 
+@pytest.mark.parametrize("size", [DESKTOP, SMALL_PHONE], ids=["desktop", "phone"])
+def test_the_keyboard_neither_scrolls_from_the_bars_nor_goes_under_them(visit, past, size):
+    agent = past()
+    for number in range(60):
+        agent.result(agent.tool("run", f"make {number}"), "Built.")
+    tab = visit(agent, size)
+    last = tab.page.get_by_role("button", name="Run make 59")
+    expect(last).to_be_in_viewport()
+    top = top_of(last)
+    for _ in range(10):
+        tab.page.keyboard.press("Tab")
+        assert top_of(last) == top
+    last.focus()
+    heading = tab(".session-heading").bounding_box()
+    for _ in range(35):
+        tab.page.keyboard.press("Shift+Tab")
+        assert top_of(tab(":focus")) >= heading["y"] + heading["height"]
+
+
+def test_the_focus_enters_the_drawer_and_leaves_it_for_the_button_or_the_hit(visit, haystack):
+    tab = visit(haystack, SMALL_PHONE)
+    page, opener = tab.page, tab.page.get_by_role("button", name="Sessions")
+    opener.press("Enter")
+    expect(page.get_by_role("button", name="Close")).to_be_focused()
+    expect(tab(".reader")).to_have_js_property("inert", True)
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+    page.wait_for_function("() => !history.state.drawer")
+    page.keyboard.press("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.keyboard.type("deep/path.py")
+    expect(tab(".hit mark")).to_have_text("deep/path.py")
+    tab(".hit").press("Enter")
+    expect(tab("[data-found]")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(tab("[data-found] .fold-toggle")).to_be_focused()
+
+
 def test_on_a_phone_the_bars_are_low_and_the_controls_large(visit, past):
     def small_controls():
         return tab(".view-sessions :is(a, button, input, select):visible").evaluate_all(

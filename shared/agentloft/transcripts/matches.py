@@ -30,7 +30,8 @@ def parts_showing(event: Event, text: str, limit: int) -> list[Part]:
 def _part_around(passage: Passage, pattern: re.Pattern[str], limit: int) -> Part:
     text = printable(passage.text)
     match = pattern.search(text)
-    if match is None:
+    # Of a diff, only the title is searched.
+    if match is None or passage.kind == "diff":
         return part_of(passage, limit)
     # A higher limit moves only the end, so that showing more leaves what is being read in its place.
     start = _start_of_stretch(text, match, min(limit, LONGEST_MARKDOWN))

@@ -50,7 +50,7 @@ export class ChangesPane {
   /** Call at each drawing. Null while the address asks for something else. */
   describe() {
     const { id } = this;
-    const path = state.route.query.get("file");
+    const path = state.route.query.get("file") || null;
     const address = id && changesHref(id, path ?? undefined);
     this.#notePlace(address);
     if (!id || !address) return null;
@@ -186,6 +186,8 @@ function fileEdits(file, edits, showMore) {
 function editView(edit, path) {
   const { session, key, at, subagent, part } = edit;
   const oldName = part.title !== path && part.title;
+  // One call can edit many files, so it opens at this one's name.
+  const place = { at: key, q: part.title?.split(" → ")[0] };
   return h(
     "li.part",
     { "data-part": "diff" },
@@ -194,7 +196,7 @@ function editView(edit, path) {
       null,
       at && h("time.number", { datetime: at, title: new Date(at).toLocaleString() }, clockTime(at)),
       lineCounts(edit),
-      h("a", { href: href("sessions", session, { at: key }) }, t("changes.inTranscript")),
+      h("a", { href: href("sessions", session, place) }, t("changes.inTranscript")),
     ),
     (subagent || oldName || part.remarks.length > 0) &&
       h(

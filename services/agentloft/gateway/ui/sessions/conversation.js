@@ -86,7 +86,7 @@ function rowContent(row, folds) {
         childLink(row),
       );
     case "result":
-      return textFold(entry, entry.key, t("result"), folds);
+      return textFold(entry, entry.key, t("output"), folds);
     case "fork":
       return forkLine(entry);
     case "stop":
@@ -107,7 +107,7 @@ function toolFold(row, folds) {
   const took = Date.parse(result?.at ?? "") - Date.parse(entry.at ?? "");
   const label = [
     foldLabel(verb, entry.text || entry.tool),
-    result?.failed && h("span.tag", { "data-tone": "error" }, t("failed")),
+    result?.failed && failedTag(),
     took >= SLOW_CALL_MS && h("span.faint.number", null, duration(took)),
   ];
   // What an edit really did is logged only when it ends.
@@ -144,8 +144,13 @@ function noteFold(notes, folds) {
  * @param {string} verb
  * @param {Folds} folds
  */
-function textFold({ key, text }, name, verb, folds) {
-  return fold(folds, name, [key], foldLabel(verb, text), () => partViews(folds.parts(key), key, folds));
+function textFold({ key, text, failed }, name, verb, folds) {
+  const label = [foldLabel(verb, text), failed && failedTag()];
+  return fold(folds, name, [key], label, () => partViews(folds.parts(key), key, folds));
+}
+
+function failedTag() {
+  return h("span.tag", { "data-tone": "error" }, t("failed"));
 }
 
 /**

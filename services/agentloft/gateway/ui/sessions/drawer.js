@@ -10,6 +10,12 @@ export class Drawer {
 
   constructor() {
     addEventListener("popstate", () => this.#show(!!history.state?.drawer));
+    NARROW.addEventListener("change", redraw);
+  }
+
+  /** A window that has grown wide shows the sidebar beside the transcript. */
+  get isCovering() {
+    return this.isOpen && NARROW.matches;
   }
 
   open() {

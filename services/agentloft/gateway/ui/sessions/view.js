@@ -41,6 +41,8 @@ export function createSessionsView(container) {
   let obeyed = null;
   let wantsLive = false;
   let isAway = false;
+  let wasCovered = false;
+  let hasMoved = false;
 
   function draw() {
     viewport.notePlace();
@@ -56,7 +58,7 @@ export function createSessionsView(container) {
       sidebar.describe(id),
       h(
         "div.reader",
-        { "data-session": id },
+        { "data-session": id, inert: sidebar.drawer.isCovering },
         heading(catalog, id, agent, () => sidebar.drawer.open()),
         h(
           "div.transcript",
@@ -74,13 +76,29 @@ export function createSessionsView(container) {
     transcript?.tend(near);
     sidebar.tend();
     sidebar.reveal(id);
+    passFocus();
     if (transcript && !isAway && transcript.condition !== "loading") noteRead(transcript, session?.lastAt);
+  }
+
+  /** When what had the focus is gone, Tab would start from the top, and scroll there. */
+  function passFocus() {
+    const { isCovering } = sidebar.drawer;
+    const focus = (/** @type {string} */ selector) =>
+      /** @type {HTMLElement | null} */ (container.querySelector(selector))?.focus({ preventScroll: true });
+    if (isCovering && !wasCovered) focus(".side-tools > button");
+    if (wasCovered && !isCovering && !hasMoved) focus(".drawer-button button");
+    wasCovered = isCovering;
+    if (!hasMoved || !transcript?.page) return;
+    hasMoved = false;
+    const focused = document.activeElement;
+    if (focused === document.body || focused?.matches(".drawer-button *") || !isShown(focused)) viewport.focusRow();
   }
 
   /** Which session is shown, and where. */
   function choose() {
     const { route } = state;
     const isNewRoute = route !== obeyed;
+    hasMoved ||= isNewRoute && !!obeyed;
     obeyed = route;
     const visit = isNewRoute ? visits.arrive() : undefined;
     const followed = state.status?.follow.id ?? null;
@@ -179,4 +197,9 @@ export function createSessionsView(container) {
   }
 
   return { draw, enter, leave };
+}
+
+/** @param {Element | null} element */
+function isShown(element) {
+  return !!element && getComputedStyle(element).visibility === "visible";
 }

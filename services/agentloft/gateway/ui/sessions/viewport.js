@@ -47,6 +47,16 @@ export class Viewport {
     this.#drawn = null;
   }
 
+  /** The search hit if it was just opened, or else the first row in view. */
+  focusRow() {
+    const top = this.#barsBottom();
+    const row = this.#rows().find((each) =>
+      this.#drawn?.isAtTarget ? "found" in each.dataset : each.getBoundingClientRect().bottom > top,
+    );
+    row?.setAttribute("tabindex", "-1");
+    row?.focus({ preventScroll: true });
+  }
+
   /** Call before the rows change. */
   notePlace() {
     const transcript = this.#drawn;
