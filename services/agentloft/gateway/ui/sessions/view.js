@@ -88,7 +88,7 @@ export function createSessionsView(container) {
     if (isCovering && !wasCovered) focus(".side-tools > button");
     if (wasCovered && !isCovering && !hasMoved) focus(".drawer-button button");
     wasCovered = isCovering;
-    if (!hasMoved || !transcript?.page) return;
+    if (!hasMoved || transcript?.condition === "loading") return;
     hasMoved = false;
     const focused = document.activeElement;
     if (focused === document.body || focused?.matches(".drawer-button *") || !isShown(focused)) viewport.focusRow();
