@@ -204,6 +204,7 @@ def test_cards_that_come_and_go_above_a_transcript_do_not_stop_following(visit, 
             agent.prompt("Go on.")
             call = agent.tool("run", "make", asks=True)
             expect(tab('.need[data-kind="blocked"]')).to_be_visible()
+            assert tab('.need[data-kind="blocked"] .need-body').bounding_box()["height"] >= 42
             agent.result(call, "Built.")
             agent.reply(f"Done {number}.")
             expect(said(tab, f"Done {number}.")).to_be_in_viewport()
