@@ -92,7 +92,7 @@ def test_a_patch_of_many_files_opens_at_the_one_that_was_chosen(page, loft, path
 
 def test_a_diff_that_names_its_own_file_far_down_opens_at_its_start(page, loft):
     agent = converse(ClaudeImitation(loft.home, "/shop", clock=Clock()), 1)
-    agent.result(agent.tool("edit", "/shop/big.py", before="old", after=f"{'line ' * 5000}big.py"))
+    agent.result(agent.tool("edit", "/shop/big.py", before="old", after=f"{'line ' * 20_000}big.py"))
     tab = visit(page, loft, agent.id, "?show=changes&file=big.py")
     page.get_by_role("link", name="In transcript").click()
     expect(tab("[data-found] [data-kind=removed]")).to_contain_text("old")
