@@ -1,6 +1,7 @@
 """The list of changed files in Chromium."""
 
 import contextlib
+import re
 import shutil
 import time
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from agentloft.core.devices import Devices
 from agentloft.sources.claude.imitation import ClaudeImitation
+from agentloft.sources.codex.imitation import CodexImitation
 from tests.page.visit import Visit
 from tests.sessions.looking import SMALL_PHONE, drawn, visible_match
 from tests.sessions.writing import Clock, converse, edit
@@ -100,6 +102,21 @@ def test_a_patch_of_many_files_opens_at_the_one_that_was_chosen(page, loft, path
     tab = visit(page, loft, PATCHED, f"?show=changes&file={path}")
     page.get_by_role("link", name="In transcript").click()
     eventually(lambda: visible_match(tab) == name)
+
+
+def test_a_file_is_not_taken_for_one_whose_name_ends_the_same(page, loft):
+    agent = converse(CodexImitation(loft.home, "/shop", clock=Clock()), 1)
+    # The imitation patches one file, so the other comes in through its path.
+    both = "data.py\n" + "+filler\n" * 200 + "*** Update File: a.py"
+    agent.result(agent.tool("edit", both, before="old", after="new"))
+    tab = visit(page, loft, agent.id, "?show=changes&file=a.py")
+    page.get_by_role("link", name="In transcript").click()
+    expect(tab("[data-found] .part-title", has_text=re.compile("^a.py"))).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("session_id", "remark"), [(PATCHED, "file deletion"), (RECORDED, "every occurrence")])
+def test_a_folded_edit_says_what_its_path_does_not(page, loft, session_id, remark):
+    expect(visit(page, loft, session_id)(".fold-toggle .edit-remarks", has_text=remark).first).to_be_visible()
 
 
 def test_a_diff_that_names_its_own_file_far_down_opens_at_its_start(page, loft):

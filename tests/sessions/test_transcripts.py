@@ -201,6 +201,8 @@ def chunk(output, code=0):
         ("Chunk ID: bf\nWall time: 0.1 seconds\nProcess exited with code 0\nOutput:\nhi\n", "hi\n"),
         ("Chunk ID: bf\nWall time: 0.1 seconds\nProcess exited with code 2\nOutput:\nno", "Exit code 2\nno"),
         ("Script completed\nWall time 6.1 seconds\nOutput:\n\n" + json.dumps(chunk("a\nb\n")), "a\nb"),
+        ("Script completed\nWall time 0.1 seconds\nOutput:\n\n{}", ""),
+        ("Chunk ID: bf\nProcess exited with code 0\nOutput:\n{}", "{}"),
         (json.dumps([chunk("a"), chunk("b", 3)]), "a\n\nExit code 3\nb"),
         ('{"chunk_id": "cut off', '{"chunk_id": "cut off'),
         ("Script failed\nOutput:\nboom", "Script failed\nOutput:\nboom"),

@@ -158,6 +158,8 @@ class Entry(Shape, omit_defaults=True):
     tool_id: str | None = None
     tool: str | None = None
     activity: Activity | None = None
+    # Of a `tool`: what its edits do that their paths do not tell.
+    remarks: list[Remark] = field(default_factory=list)
     # Of a `fork`: true if the turns before it are missing.
     failed: bool = False
     # Of a `stop`: `interrupted`, `error` or `rate_limited`.

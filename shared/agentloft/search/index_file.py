@@ -17,7 +17,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 
 # Raise it with any change to the tables, to `texts.py` or to how entries are numbered. The index is then built anew.
-VERSION = 2
+VERSION = 1
 # A search would rather read the logs than wait. A writer waits for the searches that are under way.
 READING_PATIENCE, WRITING_PATIENCE = 0.2, 10.0
 LEAST_FREE_BYTES = 100_000_000

@@ -1,9 +1,11 @@
 """An event as a transcript entry. What is folded is only named here, and is read when somebody opens it."""
 
 from agentloft.core.clock import moment_or_none
+from agentloft.core.edits import Remark
 from agentloft.core.model import Activity
 from agentloft.core.text import one_line, printable
 from agentloft.core.transcripts import FIRST_CUT, Entry, Part
+from agentloft.sources.diffs import remarks_on
 from agentloft.sources.events import (
     CommandOutput,
     Fork,
@@ -25,6 +27,8 @@ from agentloft.transcripts.transcript import Item
 LONGEST_REPLY = 16_000
 LONGEST_PROMPT = 4_000
 LONGEST_MESSAGE = 600
+# The call alone tells these. The others may change with its result.
+FOLDED_REMARKS: tuple[Remark, ...] = "delete", "move", "everywhere"
 
 
 def entry_of(finder: SessionFinder, log: Log, item: Item) -> Entry:
@@ -40,7 +44,9 @@ def entry_of(finder: SessionFinder, log: Log, item: Item) -> Entry:
             return Entry(key, "note", at, one_line(event.text))
         case ToolCall(action=action):
             text, activity = gist_of(event), Activity(action.kind, action.target)
-            return Entry(key, "tool", at, text, tool_id=event.id, tool=one_line(event.name), activity=activity)
+            entry = Entry(key, "tool", at, text, tool_id=event.id, tool=one_line(event.name), activity=activity)
+            entry.remarks = [each for each in FOLDED_REMARKS if any(each in remarks_on(one) for one in event.changes)]
+            return entry
         case CommandOutput():
             return Entry(key, "result", at, one_line(event.text), failed=event.failed)
         case Fork():

@@ -15,6 +15,8 @@ def readable_output(output: str) -> str:
     code = None
     if header := _HEADER.match(output):
         output, code = output[header.end() :], header[1]
+        if output.strip() == "{}" and header[0].startswith("Script completed"):
+            return ""  # what a script prints of a tool that says nothing, such as a patch
     if '"chunk_id"' in output:
         output = "\n".join(map(_unwrapped, output.split("\n")))
     return with_exit_code(output, code)

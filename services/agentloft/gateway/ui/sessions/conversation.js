@@ -1,6 +1,7 @@
 // The rows of a transcript.
 
 import { h } from "../core/dom.js";
+import { editRemarks } from "../core/edits.js";
 import { clockTime, duration, joined, knownCost } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
@@ -107,6 +108,7 @@ function toolFold(row, folds) {
   const took = Date.parse(result?.at ?? "") - Date.parse(entry.at ?? "");
   const label = [
     foldLabel(verb, entry.text || entry.tool),
+    editRemarks(entry.remarks),
     result?.failed && failedTag(),
     took >= SLOW_CALL_MS && h("span.faint.number", null, duration(took)),
   ];

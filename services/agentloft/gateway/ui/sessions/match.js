@@ -22,9 +22,15 @@ export function markMatches(row, text) {
       .filter((element) => !element.closest(".tool-result"))
       .flatMap((element) => rangesIn(element, pattern));
   // A file's path is searched and its diff is not, so titles come first. A folded line is cut, so it does not count.
-  const ranges = [...within(".part > .part-title"), ...within(".part > :not(.part-title, .part-cut)")];
+  const titles = within(".part > .part-title");
+  const ranges = [...titles, ...within(".part > :not(.part-title, .part-cut)")];
   CSS.highlights?.set(NAME, new Highlight(...ranges, ...within(".fold-text")));
-  return ranges[0];
+  return titles.find(beginsName) ?? ranges[0];
+}
+
+/** @param {Range} range True of `a.py` in `src/a.py`, and not in `data.py`. */
+function beginsName({ startContainer, startOffset }) {
+  return startOffset === 0 || startContainer.nodeValue?.[startOffset - 1] === "/";
 }
 
 /**

@@ -43,6 +43,7 @@
  * @property {string} [toolId]
  * @property {string} [tool]
  * @property {import("../core/types.js").Activity} [activity]
+ * @property {string[]} [remarks]
  * @property {boolean} [failed]
  * @property {"interrupted" | "error" | "rate_limited"} [outcome]
  * @property {string} [child]
