@@ -1,4 +1,4 @@
-"""The options that the commands which report on calls have in common."""
+"""The options that the commands which report on calls and sessions have in common."""
 
 from typing import Annotated
 
@@ -19,6 +19,12 @@ Projects = Annotated[
     list[str] | None,
     typer.Option(
         "--project", "-p", metavar="NAME", callback=from_here, help="Only this project or folder. Repeatable."
+    ),
+]
+SessionName = Annotated[
+    str | None,
+    typer.Argument(
+        help="An id, or any part that tells it apart; REMOTE@ID on a remote. By default, the running agent's."
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]

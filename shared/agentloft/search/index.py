@@ -22,7 +22,7 @@ from agentloft.sources.stores import Store
 CHUNK_CHARACTERS = 4000
 # A chunk's key is its log's number times this, plus the offset of its first line.
 KEYS_PER_LOG = 2**40
-PHRASE_CHARACTERS = 16
+PHRASE_CHARACTERS = 12
 # Put between all characters, it makes a triple of each one and of each two.
 SPACER = "\x01"
 

@@ -3,13 +3,11 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from typing import Annotated
-
-import typer
 
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.clients.logs import followed_logs, log_named
 from agentloft.cli.clients.remotes import remote_address, remote_name
+from agentloft.cli.report_options import SessionName
 from agentloft.core.config import load_config
 from agentloft.core.remotes import split_id
 from agentloft.core.system.paths import Paths
@@ -19,14 +17,7 @@ from agentloft.transcripts.export import whole_export
 from agentloft.transcripts.session_finder import SessionFinder
 
 
-def command(
-    session: Annotated[
-        str | None,
-        typer.Argument(
-            help="An id, or any part that tells it apart; REMOTE@ID on a remote. By default, the running agent's."
-        ),
-    ] = None,
-) -> None:
+def command(session: SessionName = None) -> None:
     """Print a whole session as Markdown. To save it, add: > session.md"""
     remote, own_id = split_id(session or "")
     # A Markdown file is UTF-8, whatever the terminal's encoding.

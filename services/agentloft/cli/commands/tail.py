@@ -14,6 +14,7 @@ from agentloft.cli.clients.parser import REFRESH_SECONDS
 from agentloft.cli.clients.remotes import remote_address, remote_name
 from agentloft.cli.output.terminal import warn
 from agentloft.cli.output.transcript import TranscriptPrinter
+from agentloft.cli.report_options import SessionName
 from agentloft.core.config import load_config
 from agentloft.core.errors import NotFoundError, UnavailableError
 from agentloft.core.remotes import remote_id, split_id
@@ -33,12 +34,7 @@ LONGEST_REMOTE_PAUSE = 8.0
 
 
 def command(
-    session: Annotated[
-        str | None,
-        typer.Argument(
-            help="An id, or any part that tells it apart; REMOTE@ID on a remote. By default, the running agent's."
-        ),
-    ] = None,
+    session: SessionName = None,
     entries: Annotated[int, typer.Option("--entries", "-n", min=0, help="How many earlier entries to show.")] = 20,
     follow: Annotated[bool, typer.Option(help="Go on printing until Ctrl-C.")] = True,
 ) -> None:
