@@ -1,5 +1,7 @@
 """Plan limits in the top bar."""
 
+from datetime import UTC, datetime, timedelta
+
 from playwright.sync_api import expect
 
 from agentloft.core import topics
@@ -15,11 +17,15 @@ def test_accounts_and_pools_are_shown_apart_and_the_fullest_are_never_left_out(s
         stage.publish(topics.SPEND, Spend(Usage(), Usage(), Usage(), [], list(limits)))
 
     tab = show([])
-    report(plan_limits("claude", 46), plan_limits("codex", 64))
+    # A reset takes most room when it falls on another day, or a week ahead.
+    late = plan_limits("claude", 100)
+    for window, days in zip(late.windows, (1, 6.5), strict=True):
+        window.resets_at = datetime.now(UTC) + timedelta(days=days)
+    report(late, plan_limits("codex", 64))
     expect(tab(".limits-plan")).to_have_count(2)
-    for width in 320, 360, 390:
+    for width in 320, 360, 381, 390, 570:
         tab.page.set_viewport_size({"width": width, "height": 800})
-        assert tab(".limits-name").first.evaluate(OVERFLOW) == 0, width
+        assert (tab(".limits-name").first.evaluate(OVERFLOW), tab(".limits").evaluate(OVERFLOW)) == (0, 0), width
 
     own, work = plan_limits("claude", 5, ".claude"), plan_limits("claude", 100, ".claude-work")
     spark = plan_limits("codex", 60, ".codex-" + "long" * 20, "codex_spark")
