@@ -132,7 +132,10 @@ def _settled_changes(transcript: Transcript, item: Item, call: ToolCall) -> tupl
 
 def _may_edit(transcript: Transcript, call: ToolCall) -> bool:
     """An agent may take a patch out of a command, and apply it itself."""
-    return bool(call.changes) or any(mark in f"{call.name} {call.input}".encode() for mark in transcript.edit_marks)
+    if call.changes:
+        return True
+    spelling = f"{call.name} {call.input}".encode()
+    return any(mark in spelling for mark in transcript.edit_marks)
 
 
 def _tells_of(edited: Edited, asked: Change) -> bool:

@@ -44,8 +44,9 @@ def entry_of(finder: SessionFinder, log: Log, item: Item) -> Entry:
             return Entry(key, "note", at, one_line(event.text))
         case ToolCall(action=action):
             text, activity = gist_of(event), Activity(action.kind, action.target)
+            said = {remark for change in event.changes for remark in remarks_on(change)}
             entry = Entry(key, "tool", at, text, tool_id=event.id, tool=one_line(event.name), activity=activity)
-            entry.remarks = [each for each in FOLDED_REMARKS if any(each in remarks_on(one) for one in event.changes)]
+            entry.remarks = [each for each in FOLDED_REMARKS if each in said]
             return entry
         case CommandOutput():
             return Entry(key, "result", at, one_line(event.text), failed=event.failed)

@@ -1,6 +1,7 @@
 """What a remote says of its sessions, checked, and with its name on every id. What cannot be used is a `ValueError`."""
 
 import shlex
+from datetime import datetime
 
 import msgspec
 from msgspec.json import decode
@@ -74,10 +75,7 @@ def changed_files(body: bytes) -> ChangedFiles:
 def file_edits(name: str, body: bytes) -> FileEdits:
     answer = decode(body, type=FileEdits)
     for edit in answer.edits:
-        if len(edit.session) + len(edit.key) > LONGEST_NAME:
-            raise ValueError("An id is too long.")
-        if edit.at and not edit.at.tzinfo:
-            raise ValueError("A time has no zone.")
+        _check_id_and_times(edit.session + edit.key, edit.at)
         edit.session = remote_id(name, edit.session)
         edit.subagent = edit.subagent and one_line(edit.subagent, LONGEST_NAME)
         _check_markup(edit.part.body)
@@ -90,13 +88,17 @@ def text(body: bytes) -> str:
 
 
 def _adopt(name: str, session: Session) -> None:
-    if len(session.id) > LONGEST_NAME:
-        raise ValueError("An id is too long.")
-    if any(time and not time.tzinfo for time in (session.started_at, session.last_at)):
-        raise ValueError("A time has no zone.")
+    _check_id_and_times(session.id, session.started_at, session.last_at)
     session.id = remote_id(name, session.id)
     session.parent = session.parent and remote_id(name, session.parent)
     session.title = session.title and one_line(session.title, LONGEST_NAME)
+
+
+def _check_id_and_times(own_id: str, *times: datetime | None) -> None:
+    if len(own_id) > LONGEST_NAME:
+        raise ValueError("An id is too long.")
+    if any(time and not time.tzinfo for time in times):
+        raise ValueError("A time has no zone.")
 
 
 def _check_markup(nodes: list[object] | list[str | list[object]], depth: int = 0) -> None:

@@ -2,12 +2,12 @@
 
 import { h } from "../core/dom.js";
 import { editRemarks, lineCounts } from "../core/edits.js";
-import { clockTime, whole } from "../core/format.js";
+import { whole } from "../core/format.js";
 import { icon } from "../core/icons.js";
-import { withCode } from "../core/inline-code.js";
 import { href } from "../core/router.js";
 import { onHint, state } from "../core/store.js";
 import { ElementCache } from "./element-cache.js";
+import { errorNotice, timeOf } from "./elements.js";
 import { LoadedChanges } from "./loaded-changes.js";
 import { t } from "./messages.js";
 import { partBody } from "./parts.js";
@@ -71,7 +71,7 @@ export class ChangesPane {
         ? backLink(href("sessions", id), t("changes.transcript"))
         : backLink(changesHref(id), t("changes.all")),
       h("div", { key: address }, contents()),
-      error && h("div.notice", { "data-tone": "error", role: "alert" }, icon("error"), h("p", null, withCode(error))),
+      error && errorNotice(error),
     ]);
     if (isReady && this.#drawn !== address) queueMicrotask(() => this.#restorePlace(address, pane));
     return pane;
@@ -184,7 +184,7 @@ function fileEdits(file, edits, showMore) {
  * @param {string} path
  */
 function editView(edit, path) {
-  const { session, key, at, subagent, part } = edit;
+  const { session, key, subagent, part } = edit;
   const oldName = part.title !== path && part.title;
   // One call can edit many files, so it opens at this one's name.
   const place = { at: key, q: part.title?.split(" → ")[0] };
@@ -194,7 +194,7 @@ function editView(edit, path) {
     h(
       "div.edit-heading",
       null,
-      at && h("time.number", { datetime: at, title: new Date(at).toLocaleString() }, clockTime(at)),
+      timeOf(edit),
       lineCounts(edit),
       h("a", { href: href("sessions", session, place) }, t("changes.inTranscript")),
     ),

@@ -5,6 +5,7 @@ import { editRemarks } from "../core/edits.js";
 import { clockTime, duration, joined, knownCost } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { href } from "../core/router.js";
+import { timeOf } from "./elements.js";
 import { t } from "./messages.js";
 import { partViews } from "./parts.js";
 import { turnsOf } from "./rows.js";
@@ -207,11 +208,6 @@ function stop(entry) {
     h("p", null, h("strong", null, t(`stop.${outcome}`)), " ", text),
     timeOf(entry),
   );
-}
-
-/** @param {Entry} entry */
-function timeOf({ at }) {
-  return at && h("time.number", { datetime: at, title: new Date(at).toLocaleString() }, clockTime(at));
 }
 
 /**

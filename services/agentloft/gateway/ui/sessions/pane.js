@@ -5,9 +5,9 @@ import { doingText, statusText } from "../agents/words.js";
 import { h } from "../core/dom.js";
 import { age, joined } from "../core/format.js";
 import { icon } from "../core/icons.js";
-import { withCode } from "../core/inline-code.js";
 import { state } from "../core/store.js";
 import { conversation } from "./conversation.js";
+import { errorNotice } from "./elements.js";
 import { t } from "./messages.js";
 import { costText, reasonText } from "./words.js";
 
@@ -38,7 +38,7 @@ export function transcriptPane(transcript, session, agent) {
     page?.more && h("p.divider.loading", null, t("loading")),
     page && !page.more && agent && presentLine(agent),
     page && !page.more && !agent && whyNothingFollows(),
-    error && h("div.notice", { "data-tone": "error", role: "alert" }, icon("error"), h("p", null, withCode(error))),
+    error && errorNotice(error),
   ];
 }
 
