@@ -20,7 +20,7 @@ HEAD_START_SECONDS = 1.2
 
 
 class BackfillProcess:
-    """The callbacks run in a thread of its own."""
+    """The callbacks do not run in the main thread."""
 
     def __init__(self, service: Service, has_work: threading.Event) -> None:
         self._service, self._has_work = service, has_work
@@ -35,6 +35,7 @@ class BackfillProcess:
     def start(self) -> None:
         if self.progress is None and time.monotonic() - self._failed_at > RETRY_SECONDS:
             self.progress = BackfillProgress()
+            self.progressed.tell()
             self._service.in_background(self._run)
 
     def take_result(self) -> BackfillProgress | None:
