@@ -113,6 +113,7 @@ def test_add_tries_the_link_and_keeps_the_token_private(loft, box):
         }
 
     eventually(lambda: states() == {"box": "connected", "down": "unreachable"})
+    eventually(lambda: "down: Cannot reach" in loft.cli("doctor", check=False).stdout)
     loft.paths.config.chmod(0o644)
     shown = {
         each: loft.cli(*each.split(), check=False).stdout for each in ("remote list", "doctor", "config", "status")
