@@ -11,7 +11,7 @@ from agentloft.cost_api.access import ApiTokens
 from agentloft.cost_api.app import build_app
 from agentloft.cost_api.backup_timer import BackupTimer
 from agentloft.cost_api.ledger_handle import LedgerHandle
-from agentloft.cost_api.spend_publisher import SpendPublisher
+from agentloft.cost_api.spend_publisher import NOTIFIER_PATIENCE, SpendPublisher
 from agentloft.cost_api.team.push_timer import PushTimer
 from agentloft.cost_api.team.team_budgets import TeamBudgets
 
@@ -26,6 +26,7 @@ def wire(service: Service) -> None:
     check_soon = service.coalesced(publisher.check, HINT_DELAY)
     service.on(LEDGER_CHANGED, lambda _: check_soon())
     service.on(HEALTH, publisher.hear_health)
+    service.later(NOTIFIER_PATIENCE, lambda: service.ignore(HEALTH))
     service.on_settings(publisher.check)
     service.on_stop(handle.close)
     backups = BackupTimer(service)

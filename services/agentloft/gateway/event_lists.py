@@ -5,6 +5,7 @@ from functools import cached_property
 
 import msgspec
 
+from agentloft.core.list_cache import ListCache
 from agentloft.core.rows import Item, Rows, change_between, rows_of
 
 
@@ -15,8 +16,9 @@ def frame_of(name: str, data: object) -> bytes:
 class ListEdition:
     """A list as it was at one time. Nothing is made of it until a reader asks."""
 
-    def __init__(self, event: str, items: Callable[[], Sequence[Item]]) -> None:
+    def __init__(self, event: str, items: Callable[[], Sequence[Item]], before: "ListEdition | None") -> None:
         self.event, self._items = event, items
+        self._encodings: ListCache[Item, bytes] = before._encodings if before else ListCache(msgspec.json.encode)
 
     @cached_property
     def frame(self) -> bytes:
@@ -24,7 +26,7 @@ class ListEdition:
 
     @cached_property
     def rows(self) -> Rows:
-        return rows_of(self._items(), msgspec.json.encode)
+        return rows_of(self._items(), self._encodings)
 
 
 class SentLists:

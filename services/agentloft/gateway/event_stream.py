@@ -69,8 +69,9 @@ class EventStream:
 
     def show_list(self, name: str, items: Callable[[], Sequence[Item]]) -> None:
         """`items` is called in the server's thread, if anyone reads the list."""
-        edition = ListEdition("agents" if name == LINK_AGENTS else name, items)
         with self._lock:
+            before, event = self._snapshots.get(name), "agents" if name == LINK_AGENTS else name
+            edition = ListEdition(event, items, before if isinstance(before, ListEdition) else None)
             self._snapshots[name] = edition
             self._offer(name, name, edition)
 

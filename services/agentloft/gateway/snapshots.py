@@ -2,12 +2,11 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from agentloft.core.installation import is_demo, version
 from agentloft.core.model import Agent, Follow, Peer, Remote, Shape, SourceSummary
-from agentloft.core.rows import Item
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.service_status import ServiceStatus, services_in_use
 from agentloft.core.service_table import SERVICES
@@ -17,6 +16,7 @@ from agentloft.gateway.link_agents import link_agents
 
 # With the time to notice, another machine hears of a hung parser within 10 seconds.
 SILENT_SECONDS = SNAPSHOT_INTERVAL + 3.5
+LISTS = "agents", "peers", "remotes"
 
 
 class Status(Shape):
@@ -29,19 +29,28 @@ class Status(Shape):
 
 class Snapshots:
     def __init__(self, service: Service, stream: EventStream) -> None:
-        self.agents: list[Agent] = []
-        self.peers: list[Peer] = []
-        self.remotes: list[Remote] = []
         self.follow = Follow("idle", "The parser has not reported yet.", "no_agent")
         # Just after a start, an empty list would be a lie.
         self.is_whole = threading.Event()
-        self._unheard = {"agents", "peers", "remotes"}
         self._service, self._stream = service, stream
-        self._lists: dict[str, Sequence[Item]] = {}
-        self._awaits_silence = False
+        # Those that have been heard.
+        self._lists: dict[str, list[Any]] = {}
+        self._silence = service.alarm(self._notice_silence)
         self._sources: list[SourceSummary] = []
         self._health: dict[str, tuple[Health, float]] = {}
         self._version = version()
+
+    @property
+    def agents(self) -> list[Agent]:
+        return self._lists.get("agents", [])
+
+    @property
+    def peers(self) -> list[Peer]:
+        return self._lists.get("peers", [])
+
+    @property
+    def remotes(self) -> list[Remote]:
+        return self._lists.get("remotes", [])
 
     def status(self) -> Status:
         lately = time.monotonic() - SILENT_SECONDS
@@ -50,31 +59,29 @@ class Snapshots:
         return Status(services, self.follow, self._sources, self._version, is_demo())
 
     def hear_agents(self, agents: list[Agent]) -> None:
-        self.agents = agents
         if self._show_list("agents", agents):
             self.show_link_agents()
 
     def show_link_agents(self) -> None:
-        if "agents" not in self._unheard:
+        if "agents" in self._lists:
             self._stream.show_list(LINK_AGENTS, partial(link_agents, self._service.paths, self.agents))
 
     def hear_peers(self, peers: list[Peer]) -> None:
-        self.peers = peers
         self._show_list("peers", peers)
 
     def hear_remotes(self, remotes: list[Remote]) -> None:
-        self.remotes = remotes
         self._show_list("remotes", remotes)
 
     def stop_waiting(self) -> None:
         """A list whose service is not running is empty."""
-        for name in sorted(self._unheard):
-            self._show_list(name, [])
+        for name in LISTS:
+            self._show_list(name, self._lists.get(name, []))
         self.show_link_agents()
 
     def hear_follow(self, follow: Follow) -> None:
-        self.follow = follow
-        self.show_status()
+        if follow != self.follow:
+            self.follow = follow
+            self.show_status()
 
     def hear_ingest(self, ingest: Ingest) -> None:
         self._stream.show("ingest", ingest)
@@ -85,30 +92,32 @@ class Snapshots:
     def hear_health(self, health: Health) -> None:
         known, heard_at = self._health.get(health.service, (None, 0))
         self._health[health.service] = health, (now := time.monotonic())
-        if health != known or now - heard_at >= SILENT_SECONDS:
-            self.show_status()
-        if not self._awaits_silence:
+        is_news = health != known or now - heard_at >= SILENT_SECONDS
+        # An alarm that is about to ring is not moved, or a silence that has just begun could be passed over.
+        if self._silence.seconds_left() > 1:
             self._await_silence()
+        if is_news:
+            self.show_status()
 
     def show_status(self) -> None:
         self._stream.show("status", self.status())
 
-    def _await_silence(self) -> None:
-        """Looks again when the first service that is now heard could have fallen silent."""
-        ends = [at + SILENT_SECONDS - time.monotonic() for _, at in self._health.values()]
-        if min(ends) <= 0:
-            self.show_status()
-        self._awaits_silence = max(ends) > 0
-        if self._awaits_silence:
-            self._service.later(min(end for end in ends if end > 0), self._await_silence)
+    def _notice_silence(self) -> None:
+        self._await_silence()
+        self.show_status()
 
-    def _show_list(self, name: str, items: Sequence[Item]) -> bool:
+    def _await_silence(self) -> None:
+        """Until the first service that is now heard could have fallen silent."""
+        lately = time.monotonic() - SILENT_SECONDS
+        if ends := [at - lately for _, at in self._health.values() if at > lately]:
+            self._silence.set(min(ends))
+
+    def _show_list(self, name: str, items: list[Any]) -> bool:
         """False if it was only repeated."""
         if items == self._lists.get(name):
             return False
         self._lists[name] = items
         self._stream.show_list(name, lambda: items)
-        self._unheard.discard(name)
-        if not self._unheard:
+        if len(self._lists) == len(LISTS):
             self.is_whole.set()
         return True

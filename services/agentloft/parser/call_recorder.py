@@ -10,6 +10,7 @@ from agentloft.ledger.ledger import Ledger
 from agentloft.parser.backfill_process import BackfillProcess
 from agentloft.parser.log_tracker import LogTracker
 from agentloft.parser.session_tracker import SessionTracker
+from agentloft.sources.database_connections import kept_open
 from agentloft.sources.logs import Log
 
 
@@ -76,5 +77,6 @@ class CallRecorder:
             self._service.report("history", None)
         for job in jobs:
             self._unreadable.pop(job.log.location, None)
-        self._unreadable |= catch_up(ledger, sources, jobs)
+        with kept_open():
+            self._unreadable |= catch_up(ledger, sources, jobs)
         return bool(jobs)

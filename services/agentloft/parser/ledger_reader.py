@@ -11,13 +11,15 @@ from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.projects import add_folders, load_catalog
+from agentloft.ledger.reports import burn_rate
+from agentloft.ledger.scope import Scope
 from agentloft.live.session_cost import SessionCost, Spender, session_costs, spenders_of
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
 
 COUNT_SECONDS = 2
-# A burn rate falls as time passes.
-COSTS_SECONDS = 30
+# Between looks at whether a call has left the span of a burn rate, and between new costs in any case.
+BURN_SECONDS, COSTS_SECONDS = 30, 300
 
 
 class LedgerReader:
@@ -39,7 +41,9 @@ class LedgerReader:
         self._added_folders: set[str | None] = set()
         self._revision = -1
         self._count_is_due = True
-        self._costed_at = self._counted_at = -math.inf
+        self._costed_at = self._counted_at = self._burn_seen_at = -math.inf
+        # Of all sessions together, when the costs were read.
+        self._burn = 0.0
         sessions.changed.add(self._note_sessions)
 
     def start_over(self) -> None:
@@ -57,8 +61,10 @@ class LedgerReader:
             or named_by is not self.projects
             or spenders != self._costed_spenders
             or now - self._costed_at > COSTS_SECONDS
+            or self._has_burn_moved(ledger, now)
         ):
-            self.costs = session_costs(ledger, spenders, time.time())
+            self._burn, self._burn_seen_at = burn_rate(ledger.database, Scope(), at := time.time()), now
+            self.costs = session_costs(ledger, spenders, at)
             self._costed_spenders, self._costed_at = spenders, now
             self.costs_changed.tell()
         self._count_is_due |= has_news or logs_were_read
@@ -71,6 +77,12 @@ class LedgerReader:
             add_folders(ledger.database, folders)
             self._added_folders = folders
             self._has_work.set()
+
+    def _has_burn_moved(self, ledger: Ledger, now: float) -> bool:
+        if now - self._burn_seen_at < BURN_SECONDS:
+            return False
+        self._burn_seen_at = now
+        return burn_rate(ledger.database, Scope(), time.time()) != self._burn
 
     def _note_sessions(self) -> None:
         spenders = spenders_of(self._sessions.live or ())

@@ -8,6 +8,7 @@ from agentloft.core.topics import LOG_CHANGED, SESSION_APPENDED, LogChanged, Ses
 from agentloft.ingest.rescan import Rescan
 from agentloft.live.log_index import LogIndex
 from agentloft.parser.callbacks import Callbacks
+from agentloft.sources.database_connections import kept_open
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
 
@@ -24,6 +25,8 @@ class LogTracker:
         # Told every log that there is.
         self.listed: Callbacks[[list[Log]]] = Callbacks()
         self.subagents_found: Callbacks[[]] = Callbacks()
+        self._appended: set[str] = set()
+        self._publish_soon = service.coalesced(self._publish)
         service.on(LOG_CHANGED, self._hear_hint)
         service.in_background(Rescan(service, sources, self._take_listing, self._take_subagents).run)
 
@@ -32,12 +35,19 @@ class LogTracker:
 
     def _hear_hint(self, hint: LogChanged) -> None:
         if hint.source in self.index.sources:
-            self._announce([log for path in hint.paths for log in self.index.look(hint.source, path)])
+            with kept_open():
+                changed = [log for path in hint.paths for log in self.index.look(hint.source, path)]
+            self._announce(changed)
 
     def _announce(self, changed: list[Log]) -> None:
         if changed:
-            self._service.publish(SESSION_APPENDED, SessionAppended(sorted({log.id for log in changed})))
+            self._appended.update(log.id for log in changed)
+            self._publish_soon()
         self.changed.tell(changed)
+
+    def _publish(self) -> None:
+        self._service.publish(SESSION_APPENDED, SessionAppended(sorted(self._appended)))
+        self._appended = set()
 
     def _take_listing(self, logs: list[Log]) -> None:
         changed = self.index.take_listing(logs)

@@ -1,7 +1,6 @@
 """Decides what is news, and sends a heartbeat whenever one is due."""
 
 import logging
-import math
 import random
 import time
 
@@ -12,7 +11,7 @@ from agentloft.core.settings import Settings
 from agentloft.core.topics import SHARING, Sharing
 from agentloft.core.user_messages import message
 from agentloft.lan.own_peer import ourselves, sharing_in_words
-from agentloft.lan.privacy import SharedAgent, shared_agents
+from agentloft.lan.privacy import PrivacyFilter, SharedAgent
 from agentloft.lan.team_key import REPLAY_WINDOW
 from agentloft.lan.writing import write_goodbye, write_heartbeat
 from agentloft.peer_broadcast.numbers import Numbers
@@ -35,11 +34,12 @@ class Broadcaster:
         self._numbers = Numbers(service.paths)
         self._transmitter = Transmitter(service)
         self._pace = Pace()
+        self._filter = PrivacyFilter(service.settings.hidden_projects)
         self._agents: list[Agent] = []
         self._shared: list[SharedAgent] = []
         self._peer_ids: set[str] = set()
         self._not_before = time.monotonic() + PARSER_PATIENCE
-        self._alarm = math.inf
+        self._alarm = service.alarm(self._ring)
         self._last_stamp = 0.0
         self._weigh_soon = service.paced(self._weigh_agents, Allowance(*ALLOWANCE))
         self._log_sharing()
@@ -55,7 +55,7 @@ class Broadcaster:
             self._weigh_soon()
 
     def _weigh_agents(self) -> None:
-        before, self._shared = self._shared, shared_agents(self._agents, self._settings.hidden_projects)
+        before, self._shared = self._shared, self._filter.shared(self._agents)
         self._not_before = 0
         if _statuses(self._shared) != _statuses(before):
             self._pace.note_news(time.monotonic())
@@ -80,7 +80,8 @@ class Broadcaster:
             self._log_sharing()
         self._report_doubt()
         self._settings, self._sender = settings, ourselves(self._service.paths, settings)
-        self._shared = shared_agents(self._agents, settings.hidden_projects)
+        self._filter = PrivacyFilter(settings.hidden_projects)
+        self._shared = self._filter.shared(self._agents)
         self.announce()
 
     def say_goodbye(self) -> None:
@@ -100,19 +101,13 @@ class Broadcaster:
 
     def _set_alarm(self) -> None:
         due = max(self._pace.due(self._sender.interval), self._not_before)
-        if due < self._alarm:
-            self._alarm = due
-            self._service.later(max(0, due - time.monotonic()), lambda: self._ring(due))
+        self._alarm.set(due - time.monotonic())
 
-    def _ring(self, due: float) -> None:
-        # A timer cannot be cancelled, so one that an earlier alarm has replaced does nothing.
-        if due != self._alarm:
-            return
+    def _ring(self) -> None:
         # Not one more heartbeat goes out under a setting that was changed a moment ago.
         self._service.reload_settings()
         self._send_heartbeat()
         self._pace.note_sent(time.monotonic())
-        self._alarm = math.inf
         self._set_alarm()
 
     def _send_heartbeat(self) -> None:

@@ -37,7 +37,7 @@ class Folder:
 
 class _Handler(events.FileSystemEventHandler):
     def __init__(self, folder: Folder, real_path: str) -> None:
-        self._folder, self._real_path = folder, real_path
+        self.folder, self._real_path = folder, real_path
         # A deleted folder's successor can have the same inode.
         self.is_stale = False
         self.hears_every_write = reports_every_write(real_path)
@@ -45,10 +45,10 @@ class _Handler(events.FileSystemEventHandler):
     def dispatch(self, event: events.FileSystemEvent) -> None:
         if event.is_directory or isinstance(event, events.EventsLostEvent):
             self.is_stale |= isinstance(event, events.DirDeletedEvent) and event.src_path == self._real_path
-            self._folder.changed(None)
+            self.folder.changed(None)
         else:
             for path in filter(None, (event.src_path, event.dest_path)):
-                self._folder.changed(os.fsdecode(path))
+                self.folder.changed(os.fsdecode(path))
 
 
 Watch = tuple[ObservedWatch, _Handler] | Message
@@ -70,10 +70,9 @@ class FileEvents:
                 wanted[real_path, Path(real_path).stat().st_ino] = folder
         for key, watch in list(watches.items()):
             if key not in wanted or (isinstance(watch, tuple) and watch[1].is_stale):
-                del watches[key]
+                watches.pop(key, None)
                 if isinstance(watch, tuple):
-                    with contextlib.suppress(KeyError, OSError):
-                        self._observer.unschedule(watch[0])
+                    self._stop(watch[0])
         for key in wanted.keys() - watches.keys():
             watches[key] = self._start(wanted[key], key[0])
             wanted[key].changed(None)
@@ -91,6 +90,16 @@ class FileEvents:
     def retry_failed(self) -> None:
         for owner, watches in self._watches.items():
             self._watches[owner] = {key: watch for key, watch in watches.items() if not isinstance(watch, Message)}
+
+    def _stop(self, observed: ObservedWatch) -> None:
+        """All who watch one folder share one watch. The others are told of a change, and so ask for it again."""
+        with contextlib.suppress(KeyError, OSError):
+            self._observer.unschedule(observed)
+        for watches in self._watches.values():
+            for key, watch in list(watches.items()):
+                if isinstance(watch, tuple) and watch[0] == observed:
+                    del watches[key]
+                    watch[1].folder.changed(None)
 
     def _start(self, folder: Folder, real_path: str) -> Watch:
         handler = _Handler(folder, real_path)

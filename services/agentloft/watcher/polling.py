@@ -3,7 +3,7 @@
 import os
 import time
 
-from agentloft.core.files import file_stamp
+from agentloft.core.files import content_stamp
 from agentloft.sources.source import Source, log_files_of
 
 # A file or folder that changed this recently is likely to change again, and is looked at on every poll.
@@ -31,10 +31,10 @@ class Poller:
         tops = {os.path.realpath(folder) for folder in self._source.log_folders()}
         # An agent may make a session's folder long before its log.
         inner = {folder for top in tops for folder in _folders_in(top)} if self._source.log_depth else set()
-        stamps = {folder: _stamp(folder) for folder in {*tops, *inner, *self._folders}}
-        before, self._files = self._files, {path: _stamp(path) for path in log_files_of(self._source)}
+        stamps = {folder: content_stamp(folder) for folder in {*tops, *inner, *self._folders}}
+        before, self._files = self._files, {path: content_stamp(path) for path in log_files_of(self._source)}
         folders = {*tops, *inner, *(folder for path in self._files for folder in _folders_above(path, tops))}
-        self._folders = {folder: stamps[folder] if folder in stamps else _stamp(folder) for folder in folders}
+        self._folders = {folder: stamps[folder] if folder in stamps else content_stamp(folder) for folder in folders}
         recent = (time.time() - WARM_SECONDS) * 1e9
         likely = self._files | {folder: stamps[folder] for folder in inner}
         times = {path: stamp[2] for path, stamp in likely.items() if stamp and stamp[2] > recent}
@@ -47,22 +47,17 @@ class Poller:
         self._cold = self._cold or [*self._files, *self._folders]
         paths = {*self._warm, *self._cold[-COLD_PER_POLL:]}
         del self._cold[-COLD_PER_POLL:]
-        if any(path in self._folders and _stamp(path) != self._folders[path] for path in paths):
+        if any(path in self._folders and content_stamp(path) != self._folders[path] for path in paths):
             return self.list_all()
         return {path for path in paths if path in self._files and self.notice(path)}
 
     def notice(self, path: str) -> bool:
         """Take note of a log as it is now. True if it has changed."""
-        stamp = _stamp(path)
+        stamp = content_stamp(path)
         if self._files.get(path) == stamp:
             return False
         self._files[path], self._warm[path] = stamp, None
         return True
-
-
-def _stamp(path: str) -> Stamp:
-    """Without its ctime: under root, SQLite sets the owner of a `-wal` file whenever it opens it, even to read."""
-    return (stamp := file_stamp(path)) and stamp[:3]
 
 
 def _folders_in(top: str) -> list[str]:

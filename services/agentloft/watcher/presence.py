@@ -17,8 +17,9 @@ from agentloft.core.held_requests import HeldRequest
 from agentloft.core.pacing import Allowance, until_next
 from agentloft.core.presence import Presence
 from agentloft.core.service import Service
-from agentloft.core.system.processes import start_ticks
+from agentloft.core.system.processes import has_ended
 from agentloft.core.topics import PRESENCE
+from agentloft.sources.database_connections import kept_open
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.signals import read_signals
 from agentloft.sources.source import Source
@@ -63,7 +64,7 @@ class PresenceWatcher:
                 self._check(is_scan=is_scan)
             for queue, allowance in queues:
                 if queue and not allowance.wait():
-                    with allowance.spending():
+                    with allowance.spending(), kept_open():
                         self._look({queue.pop() for _ in range(len(queue))})
             waits = (allowance.wait() for queue, allowance in queues if queue)
             self._nudged.wait(min([until_next(settings.process_scan_interval), *waits]))
@@ -79,7 +80,7 @@ class PresenceWatcher:
                 each.programs.intersection(source.programs) or {each.pid, each.parent} & pids for each in changed
             )
             # One that has ended stays in the table until its parent collects it.
-            if any(is_ours) or any(start_ticks(pid) is None for pid in pids):
+            if any(is_ours) or any(map(has_ended, pids)):
                 self.nudge(name, is_urgent=False)
             elif is_scan or self._attention.needs_signal_checks(name):
                 self._routine.add(name)

@@ -64,6 +64,11 @@ def file_stamp(path: Path | str) -> tuple[int, ...] | None:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
+def content_stamp(path: Path | str) -> tuple[int, ...] | None:
+    """Without its ctime: under root, SQLite sets the owner of a `-wal` file whenever it opens it, even to read."""
+    return (stamp := file_stamp(path)) and stamp[:3]
+
+
 def file_name(text: str) -> str:
     """A path from a UTF-8 file, as the system takes it in any locale."""
     return os.fsdecode(text.encode(errors="surrogateescape"))

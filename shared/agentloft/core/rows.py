@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec import Raw
 from msgspec.structs import replace
 
+from agentloft.core.list_cache import ListCache
 from agentloft.core.model import Agent, Peer, Remote, Shape
 
 Item = Agent | Peer | Remote
@@ -26,16 +27,16 @@ class RowChange(Shape):
     order: list[str] | None = None
 
 
-def rows_of(items: Iterable[Item], encode: Callable[[object], bytes]) -> Rows:
-    rows = {}
+def rows_of(items: Iterable[Item], encodings: ListCache[Item, bytes]) -> Rows:
+    rows: dict[str, Item] = {}
     for item in items:
         if isinstance(item, Agent):
-            rows[f"agent {item.id}"] = encode(item)
+            rows[f"agent {item.id}"] = item
         else:
             name = item.peer_id if isinstance(item, Peer) else item.name
-            rows[MACHINE_MARK + name] = encode(replace(item, agents=[]))
-            rows.update((f"agent {agent.id} of {name}", encode(agent)) for agent in item.agents)
-    return rows
+            rows[MACHINE_MARK + name] = replace(item, agents=[])
+            rows.update((f"agent {agent.id} of {name}", agent) for agent in item.agents)
+    return dict(zip(rows, encodings.map(rows.values()), strict=True))
 
 
 def change_between(before: Rows | None, after: Rows) -> RowChange | None:

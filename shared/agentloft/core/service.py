@@ -2,15 +2,12 @@
 
 import contextlib
 import functools
-import heapq
-import itertools
 import logging
 import os
 import queue
 import signal
 import socket
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any, NoReturn, Protocol, TypeVar
@@ -27,11 +24,11 @@ from agentloft.core.settings import Settings
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.time_zone import follow_time_zone
+from agentloft.core.timers import Alarm, Task, Timers
 from agentloft.core.topics import CONFIG_CHANGED, HEALTH, ConfigChanged, Health, Topic
 from agentloft.core.user_messages import Message, message_of, sentences
 
 M = TypeVar("M")
-Task = Callable[[], object]
 
 SNAPSHOT_INTERVAL = 5.0
 
@@ -64,17 +61,16 @@ class Service:
         self._problems: dict[str, Message] = {}
         self._bus = Bus(paths)
         self._handlers: dict[str, list[Callable[[Any], object]]] = {}
-        self._timers: list[tuple[float, int, Task]] = []
-        self._timer_order = itertools.count()
+        self._timers = Timers()
         self._queued: deque[Task] = deque()
         self._readers: dict[object, Task] = {}
         self._settings_handlers: list[Task] = []
         self._stop_handlers: list[Task] = []
         self._stopping = False
         self._poller = zmq.Poller()
-        self._alarm, self._alarm_button = socket.socketpair()
-        self._alarm_button.setblocking(False)
-        self.watch(self._alarm, lambda: self._alarm.recv(4096))
+        self._bell, self._bell_button = socket.socketpair()
+        self._bell_button.setblocking(False)
+        self.watch(self._bell, lambda: self._bell.recv(4096))
         for bus_socket, task in (self._bus.publisher, self._bus.greet_subscribers), (self._bus.subscriber, self._hear):
             self._poller.register(bus_socket, zmq.POLLIN)
             self._readers[bus_socket] = task
@@ -83,6 +79,11 @@ class Service:
         if topic.name not in self._handlers:
             self._bus.subscribe(topic)
         self._handlers.setdefault(topic.name, []).append(handler)
+
+    def ignore(self, topic: Topic[Any]) -> None:
+        """From now on, its messages do not even wake the service."""
+        if self._handlers.pop(topic.name, None):
+            self._bus.subscriber.unsubscribe(topic.name)
 
     def on_settings(self, handler: Task) -> None:
         """Called after `settings` has changed."""
@@ -101,7 +102,10 @@ class Service:
         del self._readers[readable.fileno()]
 
     def later(self, seconds: float, task: Task) -> None:
-        heapq.heappush(self._timers, (time.monotonic() + seconds, next(self._timer_order), task))
+        self._timers.add(seconds, task)
+
+    def alarm(self, task: Task) -> Alarm:
+        return Alarm(self._timers, task)
 
     def every(self, interval: float | Callable[[], float], task: Task) -> None:
         """Run a task now and then repeatedly. A function's interval is asked for again when settings change.
@@ -109,27 +113,21 @@ class Service:
         Waking costs more than most tasks do, so those of all services fall on the same moments of the clock.
         """
         seconds = interval if callable(interval) else lambda: interval
-        generation = 0
 
-        def run(own_generation: int) -> None:
-            if own_generation == generation:
-                task()
-                self.later(until_next(seconds()), lambda: run(own_generation))
+        def run() -> None:
+            task()
+            alarm.set(until_next(seconds()))
 
-        def restart() -> None:
-            nonlocal generation
-            generation += 1
-            run(generation)
-
-        self.later(0, restart)
+        (alarm := self.alarm(run)).set(0)
         if callable(interval):
-            self.on_settings(restart)
+            self.on_settings(run)
 
     def soon(self, task: Task) -> None:
         """Run a task on the main thread, after the messages that are waiting."""
         self._queued.append(task)
-        with contextlib.suppress(BlockingIOError):  # a full buffer rings the alarm just as well
-            self._alarm_button.send(b"!")
+        if threading.current_thread() is not threading.main_thread():
+            with contextlib.suppress(BlockingIOError):  # a full buffer rings the bell just as well
+                self._bell_button.send(b"!")
 
     def call(self, task: Callable[[], M]) -> M:
         """From another thread, run a task on the main one and wait for what it returns or raises."""
@@ -215,13 +213,12 @@ class Service:
         self.soon(lambda: None)
 
     def run(self) -> None:
-        signal.set_wakeup_fd(self._alarm_button.fileno(), warn_on_full_buffer=False)
+        signal.set_wakeup_fd(self._bell_button.fileno(), warn_on_full_buffer=False)
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, lambda *_: self.stop())
         self.reload_settings(force=True)
         self.on(CONFIG_CHANGED, lambda _: self.reload_settings())
-        for task in follow_time_zone, self.reload_settings, self._repeat_snapshots:
-            self.every(SNAPSHOT_INTERVAL, task)
+        self.every(SNAPSHOT_INTERVAL, self._keep_up)
         while not self._stopping:
             self._turn()
         for handler in reversed(self._stop_handlers):
@@ -251,15 +248,12 @@ class Service:
                 handler()
 
     def _turn(self) -> None:
-        wait = max(0.0, self._timers[0][0] - time.monotonic())
-        for ready, _ in self._poller.poll(int(wait * 1000) + 1):
+        for ready, _ in self._poller.poll(0 if self._queued else int(self._timers.wait() * 1000) + 1):
             if handler := self._readers.get(ready):
                 handler()
         for _ in range(len(self._queued)):
             self._queued.popleft()()
-        now = time.monotonic()
-        while self._timers and self._timers[0][0] <= now:
-            heapq.heappop(self._timers)[2]()
+        self._timers.run_due()
 
     def _hear(self) -> None:
         for topic, message in self._bus.receive():
@@ -267,7 +261,9 @@ class Service:
             for handler in self._handlers.get(topic.name, ()):
                 handler(message)
 
-    def _repeat_snapshots(self) -> None:
+    def _keep_up(self) -> None:
+        follow_time_zone()
+        self.reload_settings()
         self._publish_health()
         self._bus.repeat_snapshots()
 

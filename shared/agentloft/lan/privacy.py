@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agentloft.core.hidden_projects import HiddenProjects
+from agentloft.core.list_cache import ListCache
 from agentloft.core.model import Activity, ActivityKind, Agent, HiddenPart, KnownAs, Reason, Status, Subagent, ToolFile
 from agentloft.core.notice_texts import details_of
 from agentloft.core.text import base_name, one_line
@@ -83,11 +84,19 @@ class SharedAgent:
         return _in_words(self.activity) if self.status == "working" else None
 
 
+class PrivacyFilter:
+    def __init__(self, hidden_projects: Iterable[str]) -> None:
+        self._hidden = HiddenProjects(hidden_projects)
+        self._forms = ListCache[Agent, SharedAgent](lambda agent: _shared_agent(agent, self._hidden))
+
+    def shared(self, agents: Iterable[Agent]) -> list[SharedAgent]:
+        """The detailed form of the agents outside the hidden projects, the most urgent first."""
+        shown = (agent for agent in agents if not (self._hidden and is_hidden(self._hidden, agent, agent.folder)))
+        return sorted(self._forms.map(shown), key=lambda agent: URGENCY[agent.status])
+
+
 def shared_agents(agents: Iterable[Agent], hidden_projects: Iterable[str] = ()) -> list[SharedAgent]:
-    """The detailed form of the agents outside the hidden projects, the most urgent first."""
-    hidden = HiddenProjects(hidden_projects)
-    shown = [_shared_agent(agent, hidden) for agent in agents if not is_hidden(hidden, agent, agent.folder)]
-    return sorted(shown, key=lambda agent: URGENCY[agent.status])
+    return PrivacyFilter(hidden_projects).shared(agents)
 
 
 def in_general(agent: SharedAgent) -> SharedAgent:

@@ -56,10 +56,12 @@ def live_sessions(
         observations.rewind(now)
     unchanged = {each.log.id: each for each in just_now if each.log and index.logs.get(each.log.id) is each.log}
     index.keep(unchanged)
-    warm = index.warm(now)
+    warm = defaultdict(list)
+    for log in index.warm(now):
+        warm[log.source].append(log)
     sessions = []
     for presence in signals:
-        logs = [log for log in warm if log.source == presence.source]
+        logs = warm[presence.source]
         asked = held and [each for each in held if each.source == presence.source]
         sessions += _SourceSessions(index, presence, asked, observations, logs, now).sessions(unchanged)
     observations.forget_old({session.id for session in sessions}, now)
@@ -87,7 +89,10 @@ class _SourceSessions:
     def sessions(self, unchanged: Mapping[str, LiveSession]) -> list[LiveSession]:
         self._note_releases()
         logs = {name: self._index.find(self._source, name) for name in self._claims}
-        logs |= {log.name: log for log in self._warm if log.name not in logs and self._may_be_alive(log)}
+        # A history that was copied or restored a moment ago is all warm.
+        earliest = self._earliest_alive_after() - SAME_CHANGE_SECONDS
+        recent = (log for log in self._warm if log.modified >= earliest)
+        logs |= {log.name: log for log in recent if log.name not in logs and self._may_be_alive(log)}
         child_logs = self._child_logs(filter(None, logs.values()))
         # A parent may be silent for as long as its subagent works.
         for name in child_logs.keys() - logs.keys():
@@ -121,6 +126,12 @@ class _SourceSessions:
         else:
             after = 0
         return max(after, self._now - QUIET_SECONDS)
+
+    def _earliest_alive_after(self) -> float:
+        """Of any name. One that is neither observed nor unverified has that of the empty name, or a later one."""
+        ids = (each.partition(":") for each in self._observations.sessions)
+        observed = (name for source, _, name in ids if source == self._source)
+        return min(map(self._alive_after, ("", *observed, *self._presence.unverified)))
 
     def _should_be_claimed(self, name: str) -> bool:
         return self._presence.complete and name not in self._presence.unverified

@@ -134,7 +134,7 @@ class ProcessTable:
 
     def running(self, *programs: str) -> list[Process]:
         found = [each for each in self._known.values() if each and not each.programs.isdisjoint(programs)]
-        return [each for each in found if processes.start_ticks(each.pid) is not None]
+        return [each for each in found if not processes.has_ended(each.pid)]
 
     def children_of(self, parents: Container[int]) -> list[Process]:
         return [each for each in self._known.values() if each and each.parent in parents]

@@ -1,7 +1,10 @@
 """Runs one service in this process, with its log on standard error."""
 
+import contextlib
 import importlib
 import logging
+import os
+import signal
 
 from agentloft.core.commands import as_typed
 from agentloft.core.service_table import ServiceEntry
@@ -14,6 +17,12 @@ LONGEST_LOG_LINE = 1000
 class _OneLine(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802 - the name is logging's
         return one_line(as_typed(super().formatMessage(record)), LONGEST_LOG_LINE)
+
+
+def _wake_parent() -> None:
+    """So that `up` need not look at the settings often."""
+    with contextlib.suppress(OSError):  # it has just ended
+        os.kill(os.getppid(), signal.SIGCHLD)
 
 
 def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bool) -> None:
@@ -32,6 +41,8 @@ def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bo
         logging.getLogger(name).setLevel(level)
     service = Service(entry.name, paths)
     importlib.import_module(entry.module).wire(service)
+    if supervised:
+        service.on_settings(_wake_parent)
     service.every(SNAPSHOT_INTERVAL, release_free_memory)
     service.log.info("Started")
     service.run()

@@ -20,9 +20,10 @@ from typing import BinaryIO
 from agentloft.cli.launch.preloading import preload
 from agentloft.cli.launch.service_process import run_service
 from agentloft.cli.output.terminal import warn
-from agentloft.core.config import CONFIG_INTERVAL, load_config
+from agentloft.core.config import load_config
 from agentloft.core.errors import AgentloftError, SettingError
 from agentloft.core.files import file_stamp
+from agentloft.core.pacing import until_next
 from agentloft.core.service_table import SERVICES, ServiceEntry
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import CAN_FORK, end_with_parent, python_command
@@ -34,6 +35,8 @@ LONGEST_PAUSE = 30.0
 # Being killed says nothing about the service's health, so it comes back quickly however often that happens.
 LONGEST_PAUSE_AFTER_KILL = 0.5
 STOP_PATIENCE = 5.0
+# Between looks at the settings unasked. A service that finds them changed wakes us.
+SETTINGS_SECONDS = 15.0
 
 
 def pause_before_restart(failures: int, *, killed: bool) -> float:
@@ -86,7 +89,7 @@ class Supervisor:
             self._start_due()
             now = time.monotonic()
             waits = [child.due_at - now for child in self._children if child.is_wanted and child.pid is None]
-            self._sleep(max(0, min([CONFIG_INTERVAL, *waits])))
+            self._sleep(max(0, min([until_next(SETTINGS_SECONDS), *waits])))
             for child, code in self._reap():
                 if child.is_wanted:
                     self._plan_restart(child, code)

@@ -25,6 +25,11 @@ def start_ticks(pid: int) -> str | None:
     return None if len(fields) < 20 or fields[0] in b"ZX" else fields[19].decode()
 
 
+def has_ended(pid: int) -> bool:
+    """Also if its parent has yet to collect it. While it runs, this takes half as long as `start_ticks`."""
+    return _link(f"/proc/{pid}/exe") is None and start_ticks(pid) is None
+
+
 def tty(pid: int) -> str | None:
     return _link(f"/proc/{pid}/fd/0")
 

@@ -49,6 +49,10 @@ def start_ticks(pid: int) -> str | None:
         return None if isinstance(error, ProcessLookupError) else ""
 
 
+def has_ended(pid: int) -> bool:
+    return start_ticks(pid) is None
+
+
 def tty(pid: int) -> str | None:
     with contextlib.suppress(OSError), as_os_errors():
         process = psutil.Process(pid)

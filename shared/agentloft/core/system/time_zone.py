@@ -3,7 +3,6 @@
 import os
 import threading
 import time
-from pathlib import Path
 
 from agentloft.core.files import file_stamp
 
@@ -18,7 +17,8 @@ def follow_time_zone() -> None:
     """From now on, local times are in the zone that a new process would have. It costs one `stat`."""
     with _turn:
         name = os.environ.get("TZ")
-        file = Path(os.environ.get("TZDIR") or ZONE_FOLDER, (name or "").removeprefix(":") or SYSTEM_ZONE)
+        zone = (name or "").removeprefix(":") or SYSTEM_ZONE
+        file = zone if zone.startswith("/") else f"{os.environ.get('TZDIR') or ZONE_FOLDER}/{zone}"
         if _loaded == (state := [name, file_stamp(file)]):
             return
         _loaded[:] = state
