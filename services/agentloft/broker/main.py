@@ -1,9 +1,13 @@
 """The broker: an XSUB/XPUB proxy that keeps nothing."""
 
+import time
+
 import zmq
 
 from agentloft.core.bus import PUBLISH_SOCKET, SUBSCRIBE_SOCKET, open_socket
 from agentloft.core.config import CONFIG_INTERVAL
+from agentloft.core.files import file_stamp
+from agentloft.core.pacing import until_next
 from agentloft.core.service import Service
 
 
@@ -15,5 +19,13 @@ def wire(service: Service) -> None:
     publishers.bind(service.paths.socket(PUBLISH_SOCKET))
     subscribers.bind(service.paths.socket(SUBSCRIBE_SOCKET))
     service.in_background(lambda: zmq.proxy(publishers, subscribers))
-    # Whoever finds the file changed tells the others, so only one service has to look often.
-    service.every(CONFIG_INTERVAL, service.reload_settings)
+    service.in_background(lambda: _watch_settings(service))
+
+
+def _watch_settings(service: Service) -> None:
+    """Whoever finds the file changed tells the others, so only one service looks often, without waking its run loop."""
+    path, seen = str(service.paths.config), None
+    while True:
+        if seen != (seen := file_stamp(path)):
+            service.soon(service.reload_settings)
+        time.sleep(until_next(CONFIG_INTERVAL))

@@ -12,6 +12,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
 LONGEST_LOG_LINE = 1000
+TIDYING_SECONDS = 15
 
 
 class _OneLine(logging.Formatter):
@@ -26,7 +27,7 @@ def _wake_parent() -> None:
 
 
 def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bool) -> None:
-    from agentloft.core.service import SNAPSHOT_INTERVAL, Service
+    from agentloft.core.service import Service
     from agentloft.core.system.memory import release_free_memory, use_one_heap
     from agentloft.core.system.spawning import end_with_parent
 
@@ -43,7 +44,7 @@ def run_service(entry: ServiceEntry, paths: Paths, level: int, *, supervised: bo
     importlib.import_module(entry.module).wire(service)
     if supervised:
         service.on_settings(_wake_parent)
-    service.every(SNAPSHOT_INTERVAL, release_free_memory)
+    service.every(TIDYING_SECONDS, release_free_memory)
     service.log.info("Started")
     service.run()
     service.log.info("Stopped")
