@@ -19,9 +19,9 @@ import psutil
 from msgspec.structs import astuple
 
 from agentloft.core.config import load_config
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.push_format import MOST_CALLS, Push, PushedCall, PushedThread
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.shared_ledger import open_shared_ledger
 from benchmarks.team_ledger import DAY, MODELS, fill, invented_call
 from tests.support.loft import Loft

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from msgspec.structs import astuple
 
 from agentloft.core.calls import Call, short_hash
-from agentloft.ledger.call_rows import take_revisions
 from agentloft.ledger.ledger import Ledger
+from agentloft.ledger.revisions import take_revisions
 from agentloft.ledger.rollup import roll_up, summarise_history
 
 MODELS = {

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentloft.ingest import catch_up
-from agentloft.ledger.call_rows import latest_revision
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.sessions import latest_started
 from agentloft.sources.claude import source as claude_source
 from agentloft.sources.claude.source import Claude

@@ -6,17 +6,18 @@ from contextlib import closing
 import pytest
 
 from agentloft.core.errors import InputError, LedgerError
-from agentloft.ingest.catch_up import find_logs, unread
+from agentloft.ingest.catch_up import unread
+from agentloft.ingest.listing import find_logs
 from agentloft.ingest.workers import read_here
 from agentloft.ledger import database as databases
-from agentloft.ledger.call_rows import latest_revision
-from agentloft.ledger.cursors import record_batches
+from agentloft.ledger.batches import record_batches
 from agentloft.ledger.database import SqliteDatabase
 from agentloft.ledger.filters import session_meant
 from agentloft.ledger.periods import Span
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.rollup import roll_up
 from agentloft.ledger.schema import STEPS, migrate
-from agentloft.ledger.sessions import short_id
+from agentloft.ledger.short_ids import short_id
 from agentloft.sources.registry import load_sources
 from tests.support.scratch_ledger import DATA, NOON, response
 

@@ -1,13 +1,16 @@
 """What a command that runs once does without: imports that it has no use for, and logs that it has read."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
 from agentloft.ingest.changed_logs import find_changed_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.registry import load_sources
+from tests.support.loft import AGENTLOFT
 
 SLOW_LIBRARIES = {
     "rich",
@@ -19,9 +22,12 @@ SLOW_LIBRARIES = {
     "tomlkit",
     "asyncio",
     "multiprocessing",
+    "typer",
+    "subprocess",
+    "tempfile",
+    "dataclasses",
 }
-# Typer needs these, and so the other commands have them.
-SLOW_FOR_A_STATUS_LINE = {"typer", "psutil", "subprocess", "shutil", "tempfile"}
+WRITERS = {"agentloft.ledger.batches", "agentloft.ledger.projects", "agentloft.ingest.catch_up"}
 LIST_MODULES = (
     "import sys; from agentloft.cli.main import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
 )
@@ -29,7 +35,7 @@ LIST_MODULES = (
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [(["usage", "--json"], SLOW_LIBRARIES), (["statusline"], SLOW_LIBRARIES | SLOW_FOR_A_STATUS_LINE)],
+    [(["usage", "--json"], SLOW_LIBRARIES | WRITERS), (["statusline"], SLOW_LIBRARIES | {"psutil", "shutil"})],
     ids=["usage", "statusline"],
 )
 def test_with_nothing_new_it_imports_no_reader_and_no_slow_library(scratch, loft, command, unwanted):
@@ -41,6 +47,21 @@ def test_with_nothing_new_it_imports_no_reader_and_no_slow_library(scratch, loft
     assert "agentloft.ledger.reports" in imported
     readers = {f"agentloft.sources.{name}.{part}" for name in load_sources() for part in ("usage", "events")}
     assert imported & (unwanted | readers) == set()
+
+
+def test_a_plain_report_is_the_same_with_and_without_typer(scratch, loft):
+    scratch.spend(1)
+    for plain in ["usage"], ["usage", "--json"]:
+        assert loft.cli(*plain).stdout == loft.cli(*plain, "--by", "day").stdout != ""
+
+
+def test_a_plain_report_ends_quietly_when_nobody_reads_it(scratch, loft):
+    scratch.spend(1)
+    unread_end, written_end = os.pipe()
+    os.close(unread_end)
+    with os.fdopen(written_end) as pipe:
+        done = subprocess.run([AGENTLOFT, "usage"], env=loft.env, stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def changed(scratch):

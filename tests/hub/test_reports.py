@@ -2,11 +2,10 @@
 
 import itertools
 import random
-from dataclasses import replace
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from agentloft.core.calls import Call, Thread
 from agentloft.core.config import load_config

@@ -14,7 +14,8 @@ from agentloft.core.projects.grouping import project_folders
 from agentloft.core.projects.names import project_names
 from agentloft.core.projects.places import GONE, IN_REPOSITORY, NO_REPOSITORY, Place
 from agentloft.core.projects.remotes import remote_identity
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.registry import load_sources
 from tests.support.scratch_ledger import DATA
 

@@ -13,7 +13,7 @@ from agentloft.core.bus import Bus
 from agentloft.core.presence import Claim, Presence
 from agentloft.core.system import file_watches
 from agentloft.core.topics import LOG_CHANGED, InUse
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.ingest.subagent_logs import SubagentLogs
 from agentloft.sources.openclaw import database
 from agentloft.sources.registry import load_sources

@@ -9,7 +9,8 @@ from pathlib import Path
 from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
 from agentloft.core.transcripts import ListChanges, ReadChanges
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
+from agentloft.ingest.listing import find_logs
 from agentloft.ledger.ledger import open_ledger
 from agentloft.live.log_index import LogIndex
 from agentloft.search.index_file import IndexFile

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from agentloft.core.clock import parse_time
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.session_cost import session_costs, spenders_of
 from agentloft.sources.events import TurnEnded
 from agentloft.sources.inspection import read_log

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from agentloft.core.transcripts import Export, ListSessions
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.registry import load_sources
 from agentloft.transcripts.export import export
 from tests.sessions.writing import finder_of

@@ -11,7 +11,7 @@ import pytest
 
 from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import SOURCE_TYPES, load_sources
 from tests.support.imitations import IMITATIONS, Imitations

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from agentloft.core.transcripts import Export, ListSessions
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.events import Prompt
 from agentloft.sources.inspection import read_log
 from agentloft.sources.registry import load_sources

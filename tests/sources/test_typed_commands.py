@@ -3,7 +3,7 @@
 import pytest
 
 from agentloft.core.transcripts import ListSessions, ReadPage
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.session_state import SessionState
 from agentloft.sources.events import CommandOutput, Prompt
 from agentloft.sources.inspection import read_log

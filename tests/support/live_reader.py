@@ -1,7 +1,7 @@
 """The watcher's and the parser's own functions, on real files and processes, with a clock that the test sets."""
 
 from agentloft.core.settings import Settings
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.agent_view import Extras, agent_view
 from agentloft.live.following import session_to_follow
 from agentloft.live.liveness import live_sessions

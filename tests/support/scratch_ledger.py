@@ -2,15 +2,17 @@
 
 import json
 import shutil
-from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from agentloft.core.clock import moment, parse_time
 from agentloft.core.config import load_config
 from agentloft.core.spending import Filters
 from agentloft.core.system.paths import Paths
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
+from agentloft.ingest.listing import find_logs
 from agentloft.ledger.clients import load_clients
 from agentloft.ledger.filters import find_scope
 from agentloft.ledger.ledger import open_ledger

@@ -1,12 +1,14 @@
 """The entry point. Only the command that was asked for is imported, which keeps each one quick to start."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
 import os
 import re
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from agentloft.core.commands import as_typed, program
@@ -73,6 +75,12 @@ def main() -> None:
             # It runs after every response, so it does without the time that Typer takes to load.
             gc.disable()  # it ends in a moment, and reads no more than a few megabytes
             importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
+        elif sys.argv[1:] in (["usage"], ["usage", "--json"]):
+            # Typer would add a fifth to the time of the commonest report.
+            with _lasting_imports():
+                from agentloft.cli.usage import Layout, report_here
+                from agentloft.core.spending import Filters
+            report_here(Filters(), Layout(as_json=bool(sys.argv[2:])))
         elif sys.argv[1:-1] == ["hook"]:
             importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
         elif sys.argv[1:] in (["up"], ["up", "--no-browser"]):
@@ -82,8 +90,16 @@ def main() -> None:
             raise InputError(f"To report on one agent, run `agentloft {sys.argv[2]} --source {sys.argv[1]}`.")
         else:
             arguments = _as_ccusage_reads(sys.argv[1:]) if asked in CCUSAGE_COMMANDS else None
+            with _lasting_imports():
+                app = build_app(asked)
             # A shell's completion is set up for the plain name.
-            _loaded_app(asked)(arguments, prog_name=program() if asked else "agentloft")
+            app(arguments, prog_name=program() if asked else "agentloft")
+        print(end="", flush=True)  # here, where a closed pipe is caught
+    # Typer would see to these two in the same way.
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(1)
     except (AgentloftError, OSError) as error:
         from agentloft.core.text import printable
 
@@ -91,13 +107,13 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 
-def _loaded_app(only: str | None) -> "typer.Typer":
+@contextlib.contextmanager
+def _lasting_imports() -> Iterator[None]:
     """What is imported stays to the end, so the garbage collector need never look at it."""
     gc.disable()
-    app = build_app(only)
+    yield
     gc.freeze()
     gc.enable()
-    return app
 
 
 def _as_ccusage_reads(arguments: list[str]) -> list[str]:

@@ -28,3 +28,4 @@ SessionName = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", "-j", help="Print JSON.")]
+Team = Annotated[bool, typer.Option("--team", help="Ask the team's hub instead of this machine's ledger.")]

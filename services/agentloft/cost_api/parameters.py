@@ -1,11 +1,12 @@
 """From a request's parameters to the calls that it asks about."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
+from msgspec.structs import replace
 
 from agentloft.core.errors import InputError
 from agentloft.core.spending import NOT_ON_A_HUB, Filters

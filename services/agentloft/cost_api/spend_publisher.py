@@ -12,11 +12,11 @@ from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.ledger.budget_crossings import claim_crossings
 from agentloft.ledger.budgets import budget_statuses, watched_statuses
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.kept_budgets import budgets_stamp
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.periods import covered, span_of_period
 from agentloft.ledger.reports import total
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.scope import Scope
 
 # A crossing is announced only once, so it waits until the services that started with us are listening.

@@ -1,11 +1,11 @@
 """The routes that add up calls, or price one."""
 
 import time
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from agentloft.core.calls import Call
 from agentloft.core.errors import NotFoundError

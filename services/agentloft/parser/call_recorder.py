@@ -5,7 +5,8 @@ import threading
 from agentloft.core.errors import LedgerError
 from agentloft.core.service import Service
 from agentloft.core.user_messages import Message
-from agentloft.ingest.catch_up import catch_up, find_logs, first_problem, is_bulk, unread
+from agentloft.ingest.catch_up import catch_up, is_bulk, unread
+from agentloft.ingest.listing import find_logs, first_problem
 from agentloft.ledger.ledger import Ledger
 from agentloft.parser.backfill_process import BackfillProcess
 from agentloft.parser.log_tracker import LogTracker

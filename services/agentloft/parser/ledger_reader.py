@@ -7,10 +7,10 @@ import time
 from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.service import Service
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.cursors import broken_lines_by_source
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.projects import add_folders, load_catalog
+from agentloft.ledger.revisions import latest_revision
 from agentloft.live.session_cost import SessionCost, Spender, session_costs, spenders_of
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker

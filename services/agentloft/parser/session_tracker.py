@@ -11,7 +11,7 @@ from agentloft.core.presence import Presence
 from agentloft.core.service import SNAPSHOT_INTERVAL, Service
 from agentloft.core.topics import HELD, PRESENCE
 from agentloft.core.user_messages import message
-from agentloft.ingest.catch_up import first_problem
+from agentloft.ingest.listing import first_problem
 from agentloft.live.liveness import LiveSession, live_sessions
 from agentloft.live.observations import ObservationsFile
 from agentloft.parser.callbacks import Callbacks

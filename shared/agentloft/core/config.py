@@ -6,7 +6,6 @@ While a privacy setting cannot be read, or may be misspelt, nothing is sent to t
 import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
@@ -49,8 +48,7 @@ class SettingView(Shape):
     needs_restart: bool
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(msgspec.Struct, frozen=True):
     settings: Settings
     origins: dict[str, Origin]
     # An unknown name is reported but stops no service: it may be a later version's setting.

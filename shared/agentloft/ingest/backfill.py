@@ -14,7 +14,8 @@ from agentloft.core.errors import AgentloftError
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import end_with_parent
 from agentloft.core.user_messages import Message, message_of
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
+from agentloft.ingest.listing import find_logs
 from agentloft.ledger.ledger import open_ledger
 from agentloft.sources.registry import load_sources
 

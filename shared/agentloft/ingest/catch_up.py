@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 
 from agentloft.core.calls import Batch, Cursor
 from agentloft.core.plan_limits import newest_limits, remember_limits
-from agentloft.core.user_messages import Message, message, message_of, sentences
+from agentloft.core.user_messages import Message
+from agentloft.ingest.listing import logs_in
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
-from agentloft.ledger.cursors import cursors_of, has_cursors, is_read, record_batches
+from agentloft.ledger.batches import record_batches
+from agentloft.ledger.cursors import cursors_of, has_cursors, read_stamps
 from agentloft.ledger.ledger import Ledger
-from agentloft.sources.logs import Complaint, Log, UnreadableLogError, faults_named
-from agentloft.sources.source import Source, log_files_of
+from agentloft.sources.logs import Log
+from agentloft.sources.source import Source
 
 # Called with the bytes done, and the bytes to do in all.
 Progress = Callable[[int, int], object]
@@ -28,49 +30,15 @@ BATCHES_PER_COMMIT = 2_000
 ROUNDS = 5
 
 
-def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[Message]]:
-    """Every log there is, and what stood in the way."""
-    problems = list[UnreadableLogError]()
-    logs = {
-        log.location: log
-        for source in sources
-        for log in logs_in(source, log_files_of(source, problems.append), problems.append)
-    }
-    return list(logs.values()), distinct(map(message_of, problems))
-
-
-def logs_in(source: Source, paths: Iterable[str], unreadable: Complaint) -> list[Log]:
-    logs = []
-    for path in paths:
-        try:
-            with faults_named(path):
-                logs += source.logs_at(path)
-        except UnreadableLogError as error:
-            unreadable(error)
-    return logs
-
-
-def distinct(problems: Iterable[Message]) -> list[Message]:
-    return sorted({problem.text: problem for problem in problems}.values(), key=str)
-
-
-def first_problem(problems: Iterable[Message]) -> Message | None:
-    """One path's problem, and how many more there are."""
-    if not (ordered := distinct(problems)):
-        return None
-    others = message("log.others", "Other paths with problems: {count}.", count=f"{len(ordered) - 1:,}")
-    return sentences(ordered[0], others if ordered[1:] else None)
-
-
 def unread(ledger: Ledger, sources: Mapping[str, Source], logs: Iterable[Log]) -> list[Job]:
     """The logs that hold something new, or that an older reader read. The newest come first."""
     if not (by_location := {log.location: log for log in logs}):
         return []
     versions = {name: source.reader_version for name, source in sources.items()}
-    done = is_read(ledger.database, {location: log.stamp for location, log in by_location.items()}, versions)
+    read = read_stamps(ledger.database, versions, by_location)
     jobs, is_new = [], not has_cursors(ledger.database)
     for location, log in by_location.items():
-        if location not in done:
+        if read.get(location) != log.stamp:
             version = versions[log.source]
             cursor, elsewhere = (Cursor(), {}) if is_new else cursors_of(ledger.database, location, log.id, version)
             jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < version))

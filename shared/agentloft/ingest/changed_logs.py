@@ -1,12 +1,12 @@
 """A listing for a command that runs once. A file that is as the ledger last read it is neither named nor opened."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from agentloft.core.files import read_json, write_json
 from agentloft.core.text import encodable
 from agentloft.core.user_messages import Message, message_of
-from agentloft.ingest.catch_up import distinct, logs_in
+from agentloft.ingest.listing import distinct, logs_in
 from agentloft.ledger.cursors import read_stamps
 from agentloft.ledger.ledger import Ledger
 from agentloft.sources.logs import Complaint, Log, UnreadableLogError, stamp_of_file
@@ -16,17 +16,17 @@ from agentloft.sources.source import Source, log_files_of
 Contents = dict[str, dict[str, str]]
 
 
-def find_changed_logs(ledger: Ledger, sources: Iterable[Source]) -> tuple[list[Log], list[Message]]:
+def find_changed_logs(ledger: Ledger, sources: Collection[Source]) -> tuple[list[Log], list[Message]]:
     """At least the logs that hold something new, and what stood in the way."""
     problems = list[UnreadableLogError]()
-    logs = [log for source in sources for log in _changed(ledger, source, problems.append)]
+    read = read_stamps(ledger.database, {source.name: source.reader_version for source in sources})
+    logs = [log for source in sources for log in _changed(ledger, source, read, problems.append)]
     return logs, distinct(map(message_of, problems))
 
 
-def _changed(ledger: Ledger, source: Source, unreadable: Complaint) -> list[Log]:
+def _changed(ledger: Ledger, source: Source, read: dict[str, str], unreadable: Complaint) -> list[Log]:
     if not (paths := list(log_files_of(source, unreadable))):
         return []
-    read = read_stamps(ledger.database, source.name, source.reader_version)
     unchanged = {path for path in paths if path in read and read[path] == stamp_of_file(path)}
     if not source.files_hold_subagents:
         return logs_in(source, [path for path in paths if path not in unchanged], unreadable)

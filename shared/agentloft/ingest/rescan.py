@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from agentloft.core.presence import Presence
 from agentloft.core.service import Service
 from agentloft.core.topics import HEALTH, LOG_CHANGED, PRESENCE, Health, LogChanged
-from agentloft.ingest.catch_up import find_logs, first_problem
+from agentloft.ingest.listing import find_logs, first_problem
 from agentloft.ingest.subagent_logs import SubagentLogs
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from agentloft.core.errors import LedgerError
 from agentloft.core.system.locks import take_lock
 from agentloft.core.user_messages import Message, message, message_of, sentences
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import FILE_ALONE, Database, SqliteDatabase
+from agentloft.ledger.revisions import latest_revision
 
 NAME = "ledger-%Y%m%dT%H%M%SZ.sqlite"
 _NAMED = re.compile(r"ledger-\d{8}T\d{6}Z\.sqlite")

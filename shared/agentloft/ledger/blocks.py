@@ -4,8 +4,9 @@ Their edges fall between the rollup's buckets, so finding one is a single seek, 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from agentloft.ledger.database import Database
 from agentloft.ledger.horizon import horizon

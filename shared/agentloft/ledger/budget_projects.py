@@ -11,9 +11,9 @@ from agentloft.core.text import caseless
 from agentloft.core.user_messages import message
 from agentloft.ledger.database import Database
 from agentloft.ledger.filters import is_path, projects_called, projects_meant
+from agentloft.ledger.folder_projects import project_at
 from agentloft.ledger.former_names import names_of
 from agentloft.ledger.masks import Mask
-from agentloft.ledger.projects import project_at
 
 MOST_NAMED = 3
 

@@ -1,9 +1,10 @@
 """Measuring budgets against a clock that is handed in."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import tzinfo
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from agentloft.core.clock import LATEST, moment_or_none
 from agentloft.core.errors import InputError
@@ -16,7 +17,7 @@ from agentloft.ledger.periods import Span, span_of_period
 from agentloft.ledger.reports import burn_rate, grouped, total
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS
 from agentloft.ledger.scope import Agents, Scope
-from agentloft.ledger.sessions import short_id
+from agentloft.ledger.short_ids import short_id
 
 # A per-session budget watches the sessions that made a call this recently.
 ACTIVE_SECONDS = 3600

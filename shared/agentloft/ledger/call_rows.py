@@ -15,6 +15,7 @@ from agentloft.ledger.database import Database, chunks, placeholders
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import prepare_models
 from agentloft.ledger.readings import SEVERAL, Credit, Group, Reading, counted
+from agentloft.ledger.revisions import latest_revision, take_revisions
 from agentloft.ledger.rollup import roll_up, roll_up_new
 from agentloft.ledger.schema import CALL_COLUMNS, THREAD_COLUMNS
 
@@ -28,18 +29,6 @@ _CALL_WIDTH = len(Call.__struct_fields__)
 class Known(NamedTuple):
     counted: Reading
     readings: list[Reading]
-
-
-def latest_revision(database: Database) -> int:
-    """Rises with every call that is new, corrected or withdrawn."""
-    return int(database.value("SELECT value FROM meta WHERE name = 'revision'") or 0)
-
-
-def take_revisions(database: Database, number: int) -> int:
-    """Returns the first. No number is ever given twice."""
-    latest = latest_revision(database)
-    database.execute("UPDATE meta SET value = ? WHERE name = 'revision'", [str(latest + number)])
-    return latest + 1
 
 
 def known_calls(database: Database, keys: Iterable[int]) -> dict[int, Known]:

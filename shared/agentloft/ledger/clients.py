@@ -8,10 +8,11 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from agentloft.core.projects.layouts import subfolder_in_worktree
 from agentloft.core.projects.names import ends_of
@@ -25,8 +26,7 @@ from agentloft.ledger.database import Condition, Database, one_of
 ANYTHING, AROUND, PATTERN, EXACT, INSIDE = range(5)
 
 
-@dataclass(frozen=True)
-class Clients:
+class Clients(Struct, frozen=True):
     names: tuple[str, ...] = ()
     by_project: Mapping[str, str] = field(default_factory=dict)
     # The working folders that have another client than the rest of their project.

@@ -14,10 +14,10 @@ from agentloft.core.text import caseless, encodable, one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.clients import Clients
 from agentloft.ledger.database import Database, any_of
+from agentloft.ledger.folder_projects import project_at
 from agentloft.ledger.former_names import called
-from agentloft.ledger.projects import project_at
 from agentloft.ledger.scope import Agents, Scope
-from agentloft.ledger.sessions import SHORT_ID_LENGTH, short_id
+from agentloft.ledger.short_ids import SHORT_ID_LENGTH, short_id
 
 MOST_LISTED = 50
 MOST_VALUES = 200

@@ -1,7 +1,8 @@
 """Opening this machine's ledger."""
 
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from agentloft.core.installation import machine_id
 from agentloft.core.settings import Settings
@@ -10,12 +11,13 @@ from agentloft.ledger.database import Database
 from agentloft.ledger.ledger_file import LedgerFile
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import reprice
-from agentloft.ledger.projects import adopt_old_folders
 from agentloft.ledger.schema import migrate
 
+_HAS_OLD_FOLDERS = """
+    SELECT 1 FROM logs WHERE folder <> '' AND NOT EXISTS (SELECT 1 FROM meta WHERE name = 'projects') LIMIT 1"""
 
-@dataclass
-class Ledger:
+
+class Ledger(Struct):
     database: Database
     prices: PriceBook
     paths: Paths
@@ -54,7 +56,10 @@ def open_ledger(paths: Paths, settings: Settings, *, verify: bool = False) -> Le
         migrate(database)
         ledger = Ledger(database, PriceBook(paths, settings.prices), paths, machine_id(paths))
         ledger.apply(settings)
-        adopt_old_folders(database)
+        if database.value(_HAS_OLD_FOLDERS):
+            from agentloft.ledger.projects import adopt_old_folders
+
+            adopt_old_folders(database)
     except BaseException:
         database.close()
         raise

@@ -1,7 +1,9 @@
 """Which of a machine's projects a team must not learn the names of."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from agentloft.core.hidden_projects import HIDDEN_NAME, HiddenProjects
 from agentloft.core.projects.names import ends_of
@@ -15,8 +17,7 @@ _FOLDERS = """
 _FORMER_NAMES = "SELECT project, name FROM former_names WHERE folder <> '' UNION SELECT project, plain FROM places"
 
 
-@dataclass(frozen=True)
-class Mask:
+class Mask(Struct, frozen=True):
     # The ids of the machines whose projects these are. A team mate's project of the same name is their own affair.
     machines: frozenset[str] = frozenset()
     # Those in the ledger. An agent in a hidden project's subfolder gives its project that subfolder's name.

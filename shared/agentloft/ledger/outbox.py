@@ -6,7 +6,6 @@ from collections.abc import Collection
 
 from agentloft.core.calls import LARGEST_COUNT, Call
 from agentloft.core.hidden_projects import HIDDEN_NAME
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import Database
 from agentloft.ledger.masks import mask_of
 from agentloft.ledger.push_format import (
@@ -18,6 +17,7 @@ from agentloft.ledger.push_format import (
     PushedCall,
     PushedThread,
 )
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.schema import CALL_COLUMNS
 
 

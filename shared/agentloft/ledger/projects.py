@@ -43,12 +43,6 @@ def load_catalog(database: Database) -> ProjectCatalog:
     return catalog
 
 
-def project_at(database: Database, folder: str) -> str:
-    """The name that a folder's project has, or would have. Nothing is written."""
-    folder = encodable(folder)
-    return _stored(database, [folder])[1].get(folder) or load_catalog(database).including([folder]).names[folder]
-
-
 def add_folders(database: Database, folders: Iterable[str | None]) -> None:
     """Those of agents that may have made no call yet. It takes no lock unless one is new."""
     wanted = {encodable(folder) for folder in folders if folder}
@@ -81,8 +75,6 @@ def with_project_names(database: Database, batches: list[Batch]) -> list[Batch]:
 
 def adopt_old_folders(database: Database) -> None:
     """A ledger of version 1 has only plain names, but it found them while the folders existed."""
-    if _edition(database) or not database.value("SELECT 1 FROM logs WHERE folder <> '' LIMIT 1"):
-        return
     with database.transaction():
         if _edition(database):  # another process got here first
             return

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
 from agentloft.core.calls import Call, all_possible
-from agentloft.ledger.call_rows import insert_calls, known_calls, store, take_revisions
+from agentloft.ledger.call_rows import insert_calls, known_calls, store
 from agentloft.ledger.database import Database, chunks, placeholders
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.readings import NO_LOG, Credit, Group, with_reading
+from agentloft.ledger.revisions import take_revisions
 from agentloft.ledger.rollup import roll_up
 
 # Bounds the calls that are held in memory.

@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta, tzinfo
 from functools import cache
 from itertools import groupby, repeat
 from operator import add, itemgetter
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage

@@ -1,8 +1,9 @@
 """Which calls a question is about."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from agentloft.core.hidden_projects import HIDDEN_NAME
 from agentloft.core.spending import NO_ACCOUNT, NO_BRANCH
@@ -28,8 +29,7 @@ class Agents(NamedTuple):
         return " AND ".join(tests) or "1 = 1", [*filter(None, self)]
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     """A call must match one value of each field that has any."""
 
     agents: tuple[Agents, ...] = ()

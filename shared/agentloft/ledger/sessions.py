@@ -1,6 +1,5 @@
 """The sessions that the ledger remembers, and what they cost. They outlive their logs."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -13,29 +12,15 @@ from agentloft.ledger.former_names import called
 from agentloft.ledger.horizon import horizon
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, SUMS
+from agentloft.ledger.short_ids import short_id
 
 # A place in a list that is sorted newest first: a time in milliseconds, and an id.
 Place = tuple[int, str]
 
-SHORT_ID_LENGTH = 8
-# Hex digits or a UUID, perhaps after a word for the kind of log. A word has a letter that is no hex digit.
-_RANDOM_NAME = re.compile(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
-# A time in hex digits, and then random letters.
-_TIMED_NAME = re.compile(r"[a-z]+_[0-9a-f]{12}[0-9A-Za-z]{14}")
 _STARTED = "coalesce(started_at, last_at, 0)"
 _ACTIVE = "coalesce(last_at, started_at, 0)"
 # A subagent whose parent's log was never seen has nothing to nest under.
 _AT_TOP = "(parent IS NULL OR parent = id OR parent NOT IN (SELECT id FROM logs))"
-
-
-def short_id(name: str) -> str:
-    """Enough of a log's name to tell it by. A name that somebody chose is kept whole."""
-    if _TIMED_NAME.fullmatch(name):
-        return name[-SHORT_ID_LENGTH:]
-    if not (match := _RANDOM_NAME.fullmatch(name)):
-        return name
-    # A version 7 UUID begins with the time, so sessions of one minute would look alike.
-    return match[1][-SHORT_ID_LENGTH:] if match[1][13:15] == "-7" else match[1][:SHORT_ID_LENGTH]
 
 
 def latest_started(database: Database, source: str, project: str, below: Place | None, limit: int) -> list[Place]:

@@ -9,7 +9,8 @@ from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.session_names import SessionNames
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths
-from agentloft.ingest.catch_up import catch_up, find_logs, unread
+from agentloft.ingest.catch_up import catch_up, unread
+from agentloft.ingest.listing import find_logs
 from agentloft.ledger.ledger import open_ledger
 from agentloft.ledger.projects import add_folders, load_catalog
 from agentloft.live.agent_view import Extras, agent_view

@@ -12,9 +12,9 @@ from agentloft.core.text import one_line
 from agentloft.ingest.catch_up import catch_up
 from agentloft.ingest.workers import Job
 from agentloft.ledger.budgets import Asker, tightest_budget
+from agentloft.ledger.folder_projects import project_at
 from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.periods import span_of_period
-from agentloft.ledger.projects import project_at
 from agentloft.ledger.reports import total
 from agentloft.ledger.scope import Scope
 from agentloft.sources.source import Source

@@ -19,7 +19,7 @@ from agentloft.core.system.spawning import end_with_parent
 from agentloft.core.text import encodable
 from agentloft.core.user_messages import message_of
 from agentloft.ingest.backfill import NICENESS
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.log_index import LogIndex
 from agentloft.search.index import Coverage, Index
 from agentloft.search.index_file import IndexFile, UnusableIndexError

@@ -210,9 +210,9 @@ def _own_folder(source: Source, path: Path) -> Path:
 
 
 def _look_alikes(default: Path) -> list[Path]:
-    pattern = re.compile(rf"{re.escape(default.name)}[-_.\d]")
+    starts = tuple(default.name + mark for mark in "-_.0123456789")
     try:
-        names = sorted(filter(pattern.match, os.listdir(default.parent)))  # noqa: PTH208 - no Path for each name
+        names = sorted(name for name in os.listdir(default.parent) if name.startswith(starts))  # noqa: PTH208
     except OSError:
         return []
     paths = [default.with_name(name) for name in names if not BACKUP_NAME.search(name)]

@@ -1,21 +1,19 @@
 """The process table, looked at as little as possible: each process is named once, and only agents' are examined."""
 
 import contextlib
-import copy
 import math
 import os
 import re
 import time
 from collections.abc import Container
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agentloft.core.files import is_folder
 from agentloft.core.presence import AgentProcess, Terminal
 from agentloft.core.system import processes
-from agentloft.core.system.psutil_errors import as_os_errors
 from agentloft.core.system.terminal_windows import WINDOW_VARIABLES, window_of
 from agentloft.core.text import encodable
 from agentloft.sources.folders import is_same_folder, split_paths
@@ -29,15 +27,14 @@ MOST_ARGUMENTS = 24
 INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
 
 
-@dataclass
-class Process:
+class Process(Struct):
     pid: int
     parent: int
     arguments: list[str]
     # Its own name and, under an interpreter, its script's.
     programs: frozenset[str]
     started_at: float
-    _environment: dict[str, str] | None = field(default=None, repr=False)
+    _environment: dict[str, str] | None = None
     _terminal: Terminal | None = None
 
     def variable(self, name: str) -> str | None:
@@ -77,7 +74,7 @@ class Process:
 
     def terminal(self) -> Terminal:
         self._terminal = self._terminal or self._find_terminal()
-        return copy.copy(self._terminal)
+        return replace(self._terminal)
 
     def _find_terminal(self) -> Terminal:
         tty = processes.tty(self.pid)
@@ -110,7 +107,7 @@ class ProcessTable:
 
     def refresh(self, *, thorough: bool = False) -> None:
         """`thorough` checks every process again, in case an old shell has become an agent by `exec`."""
-        now, pids = time.monotonic(), _pids()
+        now, pids = time.monotonic(), processes.pids()
         if pids != self._pids:
             self._pids, self._last_arrival_at = pids, now
         elif self._refreshed_at - self._last_arrival_at > SETTLING_SECONDS and not thorough:
@@ -160,19 +157,18 @@ class ProcessTable:
 
 def running_now(programs: list[str]) -> list[Process]:
     """For a command that asks once: far quicker than a table, since it names only the likely ones."""
-    words = [program.encode() for program in programs]
-    commands = ((pid, processes.command_line(pid)) for pid in _pids())
-    likely = (_look_at(pid) for pid, command in commands if command is None or any(word in command for word in words))
+    is_named = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, programs))})(?![a-z])".encode()).search
+    commands = ((pid, processes.command_line(pid)) for pid in processes.pids())
+    likely = (_look_at(pid) for pid, command in commands if command is None or is_named(command))
     return [each for each in likely if each and not each.programs.isdisjoint(programs)]
-
-
-def _pids() -> list[int]:
-    with as_os_errors():
-        return psutil.pids()
 
 
 def _look_at(pid: int, before: Process | None = None) -> Process | None:
     """If the system fails to answer, the process stays what it was `before`."""
+    import psutil
+
+    from agentloft.core.system.psutil_errors import as_os_errors
+
     try:
         with as_os_errors(), (process := psutil.Process(pid)).oneshot():
             if os.getuid() not in (0, process.uids().real):

@@ -13,8 +13,9 @@ from agentloft.core.transcripts import ListSessions, Session, SessionDetail, Ses
 from agentloft.core.user_messages import message
 from agentloft.ledger import sessions as remembered
 from agentloft.ledger.database import Database
+from agentloft.ledger.folder_projects import project_at
 from agentloft.ledger.ledger import Ledger
-from agentloft.ledger.projects import project_at
+from agentloft.ledger.short_ids import short_id
 from agentloft.sources.copies import fullest
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.source import Source
@@ -148,7 +149,7 @@ class SessionFinder:
         seen = reader.summary()
         title = source.titles().get(log.name) or seen.title
         times = moment_or_none(seen.started_at), moment_or_none(log.modified)
-        short = remembered.short_id(log.name)
+        short = short_id(log.name)
         project = project_at(self.database, seen.folder) if seen.folder else seen.thread.project
         return Session(log.id, short, log.source, seen.parent, title, project, seen.folder, *times)
 

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.inspection import read_log
 from agentloft.sources.registry import load_sources
 from tests.sources.copilot.logs import FORK, MODEL, ORIGIN, record, start, usage, write

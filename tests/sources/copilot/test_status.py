@@ -7,7 +7,7 @@ import time
 import pytest
 
 from agentloft.core.transcripts import Export, ListSessions
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.copilot.workspace import workspace_of
 from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.registry import load_sources

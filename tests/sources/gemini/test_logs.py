@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from agentloft.core.clock import moment
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.state_reader import StateReader
 from agentloft.sources.events import Compaction, Prompt, Reply, SubagentStarted, ToolCall, ToolResult, TurnEnded
 from agentloft.sources.gemini.source import Gemini

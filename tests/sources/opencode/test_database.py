@@ -10,7 +10,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources import databases
 from agentloft.sources.events import Prompt, Reply, SubagentStarted, Thought, ToolCall, ToolResult
 from agentloft.sources.inspection import read_log

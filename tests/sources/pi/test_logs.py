@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from agentloft.core.transcripts import ListSessions, ReadPage
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.inspection import read_log, source_of
 from agentloft.sources.pi.imitation import PiImitation
 from agentloft.sources.pi.source import Pi

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.fake_process import FakeProcess
 from agentloft.sources.pi import recent_logs
 from agentloft.sources.pi.imitation import PiImitation

@@ -1,8 +1,9 @@
 """A report by day, week or month."""
 
-from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal
+
+from msgspec.structs import replace
 
 from agentloft.cli.ccusage.fields import Json, row_fields, total_fields
 from agentloft.cli.ccusage.options import PeriodOptions

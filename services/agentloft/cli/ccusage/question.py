@@ -4,8 +4,10 @@ import contextlib
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
+
+from msgspec.structs import replace
 
 from agentloft.cli.ccusage.fields import Json, without_costs
 from agentloft.cli.ccusage.options import Options

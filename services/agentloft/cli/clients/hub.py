@@ -1,8 +1,6 @@
 """`--team`: a command asks the hub instead of this machine's ledger."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.core.config import load_config, settings_for_sending
@@ -13,8 +11,6 @@ from agentloft.ledger.masks import mask_of
 
 if TYPE_CHECKING:
     from agentloft.cost_api.team.upstream import Upstream
-
-Team = Annotated[bool, typer.Option("--team", help="Ask the team's hub instead of this machine's ledger.")]
 
 
 def open_hub() -> "Upstream":

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import cast
 
 from agentloft.cli.output.terminal import warn
@@ -11,8 +11,8 @@ from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
 from agentloft.core.user_messages import Message
-from agentloft.ingest.catch_up import Progress, catch_up, distinct, find_logs, is_bulk, unread
 from agentloft.ingest.changed_logs import find_changed_logs
+from agentloft.ingest.listing import distinct, find_logs
 from agentloft.ledger.automatic_backups import back_up_if_due, lost_ledger_notice
 from agentloft.ledger.cursors import broken_lines
 from agentloft.ledger.database import SqliteDatabase
@@ -20,6 +20,7 @@ from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.sources.logs import Log
 from agentloft.sources.registry import load_sources, unknown_sources
 from agentloft.sources.signals import remember_running_folders
+from agentloft.sources.source import Source
 from agentloft.sources.stores import BROKEN_LINE_CAUSES
 
 MOST_PROBLEMS_SHOWN = 5
@@ -38,14 +39,8 @@ def fresh_ledger(take_listing: Callable[[list[Log]], object] | None = None) -> I
             take_listing(logs)
         else:
             logs, problems = find_changed_logs(ledger, sources.values())
-        jobs = unread(ledger, sources, logs)
-        broken_before = broken_lines(ledger.database) if jobs else {}
-        with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
-            problems += distinct(catch_up(ledger, sources, jobs, progress).values())
-        # Said once, since a torn line stays in its log for good.
-        for location, count in broken_lines(ledger.database).items() if jobs else ():
-            if (new := count - broken_before.get(location, 0)) > 0:
-                problems.append(Message(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES})."))
+        if logs:
+            problems += _read(ledger, sources, logs)
         mistakes = *config.warnings, *unknown_sources(config.settings)
         for warning in filter(None, (*mistakes, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])):
             warn(warning)
@@ -61,8 +56,24 @@ def fresh_ledger(take_listing: Callable[[list[Log]], object] | None = None) -> I
             warn(problem)
 
 
+def _read(ledger: Ledger, sources: Mapping[str, Source], logs: list[Log]) -> list[Message]:
+    """Returns the problems. While agentloft runs there is seldom anything to read, and so no need of this import."""
+    from agentloft.ingest.catch_up import catch_up, is_bulk, unread
+
+    if not (jobs := unread(ledger, sources, logs)):
+        return []
+    broken_before = broken_lines(ledger.database)
+    with _progress_bar() if is_bulk(jobs) and sys.stderr.isatty() else contextlib.nullcontext() as progress:
+        problems = distinct(catch_up(ledger, sources, jobs, progress).values())
+    # Said once, since a torn line stays in its log for good.
+    for location, count in broken_lines(ledger.database).items():
+        if (new := count - broken_before.get(location, 0)) > 0:
+            problems.append(Message(f"Skipped {counted(new, 'broken line')} in {location} ({BROKEN_LINE_CAUSES})."))
+    return problems
+
+
 @contextlib.contextmanager
-def _progress_bar() -> Iterator[Progress]:
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
     from rich import progress
     from rich.console import Console
 

@@ -11,7 +11,7 @@ from agentloft.core.model import Follow
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 from agentloft.core.topics import FOLLOW
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.live.following import session_to_follow
 from agentloft.live.liveness import live_sessions
 from agentloft.live.log_index import LogIndex

@@ -93,8 +93,9 @@ def _session_of_host(paths: Paths, source: str) -> str | None:
 
 
 def _own_project(paths: Paths, settings: Settings, folder: str) -> str | None:
+    from agentloft.ledger.folder_projects import project_at
     from agentloft.ledger.ledger import open_ledger
-    from agentloft.ledger.projects import add_folders, project_at
+    from agentloft.ledger.projects import add_folders
 
     if not paths.ledger.exists():
         return None

@@ -26,7 +26,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.core.text import joined_lines, printable
 from agentloft.core.topics import AGENTS
-from agentloft.ledger.sessions import short_id
+from agentloft.ledger.short_ids import short_id
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -20,7 +20,7 @@ from agentloft.core.model import Agent, Question, Remote, Request, Shape
 from agentloft.core.remotes import remote_id, split_id
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted, one_line
-from agentloft.ledger.sessions import short_id
+from agentloft.ledger.short_ids import short_id
 
 
 class _Activity(Shape):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 import typer
+from msgspec import structs
 
 from agentloft.cli.ccusage.block_json import blocks_json
 from agentloft.cli.ccusage.block_table import print_blocks
@@ -59,14 +60,14 @@ def command(options: BlockOptions) -> None:
         database, scope, now = question.ledger.database, question.scope, question.now
         every = list(windows(database, scope, length))
         if wants_largest:
-            past = (replace(scope, span=Span(each.opened, each.end)) for each in every if each.end <= now)
+            past = (structs.replace(scope, span=Span(each.opened, each.end)) for each in every if each.end <= now)
             limit = max((total(database, each).tokens for each in past), default=0) or None
         shown = [each for each in every if _starts_in(each, scope.span)]
         if options.active:
             shown = [each for each in shown if each.is_active(now)]
         elif options.recent:
             since = min([now - RECENT_SECONDS, *(each.start for each in shown if each.is_active(now))])
-            question.scope = replace(scope, span=scope.span.within(Span(since)))
+            question.scope = structs.replace(scope, span=scope.span.within(Span(since)))
             shown = [each for each in shown if each.start >= since]
         blocks = list(blocks_in(database, scope, shown))
         models = summed((Part(sums, "", "", model) for each in blocks for model, sums in each.models.items()), "model")

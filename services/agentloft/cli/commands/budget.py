@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from agentloft.cli.clients.hub import Team, open_hub, project_for_hub
+from agentloft.cli.clients.hub import open_hub, project_for_hub
 from agentloft.cli.clients.ledger import fresh_ledger
 from agentloft.cli.output.spending import (
     FLOOR_NOTE,
@@ -17,7 +17,7 @@ from agentloft.cli.output.spending import (
 )
 from agentloft.cli.output.tables import print_table
 from agentloft.cli.output.terminal import print_json, say, warn
-from agentloft.cli.report_options import AsJson
+from agentloft.cli.report_options import AsJson, Team
 from agentloft.core.cost_text import at_least, dollars, percent_used, window_name
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.plan_limits import future_limits, known_limits

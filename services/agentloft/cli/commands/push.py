@@ -19,11 +19,11 @@ from agentloft.cost_api.team.push_client import own_outbox, push_all
 from agentloft.cost_api.team.upstream import Upstream
 from agentloft.ledger.backups import in_todays_format, open_backup
 from agentloft.ledger.budget_projects import shown_names
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.database import Database
 from agentloft.ledger.kept_budgets import kept_budgets
 from agentloft.ledger.masks import Mask, mask_of
 from agentloft.ledger.outbox import Outbox
+from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.summaries import is_hub
 
 

@@ -5,7 +5,7 @@ import time
 from agentloft.core.presence import Claim, Presence
 from agentloft.core.settings import Settings
 from agentloft.core.text import counted, one_line
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.processes import ProcessTable
 from agentloft.sources.registry import load_sources
 from agentloft.sources.signals import read_signals

@@ -11,7 +11,7 @@ from agentloft.core.sqlite_version import NEWER_SQLITE, outdated_sqlite
 from agentloft.core.system.file_watches import FOLDER_LIMIT, folder_limit
 from agentloft.core.system.paths import Paths
 from agentloft.core.text import counted
-from agentloft.ingest.catch_up import find_logs
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.folders import Origin, configured_folders
 from agentloft.sources.inspection import read_log
 from agentloft.sources.logs import Log, UnreadableLogError

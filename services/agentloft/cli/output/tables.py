@@ -6,7 +6,6 @@ import sys
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 
-import typer
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from agentloft.core.text import one_line
@@ -20,6 +19,8 @@ def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: Collection[str] = (), cut: Collection[str] = ()
 ) -> None:
     """A pipe gets every cell whole."""
+    import typer
+
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     first, *others = table_lines(headings, rows, numbers=numbers, cut=cut, width=width)
     typer.secho(first, bold=True)

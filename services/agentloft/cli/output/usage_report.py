@@ -17,7 +17,7 @@ from agentloft.core.text import counted, one_line
 from agentloft.ledger.groupings import TIME_KEYS
 from agentloft.ledger.periods import covered_text
 from agentloft.ledger.prices.gaps import pricing_advice
-from agentloft.ledger.sessions import short_id
+from agentloft.ledger.short_ids import short_id
 
 UNITS = ("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 10**3)
 NARROWEST_NAME = 10

@@ -10,10 +10,10 @@ from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.user_messages import message
 from agentloft.cost_api.team.upstream import TooLargeError, Upstream
-from agentloft.ledger.call_rows import latest_revision
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.outbox import MachineOutbox, Outbox
 from agentloft.ledger.push_format import FORMAT, MOST_CALLS, Receipt
+from agentloft.ledger.revisions import latest_revision
 
 MOST_FRESH_STARTS = 5
 TURN_PATIENCE = 600.0

@@ -9,7 +9,7 @@ from agentloft.core.settings import Settings
 from agentloft.core.user_messages import message, message_of, sentences
 from agentloft.cost_api.ledger_handle import LedgerHandle
 from agentloft.cost_api.team.team_budgets import TeamBudgets
-from agentloft.ledger.call_rows import latest_revision
+from agentloft.ledger.revisions import latest_revision
 
 LOOK_INTERVAL = 2.0
 # With nothing new, so that the hub knows we are alive and we notice if it was reset.

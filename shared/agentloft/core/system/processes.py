@@ -11,6 +11,7 @@ if IS_LINUX:
         folder,
         open_files,
         pid_namespace,
+        pids,
         start_ticks,
         tty,
     )
@@ -21,6 +22,7 @@ else:
         folder,
         open_files,
         pid_namespace,
+        pids,
         start_ticks,
         tty,
     )
@@ -32,6 +34,7 @@ __all__ = [
     "leads_session",
     "open_files",
     "pid_namespace",
+    "pids",
     "start_ticks",
     "tty",
 ]

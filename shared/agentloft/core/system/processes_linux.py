@@ -1,11 +1,16 @@
 """Facts about a process, straight from /proc. They are asked for at every look, and psutil would cost far more."""
 
-# ruff: noqa: PTH115 - a Path, too, costs more than the call
+# ruff: noqa: PTH115, PTH208 - a Path, too, costs more than the call
 
 import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+
+def pids() -> list[int]:
+    """In order."""
+    return sorted(map(int, filter(str.isdigit, os.listdir("/proc"))))
 
 
 def command_line(pid: int) -> bytes | None:

@@ -19,6 +19,11 @@ FWRITE = 2
 CTL_KERN, KERN_PROCARGS2 = 1, 49
 
 
+def pids() -> list[int]:
+    with as_os_errors():
+        return psutil.pids()
+
+
 def command_line(pid: int) -> bytes | None:
     return None
 

@@ -5,7 +5,6 @@ What comes from a process's environment is only ever an argument or a variable o
 
 import os
 import re
-import subprocess
 from collections.abc import Callable
 
 from agentloft.core.errors import UnavailableError
@@ -118,6 +117,8 @@ def raise_window(window: TerminalWindow, tty: str) -> None:
 
 
 def _run(window: TerminalWindow, command: list[str], patience: float = PATIENCE, /, **variables: str) -> str:
+    import subprocess
+
     environment = os.environ | variables | {"PATH": os.pathsep.join([*os.get_exec_path(), *APP_FOLDERS])}
     try:
         done = subprocess.run(

@@ -1,9 +1,10 @@
 """Where the prices and the calls do not meet: rates that are missing, and overrides that price nothing."""
 
-import json
 import shlex
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
+
+import msgspec
 
 from agentloft.core.spending import MissingRate
 from agentloft.core.text import one_line
@@ -113,4 +114,4 @@ def _word(name: str, stand_in: str) -> str:
 
 def heading(model: str) -> str:
     # JSON's quoting is also TOML's.
-    return f"[prices.{json.dumps(one_line(model, 200), ensure_ascii=False)}]"
+    return f"[prices.{msgspec.json.encode(one_line(model, 200)).decode()}]"
