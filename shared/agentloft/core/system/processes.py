@@ -12,6 +12,7 @@ if IS_LINUX:
         has_ended,
         open_files,
         pid_namespace,
+        pids,
         start_ticks,
         tty,
     )
@@ -23,6 +24,7 @@ else:
         has_ended,
         open_files,
         pid_namespace,
+        pids,
         start_ticks,
         tty,
     )
@@ -35,6 +37,7 @@ __all__ = [
     "leads_session",
     "open_files",
     "pid_namespace",
+    "pids",
     "start_ticks",
     "tty",
 ]
