@@ -10,7 +10,7 @@ from agentloft.core.timers import Task
 
 # Time alone changes statuses. Soon after a change seconds matter to the rules, and later only the half hours do.
 # Each pair is the seconds since the last change, and until then the seconds between updates.
-CLOCK_UPDATES = (12, 1), (60, 5), (math.inf, 15)
+CLOCK_UPDATES = (12, 1), (60, 5), (math.inf, 20)
 # For this long, a session whose log and claim have not changed is not worked out again.
 FRESH_SECONDS = 0.9
 # The share of a core and the longest wait in seconds: for all updates, and for those of every session.

@@ -42,6 +42,12 @@ def ways_out(settings: Settings) -> list[Interface]:
     return _one_address_each([each for each in interfaces if each.physical])
 
 
+def have_changed(ways: list[Interface], settings: Settings) -> bool:
+    """Whether `ways_out` would now give others. Usually the route alone tells, which is far quicker to look up."""
+    is_routed = [way.address for way in ways] == [_routed_source(settings.broadcast_address, settings.udp_port)]
+    return not is_routed and ways_out(settings) != ways
+
+
 def send(datagram: bytes, interface: Interface, settings: Settings) -> None:
     with _broadcasting_socket() as sender:
         send_from(sender, interface.name, interface.address)

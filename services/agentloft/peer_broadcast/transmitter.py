@@ -3,7 +3,7 @@
 from agentloft.core.service import Service
 from agentloft.core.settings import Settings
 from agentloft.core.user_messages import message
-from agentloft.peer_broadcast.network import Interface, listed, no_network, send, ways_out
+from agentloft.peer_broadcast.network import Interface, have_changed, listed, no_network, send, ways_out
 
 
 class Transmitter:
@@ -14,7 +14,7 @@ class Transmitter:
 
     def needs_resend(self) -> bool:
         """True if the network has changed since the last datagram, or that one could not be sent."""
-        return self._ways is not None and (self._failed or ways_out(self._service.settings) != self._ways)
+        return self._ways is not None and (self._failed or have_changed(self._ways, self._service.settings))
 
     def transmit(self, datagram: bytes, settings: Settings) -> None:
         ways = ways_out(settings)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import read_json, write_json
 from agentloft.core.model import Peer, Remote
+from agentloft.core.pacing import until_next
 from agentloft.core.service import Service
 from agentloft.core.topics import PEERS
 from agentloft.core.user_messages import message, message_of
@@ -20,6 +21,8 @@ from agentloft.peer_discovery.saved_heartbeats import SavedHeartbeats
 
 # A flood must not keep the run loop from its timers.
 LARGEST_BURST = 200
+# Between checks: while a peer may expire or the port is not ours, and otherwise.
+CHECK_SECONDS, CALM_SECONDS = 2.5, 5.0
 # The whole list travels on each change, so the longer it is, the longer the pause after it.
 SHORTEST_PAUSE = 0.1
 PAUSE_PER_FIGURE = 0.0004
@@ -40,6 +43,7 @@ class Listener:
         self._publish_due = False
         self._paused_until = 0.0
         self._clock_problem_until = 0.0
+        self._next_check = service.alarm(self.check)
 
     def check(self) -> None:
         if self._socket is None:
@@ -48,6 +52,7 @@ class Listener:
             self._publish_soon()
         if time.monotonic() > self._clock_problem_until:
             self._service.report("clock", None)
+        self._plan_check()
 
     def hear_remotes(self, remotes: list[Remote]) -> None:
         if self._remote_peers.hear(remotes, time.time()):
@@ -63,6 +68,10 @@ class Listener:
         self._table = PeerTable(ourselves(self._service.paths, settings), heard)
         self.check()
         self._publish_soon()
+
+    def _plan_check(self) -> None:
+        wait = until_next(CHECK_SECONDS if self._published or not self._socket else CALM_SECONDS)
+        self._next_check.set(min(wait, self._next_check.seconds_left()))
 
     def _open(self) -> None:
         try:
@@ -131,6 +140,7 @@ class Listener:
         if peers != self._published:
             self._published = peers
             self._service.publish(PEERS, peers)
+            self._plan_check()
         self._paused_until = time.monotonic() + SHORTEST_PAUSE + PAUSE_PER_FIGURE * sum(map(figures, peers))
 
     def _remember(self) -> None:

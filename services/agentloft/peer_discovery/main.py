@@ -5,12 +5,11 @@ from agentloft.core.topics import REMOTES
 from agentloft.lan.own_peer import join_launch
 from agentloft.peer_discovery.listener import Listener
 
-CHECK_INTERVAL = 2.5
 
 
 def wire(service: Service) -> None:
     service.on_stop(join_launch(service.paths).close)
     listener = Listener(service)
-    service.every(CHECK_INTERVAL, listener.check)
+    service.soon(listener.check)
     service.on(REMOTES, listener.hear_remotes)
     service.on_settings(listener.apply_settings)

@@ -32,7 +32,13 @@ class Poller:
         # An agent may make a session's folder long before its log.
         inner = {folder for top in tops for folder in _folders_in(top)} if self._source.log_depth else set()
         stamps = {folder: content_stamp(folder) for folder in {*tops, *inner, *self._folders}}
-        before, self._files = self._files, {path: content_stamp(path) for path in log_files_of(self._source)}
+        changed, gone = set(), set(self._files)
+        for path in log_files_of(self._source):
+            gone.discard(path)
+            if self._files.get(path) != (stamp := content_stamp(path)):
+                self._files[path] = stamp
+                changed.add(path)
+        changed.update(path for path in gone if self._files.pop(path))
         folders = {*tops, *inner, *(folder for path in self._files for folder in _folders_above(path, tops))}
         self._folders = {folder: stamps[folder] if folder in stamps else content_stamp(folder) for folder in folders}
         recent = (time.time() - WARM_SECONDS) * 1e9
@@ -41,7 +47,7 @@ class Poller:
         warm = sorted(times, key=times.__getitem__)[-MOST_WARM:]
         above = (folder for path in warm for folder in _folders_above(path, tops))
         self._warm = dict.fromkeys((*warm, *above, *tops))
-        return {path for path in {*before, *self._files} if before.get(path) != self._files.get(path)}
+        return changed
 
     def poll(self) -> set[str]:
         self._cold = self._cold or [*self._files, *self._folders]

@@ -7,13 +7,14 @@ from agentloft.sources.logs import Complaint, Log, UnreadableLogError, faults_na
 from agentloft.sources.source import Source, log_files_of
 
 
-def find_logs(sources: Iterable[Source]) -> tuple[list[Log], list[Message]]:
-    """Every log there is, and what stood in the way."""
-    problems = list[UnreadableLogError]()
+def find_logs(sources: Iterable[Source], known: Iterable[Log] = ()) -> tuple[list[Log], list[Message]]:
+    """Every log there is, and what stood in the way. One that is `known` is not held in memory twice."""
+    problems, same = list[UnreadableLogError](), {log: log for log in known}
     logs = {
-        log.location: log
+        log.location: same.get(log, log) if same else log
         for source in sources
-        for log in logs_in(source, log_files_of(source, problems.append), problems.append)
+        for path in log_files_of(source, problems.append)
+        for log in logs_in(source, [path], problems.append)
     }
     return list(logs.values()), distinct(map(message_of, problems))
 

@@ -32,6 +32,7 @@ class Rescan:
         self._due = threading.Event()
         self._pids: dict[str, int] = {}
         self._scanned_roots: object = None
+        self._listed: list[Log] = []
         self._signals: list[Presence] = []
         # Since a scan was last due, and since the last scan.
         self._has_heard_watcher = self._has_news = False
@@ -54,7 +55,8 @@ class Rescan:
 
     def _scan(self) -> None:
         self._scanned_roots = self._roots()
-        logs, problems = find_logs(self._sources.values())
+        logs, problems = find_logs(self._sources.values(), self._listed)
+        self._listed = logs
         self._has_news |= bool(problems)
         self._service.report("folders", first_problem(problems))
         self._service.soon(lambda: self._take(logs))

@@ -6,7 +6,7 @@ as its log is neither quiet nor closed, if the signal is incomplete or if its co
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agentloft.core.held_requests import HeldRequest
 from agentloft.core.presence import Claim, Presence, Terminal
@@ -33,10 +33,10 @@ class LiveSession:
     children: list[Child]
     observation: Observation
     terminal: Terminal
+    id: str = field(init=False)
 
-    @property
-    def id(self) -> str:
-        return f"{self.source}:{self.name}"
+    def __post_init__(self) -> None:
+        self.id = f"{self.source}:{self.name}"
 
     @property
     def folder(self) -> str | None:
@@ -95,7 +95,7 @@ class _SourceSessions:
         logs |= {log.name: log for log in recent if log.name not in logs and self._may_be_alive(log)}
         child_logs = self._child_logs(filter(None, logs.values()))
         # A parent may be silent for as long as its subagent works.
-        for name in child_logs.keys() - logs.keys():
+        for name in child_logs.keys() - logs.keys() if logs.keys() - self._claims.keys() else ():
             if any(log.name in logs and log.name not in self._claims for log in child_logs[name]):
                 logs |= {name: parent} if (parent := self._index.find(self._source, name)) else {}
         tops = [(name, log) for name, log in sorted(logs.items()) if not (log and self._index.parent_of(log))]
@@ -143,8 +143,8 @@ class _SourceSessions:
     def _child_logs(self, read: Iterable[Log]) -> dict[str, list[Log]]:
         """Some layouts say whose a subagent is. In others it is written in the log."""
         child_logs = defaultdict(list)
-        for log in {log.id: log for log in (*(log for log in self._warm if log.parent), *read)}.values():
-            if parent := self._index.parent_of(log):
+        for log in {log.name: log for log in (*(log for log in self._warm if log.parent), *read)}.values():
+            if parent := log.parent or self._index.parent_of(log):
                 child_logs[parent].append(log)
         return dict(child_logs)
 

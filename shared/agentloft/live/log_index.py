@@ -21,7 +21,7 @@ class LogIndex:
         # By id, where there are several: all of them.
         self._copies: dict[str, list[Log]] = {}
         self._aliases: dict[tuple[str, str], str] = {}
-        self._in_file: dict[str, set[str]] = defaultdict(set)
+        self._in_file: dict[str, list[str]] = defaultdict(list)
         # The logs that were written lately, each with the time of its last record once that has been looked up.
         self._warm: dict[str, float | None] = {}
         self._readers: dict[str, StateReader] = {}
@@ -34,8 +34,9 @@ class LogIndex:
                 logs = self.sources[source].logs_at(path)
         except UnreadableLogError:
             return []
+        ids = {log.id for log in logs}
         for each in {log.path for log in logs} or {path}:
-            for gone in self._in_file.pop(each, set()) - {log.id for log in logs}:
+            for gone in {*self._in_file.pop(each, ())} - ids:
                 self._remove(gone, each)
         return [log for log in logs if self._add(log)]
 
@@ -62,11 +63,10 @@ class LogIndex:
         return self.logs.get(f"{source}:{name}") or self.logs.get(self._aliases.get((source, name), ""))
 
     def state(self, log: Log) -> SessionState:
-        reader = self._readers.get(log.id) or self._readers.setdefault(
-            log.id, StateReader(self.sources[log.source], log)
-        )
-        if log.id not in self._asked or reader.log is not log:
-            self._asked.add(log.id)
+        if (reader := self._readers.get(log_id := log.id)) is None:
+            reader = self._readers[log_id] = StateReader(self.sources[log.source], log)
+        if log_id not in self._asked or reader.log is not log:
+            self._asked.add(log_id)
             reader.read(log)
         return reader.state
 
@@ -79,10 +79,14 @@ class LogIndex:
 
     def warm(self, now: float) -> list[Log]:
         """The logs whose files were written within the quiet period, and those in use that are inside a call."""
-        for quiet in [each for each in self._warm if now - self.logs[each].modified > QUIET_SECONDS]:
-            if not (quiet in self._readers and self._readers[quiet].state.tools):
-                del self._warm[quiet]
-        return [self.logs[each] for each in self._warm]
+        warm = []
+        for log_id in list(self._warm):
+            log, reader = self.logs[log_id], self._readers.get(log_id)
+            if now - log.modified <= QUIET_SECONDS or (reader and reader.state.tools):
+                warm.append(log)
+            else:
+                del self._warm[log_id]
+        return warm
 
     def written_at(self, log: Log) -> float:
         """The time of a warm log's last record, without reading all of it."""
@@ -106,11 +110,11 @@ class LogIndex:
         self._asked = set()
 
     def _add(self, log: Log) -> bool:
-        self._in_file[log.path].add(log.id)
-        copies = self._copies_of(log.id)
+        self._in_file[log.path].append(log_id := log.id)
+        copies = self._copies_of(log_id)
         if log in copies:
             return False
-        self._choose(log.id, [*(each for each in copies if each.path != log.path), log])
+        self._choose(log_id, [*(each for each in copies if each.path != log.path), log])
         return True
 
     def _remove(self, log_id: str, path: str) -> None:

@@ -23,7 +23,7 @@ from msgspec.structs import replace
 from agentloft.core.clock import SLACK_SECONDS
 from agentloft.core.waits import Cause, State
 
-# Looks come at least every 15 seconds.
+# Looks come at least every 20 seconds.
 GAP_SECONDS = 30
 # A change shows within this time. What an agent dates earlier than that, we saw to be otherwise.
 LAG_SECONDS = 10

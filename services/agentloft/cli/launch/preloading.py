@@ -14,7 +14,7 @@ import msgspec
 from agentloft.core.installation import version
 from agentloft.core.service_table import find_service
 from agentloft.core.system.machine import hardware_addresses
-from agentloft.core.system.memory import release_free_memory
+from agentloft.core.system.memory import fill_gaps, release_free_memory
 from agentloft.core.topics import TOPICS
 
 # What our libraries would import, and we never use. They do without a module that is None.
@@ -26,8 +26,8 @@ UNUSED = {
     "uvicorn.main": SimpleNamespace(Server=None, main=None, run=None),
 }
 SHARED = (
-    # The watcher and the parser import the rest of their code themselves, since no other service has a use for it.
-    "agentloft.sources.registry",
+    # The watcher and the parser both use these. Each imports the rest of its code itself, since no other has a use for it.
+    *(f"agentloft.sources.{name}" for name in ("registry", "signals", "actions", "diffs", "message_entries")),
     *(find_service(name).module for name in ("broker", "peer-broadcast", "peer-discovery", "cost-api", "gateway")),
     # The two HTTP services would import these once they serve.
     "anyio._backends._asyncio",
@@ -49,6 +49,7 @@ def preload() -> None:
         sys._clear_type_cache()
     gc.freeze()  # or the collector would copy every shared page into each child
     gc.set_threshold(*usual)
+    fill_gaps()
     release_free_memory()
 
 
