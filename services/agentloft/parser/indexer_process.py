@@ -34,6 +34,7 @@ class IndexerProcess:
         self._ended_at = self._earliest_start = -math.inf
         self._check_now = service.coalesced(self._check)
         check_soon = service.coalesced(self._check, CHECK_SECONDS)
+        logs.hinted.add(check_soon)
         logs.changed.add(lambda _: check_soon())
         logs.listed.add(lambda _: check_soon())
 

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 
+from agentloft.core.list_cache import ListCache
 from agentloft.core.projects.catalog import ProjectCatalog
 from agentloft.core.service import Service
 from agentloft.core.topics import LEDGER_CHANGED, LedgerChanged
@@ -13,6 +14,7 @@ from agentloft.ledger.projects import add_folders, load_catalog
 from agentloft.ledger.reports import burn_rate
 from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.scope import Scope
+from agentloft.live.liveness import LiveSession
 from agentloft.live.session_cost import SessionCost, Spender, session_costs, spenders_of
 from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.session_tracker import SessionTracker
@@ -39,6 +41,7 @@ class LedgerReader:
         # Their folders: as they are now, and as the ledger was last told.
         self._folders: set[str | None] = set()
         self._added_folders: set[str | None] = set()
+        self._outlines, self._noted = ListCache(_outline), list[object]()
         self._revision = -1
         self._count_is_due = True
         self._costed_at = self._counted_at = self._burn_seen_at = -math.inf
@@ -85,8 +88,12 @@ class LedgerReader:
         return burn_rate(ledger.database, Scope(), time.time()) != self._burn
 
     def _note_sessions(self) -> None:
-        spenders = spenders_of(self._sessions.live or ())
-        folders = {session.folder for session in self._sessions.live or ()}
-        if (spenders, folders) != (self._spenders, self._folders):
-            self._spenders, self._folders = spenders, folders
+        live = self._sessions.live or []
+        if self._noted != (noted := self._outlines.map(live)):
+            self._noted, self._spenders, self._folders = noted, spenders_of(live), {each.folder for each in live}
             self._has_work.set()
+
+
+def _outline(session: LiveSession) -> object:
+    """All that its spender and its folder rest on."""
+    return session.id, session.folder, session.state.facts.model, {*(session.state.facts.inner_sessions or ())}

@@ -17,7 +17,6 @@ from agentloft.parser.callbacks import Callbacks
 from agentloft.parser.log_tracker import LogTracker
 from agentloft.parser.update_pace import UpdatePace
 from agentloft.sources.database_connections import kept_open
-from agentloft.sources.logs import Log
 from agentloft.sources.signals import no_signals
 
 # At start, how long the first list waits for the watcher's signals.
@@ -39,9 +38,10 @@ class SessionTracker:
         self._file = ObservationsFile(service.paths.runtime / "observations.json", time.time())
         self._held: list[HeldRequest] | None = None
         self._missed = {PRESENCE: 0, HELD: 0}
-        self._pace = UpdatePace(service, self._update, logs.poll)
+        self._pace = UpdatePace(service, self._update, self._poll)
         self._update_shortly = service.coalesced(self._pace.update_soon, UNSETTLED_SECONDS)
-        logs.changed.add(self._hear_logs)
+        logs.hinted.add(self._pace.update_soon)
+        logs.changed.add(lambda _: self._pace.note_change())
         logs.listed.add(lambda _: self._update())
         service.on(PRESENCE, self._hear_signals)
         service.on(HELD, self._hear_held)
@@ -49,9 +49,8 @@ class SessionTracker:
         service.every(SNAPSHOT_INTERVAL, self._count_missed)
         service.on_stop(self._file.close)
 
-    def _hear_logs(self, changed: list[Log]) -> None:
-        if changed:
-            self._pace.note_change()
+    def _poll(self) -> None:
+        self._logs.poll()
         self._pace.update_soon()
 
     def _hear_signals(self, signals: list[Presence]) -> None:
@@ -71,7 +70,7 @@ class SessionTracker:
             self._held = held
             self._pace.note_change(concerns_all=True)
             # A request is compared with the logs, which must not be older than it is.
-            self._logs.poll()
+            self._poll()
 
     def _count_missed(self) -> None:
         self._missed = {topic: count + 1 for topic, count in self._missed.items()}
@@ -86,8 +85,9 @@ class SessionTracker:
         self._take_signals(no_signals(self.index.sources, why))
 
     def _update(self) -> None:
-        if self._logs.has_listing.is_set() and self.signals:
-            with kept_open():
+        with kept_open():
+            self._logs.follow_hints()
+            if self._logs.has_listing.is_set() and self.signals:
                 self._pace.run(self._work_out)
 
     def _work_out(self, may_keep: bool) -> None:

@@ -16,6 +16,8 @@ from agentloft.waits.spell_log import SpellLog
 from agentloft.waits.spells import AgentState
 
 STOP_PATIENCE = 3.0
+# A look that shows no change and no prompt only moves the spells' ends, so it is passed on no more often than this.
+REPEAT_SECONDS = 1.0
 
 
 class SpellRecorder:
@@ -24,13 +26,19 @@ class SpellRecorder:
         self.log = SpellLog(SpellFile(service.paths))
         # None stops the thread.
         self._looks: queue.SimpleQueue[tuple[list[AgentState], float] | None] = queue.SimpleQueue()
+        self._states: list[AgentState] = []
+        self._looked_at = -math.inf
         agents.changed.add(self._look)
         service.on_stop(self._stop)
         self._thread = service.in_background(self._run)
 
     def _look(self) -> None:
         now, pairs = time.time(), zip(self._sessions.live or (), self._agents.agents or (), strict=True)
-        self._looks.put(([agent_state(session, agent, now) for session, agent in pairs], now))
+        before, self._states = self._states, [agent_state(session, agent, now) for session, agent in pairs]
+        is_repeat = self._states == before and not any(each.prompt for each in before)
+        if not (is_repeat and 0 <= now - self._looked_at < REPEAT_SECONDS):
+            self._looked_at = now
+            self._looks.put((self._states, now))
 
     def _run(self) -> None:
         saved_at, due_at = -math.inf, math.inf

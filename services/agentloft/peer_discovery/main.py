@@ -6,7 +6,6 @@ from agentloft.lan.own_peer import join_launch
 from agentloft.peer_discovery.listener import Listener
 
 
-
 def wire(service: Service) -> None:
     service.on_stop(join_launch(service.paths).close)
     listener = Listener(service)

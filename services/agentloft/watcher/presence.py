@@ -48,9 +48,10 @@ class PresenceWatcher:
 
     def nudge(self, *sources: str, is_urgent: bool = True) -> None:
         """Safe in any thread."""
-        (self._urgent if is_urgent else self._routine).update(sources)
         self._attention.note_change(*sources)
-        self._nudged.set()
+        if not (queue := self._urgent if is_urgent else self._routine).issuperset(sources):
+            queue.update(sources)
+            self._nudged.set()
 
     def run(self) -> None:
         queues = [(self._urgent, Allowance(*URGENT, LEAST_COST)), (self._routine, Allowance(*ROUTINE, LEAST_COST))]

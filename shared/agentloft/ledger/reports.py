@@ -80,9 +80,11 @@ def total(database: Database, scope: Scope) -> Sums:
 
 def burn_rate(database: Database, scope: Scope, now: float) -> float:
     """USD per hour, over the last half hour."""
-    return (
-        total(database, replace(scope, span=Span(now - BURN_SECONDS, present_end(now)))).dollars * 3600 / BURN_SECONDS
-    )
+    return total(database, replace(scope, span=burn_span(now))).dollars * 3600 / BURN_SECONDS
+
+
+def burn_span(now: float) -> Span:
+    return Span(now - BURN_SECONDS, present_end(now))
 
 
 def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:

@@ -22,7 +22,9 @@ def session_to_follow(
             return Follow("fallback", "This is the newest log.", "newest", encodable(log.path), id=log.id)
         return Follow("idle", "There is no log yet.", "no_logs")
     # A session with something to read comes before one that has only just started.
-    choices = [*_held(index, sessions), *(each for presence in signals for each in _untied(index, presence))]
+    choices = [each for presence in signals for each in _untied(index, presence)]
+    if best := max((each for each in sessions if each.claim), key=_rank, default=None):
+        choices.insert(0, (_rank(best)[1], _held(index, best)))
     if choices:
         return max(choices, key=lambda choice: (choice[1].file is not None, choice[0]))[1]
     for presence in signals:
@@ -32,20 +34,20 @@ def session_to_follow(
     return Follow("idle", "No agent is running.", "no_agent")
 
 
-def _held(index: LogIndex, sessions: Iterable[LiveSession]) -> Iterator[tuple[float, Follow]]:
-    for session in sessions:
-        if claim := session.claim:
-            title = index.sources[session.source].title
-            if session.log and claim.pid is None:
-                reason = f"{title} runs more than once in this folder. This is the session that was prompted last."
-                file = encodable(session.log.path)
-                yield session.state.prompted_at, Follow("fallback", reason, "untied", file, id=session.id)
-            elif session.log:
-                reason, file = f"{title} has this session open.", encodable(session.log.path)
-                yield session.state.prompted_at, Follow("process", reason, "held", file, claim.pid, session.id)
-            else:
-                reason = f"{title} is running, and writes its log at the first prompt."
-                yield claim.started_at or 0, Follow("process", reason, "no_log_yet", pid=claim.pid)
+def _rank(session: LiveSession) -> tuple[bool, float]:
+    started_at = session.claim and session.claim.started_at
+    return (True, session.state.prompted_at) if session.log else (False, started_at or 0)
+
+
+def _held(index: LogIndex, session: LiveSession) -> Follow:
+    title, pid = index.sources[session.source].title, session.claim.pid if session.claim else None
+    if session.log is None:
+        return Follow("process", f"{title} is running, and writes its log at the first prompt.", "no_log_yet", pid=pid)
+    file = encodable(session.log.path)
+    if pid is None:
+        reason = f"{title} runs more than once in this folder. This is the session that was prompted last."
+        return Follow("fallback", reason, "untied", file, id=session.id)
+    return Follow("process", f"{title} has this session open.", "held", file, pid, session.id)
 
 
 def _untied(index: LogIndex, presence: Presence) -> Iterator[tuple[float, Follow]]:

@@ -82,6 +82,8 @@ class _SourceSessions:
         self._index, self._presence, self._observations = index, presence, observations
         self._held, self._warm, self._now = held, warm, now
         self._source = presence.source
+        prefix = f"{self._source}:"
+        self._observed = [each.removeprefix(prefix) for each in observations.sessions if each.startswith(prefix)]
         # Of two processes with one session, the one that has most to say speaks for it.
         ranked = sorted(presence.claims, key=lambda claim: (claim.state == "blocked", claim.state == "busy"))
         self._claims = {claim.session_id: claim for claim in ranked}
@@ -109,9 +111,11 @@ class _SourceSessions:
         return sessions
 
     def _note_releases(self) -> None:
-        for session_id, observation in self._observations.sessions.items():
-            source, _, name = session_id.partition(":")
-            if source == self._source and observation.claimed and name not in self._claims and self._presence.can_tell:
+        for name in self._observed if self._presence.can_tell else ():
+            if (
+                name not in self._claims
+                and (observation := self._observations.sessions[f"{self._source}:{name}"]).claimed
+            ):
                 observation.claimed, observation.released_at = False, self._now
 
     def _alive_after(self, name: str) -> float:
@@ -129,9 +133,8 @@ class _SourceSessions:
 
     def _earliest_alive_after(self) -> float:
         """Of any name. One that is neither observed nor unverified has that of the empty name, or a later one."""
-        ids = (each.partition(":") for each in self._observations.sessions)
-        observed = (name for source, _, name in ids if source == self._source)
-        return min(map(self._alive_after, ("", *observed, *self._presence.unverified)))
+        names = "", *self._observed, *self._presence.unverified
+        return min(map(self._alive_after, names))
 
     def _should_be_claimed(self, name: str) -> bool:
         return self._presence.complete and name not in self._presence.unverified

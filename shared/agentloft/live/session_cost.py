@@ -1,12 +1,17 @@
 """What the ledger has to say about a live session."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from agentloft.core.model import Usage
+from agentloft.ledger.database import Database, chunks
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.left_out import leaves_any_out, left_out
-from agentloft.ledger.reports import Sums, burn_rate, total
+from agentloft.ledger.periods import Span
+from agentloft.ledger.reports import BURN_SECONDS, Sums, burn_span, grouped
 from agentloft.ledger.scope import Scope
 from agentloft.live.liveness import LiveSession
 
@@ -32,15 +37,32 @@ def spenders_of(sessions: Iterable[LiveSession]) -> dict[str, Spender]:
 
 
 def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -> dict[str, SessionCost]:
+    ids = {each for session_id, spender in spenders.items() for each in (session_id, *spender.inner_sessions)}
+    whole, recent = (_sums_by_id(ledger.database, ids, span) for span in (Span(), burn_span(now)))
     costs, has_left_out = {}, leaves_any_out(ledger.database)
     for session_id, (model, inner_sessions) in spenders.items():
-        names = (each.partition(":") for each in (session_id, *inner_sessions))
-        scopes = [Scope(sources=(source,), sessions=(name,)) for source, _, name in names if name]
-        sums = Sums.of(total(ledger.database, scope) for scope in scopes)
-        if has_left_out and any(left_out(ledger.database, scope) for scope in scopes):
+        own = session_id, *inner_sessions
+        sums = Sums.of(whole[each] for each in own if each in whole)
+        if has_left_out and any(left_out(ledger.database, scope) for scope in _scopes(own)):
             sums = sums.plus(Sums(floors=1))
         row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None
-        burn = sum(burn_rate(ledger.database, scope, now) for scope in scopes) if sums.cost else 0.0
+        burn = sum(recent[each].dollars for each in own if each in recent) * 3600 / BURN_SECONDS
         window = prices.context_window if prices else None
         costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, burn, window)
     return costs
+
+
+def _sums_by_id(database: Database, ids: Iterable[str], span: Span) -> dict[str, Sums]:
+    return {
+        f"{scope.sources[0]}:{name}": sums
+        for scope in _scopes(ids)
+        for (name,), sums in grouped(database, replace(scope, span=span), ["session"]).items()
+    }
+
+
+def _scopes(ids: Iterable[str]) -> list[Scope]:
+    """As few as hold these sessions."""
+    names = defaultdict[str, list[str]](list)
+    for source, _, name in (each.partition(":") for each in ids):
+        names[source] += [name] if name else []
+    return [Scope(sources=(source,), sessions=tuple(some)) for source in names for some in chunks(names[source])]

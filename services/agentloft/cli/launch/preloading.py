@@ -26,8 +26,8 @@ UNUSED = {
     "uvicorn.main": SimpleNamespace(Server=None, main=None, run=None),
 }
 SHARED = (
-    # The watcher and the parser both use these. Each imports the rest of its code itself, since no other has a use for it.
-    *(f"agentloft.sources.{name}" for name in ("registry", "signals", "actions", "diffs", "message_entries")),
+    # The watcher and the parser import the rest of their code themselves, since no other service has a use for it.
+    *(f"agentloft.sources.{name}" for name in ("registry", "signals", "actions", "commands", "diffs")),
     *(find_service(name).module for name in ("broker", "peer-broadcast", "peer-discovery", "cost-api", "gateway")),
     # The two HTTP services would import these once they serve.
     "anyio._backends._asyncio",

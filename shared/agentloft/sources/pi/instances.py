@@ -1,5 +1,6 @@
 """Which processes are pi, and what they reveal. Under node it overwrites its arguments, so most reveal little."""
 
+import functools
 import re
 from itertools import pairwise
 from pathlib import PurePath
@@ -15,9 +16,13 @@ INTERPRETERS = re.compile(r"(node|bun|deno|python)[\d.]*", re.IGNORECASE)
 LAUNCH_SECONDS = 0.5
 
 
-def arguments_of(process: Process) -> list[str] | None:
+def arguments_of(process: Process) -> tuple[str, ...] | None:
     """None if it only has a name like pi's, as `python pi.py` has, or is a command that opens no session."""
-    words = process.arguments
+    return _arguments_in(tuple(process.arguments))
+
+
+@functools.lru_cache(maxsize=256)
+def _arguments_in(words: tuple[str, ...]) -> tuple[str, ...] | None:
     if words and INTERPRETERS.fullmatch(PurePath(words[0]).name):
         words = words[next((place for place, word in enumerate(words) if place and not word.startswith("-")), 0) :]
     if not words or PurePath(words[0]).name not in Pi.programs:
@@ -28,7 +33,7 @@ def arguments_of(process: Process) -> list[str] | None:
 
 
 def option_of(process: Process, *names: str) -> str | None:
-    words = arguments_of(process) or []
+    words = arguments_of(process) or ()
     return next((value for name, value in pairwise(words) if name in names), None)
 
 
