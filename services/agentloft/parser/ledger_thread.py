@@ -17,7 +17,7 @@ SETTLING_SECONDS = 0.05
 # Others write to the ledger too, and what failed is tried again.
 LOOK_SECONDS = 5
 # The share of a core, and the longest wait in seconds.
-ALLOWANCE = 0.03, 4.0
+ALLOWANCE = 0.02, 4.0
 STOP_PATIENCE = 2.0
 
 

@@ -45,7 +45,7 @@ def ways_out(settings: Settings) -> list[Interface]:
 def have_changed(ways: list[Interface], settings: Settings) -> bool:
     """Whether `ways_out` would now give others. Usually the route alone tells, which is far quicker to look up."""
     is_routed = [way.address for way in ways] == [_routed_source(settings.broadcast_address, settings.udp_port)]
-    return not is_routed and ways_out(settings) != ways
+    return (bool(settings.broadcast_interfaces) or not is_routed) and ways_out(settings) != ways
 
 
 def send(datagram: bytes, interface: Interface, settings: Settings) -> None:

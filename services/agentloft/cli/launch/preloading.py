@@ -48,6 +48,7 @@ def preload() -> None:
     if sys.version_info < (3, 13):
         sys._clear_type_cache()
     gc.freeze()  # or the collector would copy every shared page into each child
+    gc.collect()  # it has nothing left to look at, but turns Python's lists of spare objects into gaps
     gc.set_threshold(*usual)
     fill_gaps()
     release_free_memory()

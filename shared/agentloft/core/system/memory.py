@@ -6,7 +6,7 @@ _LIBC = ctypes.CDLL(None)
 _IS_GLIBC = hasattr(_LIBC, "gnu_get_libc_version")
 _M_ARENA_MAX = -8
 # For each size of block.
-_GAP_BYTES = 20_000
+_GAP_BYTES = 16_000
 
 
 def use_one_heap() -> None:
