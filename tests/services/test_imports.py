@@ -33,13 +33,15 @@ def test_no_service_imports_what_it_has_no_use_for(loft, imitate, tmp_path):
         imitate(source.name).appear().prompt("A live one")
     up = loft.up()
     eventually(lambda: len(loft.agents()) == len(SOURCE_TYPES))
-    for route in "stats/report?by=project", "budgets", "sessions", "waits", "config", "office":
-        loft.ui.get(f"/api/{route}").raise_for_status()
 
     def modules_of(pid):
+        (folder / f"{pid}.modules").unlink(missing_ok=True)
         os.kill(pid, signal.SIGUSR1)
         return set(eventually(lambda: [each.read_text() for each in folder.glob(f"{pid}.modules")])[0].split())
 
+    assert not modules_of(loft.pid_of("parser")) & {"agentloft.transcripts", "agentloft.waits.reports"}
+    for route in "stats/report?by=project", "budgets", "sessions", "waits", "config", "office":
+        loft.ui.get(f"/api/{route}").raise_for_status()
     modules = {each["name"]: modules_of(each["pid"]) for each in loft.status()["services"]} | {"up": modules_of(up.pid)}
     assert {name: found & NEEDLESS for name, found in modules.items() if found & NEEDLESS} == {}
     assert [name for name, found in modules.items() if "watchdog" in found] == ["watcher"]

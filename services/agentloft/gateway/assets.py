@@ -1,5 +1,6 @@
 """The page's files. There are over a hundred small ones, and a trip to a thread for each costs more than reading it."""
 
+import os
 import re
 import zlib
 from pathlib import Path
@@ -16,13 +17,13 @@ _IMPORT = re.compile(rb'^@import "\./([\w/-]+\.css)";$', re.MULTILINE)
 class Assets:
     def __init__(self) -> None:
         # A request can only name one of these, so no path is ever made from it.
-        self._files = {str(file.relative_to(UI_FOLDER)): file for file in UI_FOLDER.rglob("*") if file.suffix in TYPES}
+        paths = (f"{folder}/{name}" for folder, _, names in os.walk(UI_FOLDER) for name in names)
+        self._files = {path.removeprefix(f"{UI_FOLDER}/"): path for path in paths if path.endswith(tuple(TYPES))}
 
     async def answer(self, request: Request) -> Response:
-        file = self._files.get(request.path_params["name"])
-        if file is None:
+        if (path := self._files.get(request.path_params["name"])) is None:
             raise NotFoundError("The page has no such file. Reload it.")
-        content = file.read_bytes()
+        content = (file := Path(path)).read_bytes()
         if file.suffix == ".css":
             content = _IMPORT.sub(lambda line: (file.parent / line[1].decode()).read_bytes(), content)
         headers = {"ETag": f'"{zlib.crc32(content)}"'}

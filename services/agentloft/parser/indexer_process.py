@@ -13,7 +13,6 @@ from agentloft.core.service import Service
 from agentloft.core.system.spawning import python_command
 from agentloft.core.user_messages import Message
 from agentloft.parser.log_tracker import LogTracker
-from agentloft.search import indexer
 from agentloft.search.index_file import IndexFile
 from agentloft.sources.logs import Log
 
@@ -61,6 +60,8 @@ class IndexerProcess:
         return is_old or size > MOST_UNINDEXED_BYTES or len(changed) > MOST_UNINDEXED_LOGS
 
     def _run(self) -> None:
+        from agentloft.search import indexer
+
         command = python_command(indexer.__name__, indexer.FOR_A_SERVICE)
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
             said = child.stdout.read() if child.stdout else b""

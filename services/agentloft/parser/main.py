@@ -9,11 +9,11 @@ Data moves one way. Each stage is given the stages before it, and knows none of 
     logs -> indexer -> the search index
 """
 
+import sys
 import threading
 
 from agentloft.core.queries import QueryServer, Rename, SetFollowing
 from agentloft.core.service import Service
-from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.parser.agent_publisher import AgentPublisher
 from agentloft.parser.call_recorder import CallRecorder
 from agentloft.parser.cost_questions import CostQuestions
@@ -24,19 +24,19 @@ from agentloft.parser.ledger_reader import LedgerReader
 from agentloft.parser.ledger_thread import LedgerThread
 from agentloft.parser.log_tracker import LogTracker
 from agentloft.parser.names import AgentNames
-from agentloft.parser.session_queries import answer_session_queries
 from agentloft.parser.session_tracker import SessionTracker
 from agentloft.parser.source_summaries import SourceSummaries
 from agentloft.parser.spell_recorder import SpellRecorder
 from agentloft.parser.status_lines import StatusLines
-from agentloft.parser.wait_queries import answer_wait_queries
 from agentloft.sources.registry import load_sources
-from agentloft.transcripts.session_finder import SessionFinder
+
+# The main thread waits this long for the interpreter after each of its system calls while another computes.
+SWITCH_INTERVAL = 0.0005
 
 
 def wire(service: Service) -> None:
-    sources = load_sources()
-    logs = LogTracker(service, sources)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    logs = LogTracker(service, load_sources())
     sessions = SessionTracker(service, logs)
 
     ledger_has_work = threading.Event()
@@ -55,15 +55,14 @@ def wire(service: Service) -> None:
     queries = QueryServer("parser", service.paths)
     queries.on(Rename, lambda query: service.call(lambda: names.rename(query)))
     queries.on(SetFollowing, lambda query: service.call(lambda: following.switch(query)))
-    finder = SessionFinder(sources, lambda: _ledger_for_queries(service), logs.index.logs.get)
-    service.on_stop(finder.close)
-    answer_session_queries(queries, finder, logs, IndexerProcess(service, logs))
-    answer_wait_queries(queries, service.paths, spells.log, reader)
-    service.in_background(queries.serve)
+    indexer = IndexerProcess(service, logs)
 
+    def answer_about_history() -> None:
+        # This code takes a megabyte or two, and may never be asked for.
+        from agentloft.parser.session_queries import answer_session_queries
+        from agentloft.parser.wait_queries import answer_wait_queries
 
-def _ledger_for_queries(service: Service) -> Ledger:
-    ledger = open_ledger(service.paths, service.settings)
-    # In KiB. It stays open all day, for a question now and then.
-    ledger.database.execute("PRAGMA cache_size = -256")
-    return ledger
+        answer_session_queries(service, queries, logs, indexer)
+        answer_wait_queries(queries, service.paths, spells.log, reader)
+
+    service.in_background(lambda: queries.serve(answer_about_history))

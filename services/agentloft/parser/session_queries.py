@@ -4,13 +4,13 @@ They run on the query thread, apart from live status. Each is brief: a search or
 """
 
 import logging
-import sys
 from collections.abc import Callable
 from typing import TypeVar
 
 from agentloft.core.errors import AgentloftError, UnavailableError
 from agentloft.core.model import Shape
 from agentloft.core.queries import QueryServer
+from agentloft.core.service import Service
 from agentloft.core.transcripts import (
     DescribeSession,
     Export,
@@ -25,6 +25,7 @@ from agentloft.core.transcripts import (
     Search,
 )
 from agentloft.core.user_messages import message
+from agentloft.ledger.ledger import Ledger, open_ledger
 from agentloft.ledger.sessions import turn_costs
 from agentloft.parser.indexer_process import IndexerProcess
 from agentloft.parser.log_tracker import LogTracker
@@ -36,15 +37,13 @@ from agentloft.transcripts.session_finder import SessionFinder
 
 Q = TypeVar("Q", bound=Shape)
 
-# The main thread waits this long for the interpreter after each of its system calls while we compute.
-SWITCH_INTERVAL = 0.0005
-
 log = logging.getLogger(__name__)
 
 
-def answer_session_queries(
-    server: QueryServer, finder: SessionFinder, logs: LogTracker, indexer: IndexerProcess
-) -> None:
+def answer_session_queries(service: Service, server: QueryServer, logs: LogTracker, indexer: IndexerProcess) -> None:
+    finder = SessionFinder(logs.index.sources, lambda: _open_ledger(service), logs.index.logs.get)
+    service.on_stop(finder.close)
+
     def on(shape: type[Q], answer: Callable[[SessionFinder, Q], object]) -> None:
         def handle(query: Q) -> object:
             try:
@@ -66,7 +65,6 @@ def answer_session_queries(
         indexer.note_search()
         return findings
 
-    sys.setswitchinterval(SWITCH_INTERVAL)
     on(ListSessions, SessionFinder.listing)
     on(DescribeSession, lambda finder, query: finder.describe(query.id))
     on(PriceTurns, lambda finder, query: turn_costs(finder.database, query.id, query.starts))
@@ -78,3 +76,10 @@ def answer_session_queries(
     changes = ChangeLists()
     on(ListChanges, changes.list_files)
     on(ReadChanges, changes.read_file)
+
+
+def _open_ledger(service: Service) -> Ledger:
+    ledger = open_ledger(service.paths, service.settings)
+    # In KiB. It stays open all day, for a question now and then.
+    ledger.database.execute("PRAGMA cache_size = -256")
+    return ledger

@@ -83,9 +83,12 @@ class QueryServer:
     def on(self, query: type[Q], handler: Callable[[Q], object]) -> None:
         self._handlers[query.__name__.encode()] = query, handler
 
-    def serve(self) -> None:
+    def serve(self, prepare: Callable[[], object] = lambda: None) -> None:
+        """`prepare` is called when the first query comes, and may add handlers."""
         socket = open_socket(zmq.REP)
         socket.bind(self._address)
+        socket.poll()
+        prepare()
         while True:
             socket.send(encode(self._answer(socket.recv_multipart())))
 

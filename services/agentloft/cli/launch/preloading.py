@@ -24,6 +24,8 @@ UNUSED = {
     "multipart": None,
     # Uvicorn's command line, with Click and multiprocessing.
     "uvicorn.main": SimpleNamespace(Server=None, main=None, run=None),
+    # Uvicorn would use it only if it were given a `log_config`.
+    "logging.config": SimpleNamespace(),
 }
 SHARED = (
     # The watcher and the parser import the rest of their code themselves, since no other service has a use for it.
