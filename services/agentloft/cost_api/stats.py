@@ -1,6 +1,9 @@
 """The routes that add up calls, or price one."""
 
+import contextlib
+import gc
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated
 
@@ -67,7 +70,18 @@ def cost(asked: Asked, period: Period = "today", breakdown: bool = False) -> Jso
     return JsonResponse(answer)
 
 
+@contextlib.contextmanager
+def _without_collector() -> Iterator[None]:
+    """A long report's rows would set it off a hundred times, though they hold no cycle and go with the answer."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @router.get("/report", **described(Report))
+@_without_collector()
 def report(
     asked: Asked,
     access: Granted,
@@ -86,9 +100,9 @@ def report(
     answer = reports.report(asked.ledger.database, replace(scope, span=span), first, asked.zone, second)
     answer.missing_rates = missing_rates(asked.ledger.database, asked.ledger.prices, answer.unpriced_models)
     # A title may be the start of a prompt.
-    for row in () if access.is_local else answer.rows:
-        for each in (row, *(row.rows or ())):
-            each.label, each.branch = None, None if access.is_member else each.branch
+    if not access.is_local and "session" in (first, second):
+        for row in answer.rows if first == "session" else (part for row in answer.rows for part in row.rows or ()):
+            row.label, row.branch = None, None if access.is_member else row.branch
     return JsonResponse(answer)
 
 

@@ -4,17 +4,19 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 from functools import cache
-from itertools import groupby, repeat
-from operator import add, itemgetter
+from itertools import repeat
+from operator import add
 from typing import Any, NamedTuple
+
+from msgspec.structs import astuple
 
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
 from agentloft.ledger import summaries
-from agentloft.ledger.database import Database
+from agentloft.ledger.database import Database, chunks
 from agentloft.ledger.groupings import columns_of, namer
 from agentloft.ledger.horizon import horizon, present_end
 from agentloft.ledger.left_out import left_out
@@ -22,10 +24,13 @@ from agentloft.ledger.periods import Span, covered, day_of, midnight
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.session_rows import describe_sessions
-from agentloft.ledger.thread_days import rows_between
+from agentloft.ledger.session_rows import OUTLINE_WIDTH, describe_sessions, plain_sessions
+from agentloft.ledger.thread_days import rows_by_step
 
 BURN_SECONDS = 30 * 60
+# Few queries, each of which still sorts its rows in memory.
+DAYS_PER_RUN = 16
+_SUMMING = [f"sum({each})" for each in (*SUMS, summaries.SUBAGENT_COST)]
 _WITH_THREADS = "JOIN threads ON threads.id = thread"
 
 
@@ -62,15 +67,17 @@ class Sums(NamedTuple):
         return self.input + self.output + self.cache_read + self.cache_write
 
     def usage(self) -> Usage:
-        return Usage(*self._figures())
+        return Usage(*astuple(self.row(""))[: len(Usage.__struct_fields__)])
 
     def row(self, key: str) -> ReportRow:
-        return ReportRow(*self._figures(), key=key, subagent_cost=self.subagent_cost / NANOS_PER_DOLLAR)
-
-    def _figures(self) -> tuple[Any, ...]:
-        tokens = self.unlogged_input, self.unlogged_output, self.unlogged_cache_read, self.unlogged_cache_write
-        unlogged = Unlogged(*tokens, self.unlogged_cost / NANOS_PER_DOLLAR)
-        return *self[:5], self.dollars, self.unpriced, self.floors > 0, unlogged
+        # By position: a report has thousands of rows, and `*` or a field's name would double their cost.
+        requests, fresh, output, read, written, cost, unpriced, floors = self[:8]
+        unlogged = Unlogged(self[9], self[10], self[11], self[12], self[13] / NANOS_PER_DOLLAR)
+        dollars, of_subagents = cost / NANOS_PER_DOLLAR, self[14] / NANOS_PER_DOLLAR
+        return ReportRow(
+            requests, fresh, output, read, written, dollars, unpriced, floors > 0, unlogged,
+            key=key, subagent_cost=of_subagents,
+        )  # fmt: skip
 
 
 def total(database: Database, scope: Scope) -> Sums:
@@ -93,17 +100,15 @@ def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
 def report(
     database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None = None
 ) -> Report:
-    groups = grouped(database, scope, [by, split] if split else [by], zone)
-    everything, in_order = Sums.of(groups.values()), sorted(groups)
-    if split:
-        rows = [
-            _whole_row(key, {keys[1]: groups[keys] for keys in own}) for key, own in groupby(in_order, itemgetter(0))
-        ]
+    if by == "session" and not split:
+        everything, rows = _session_rows(database, scope)
     else:
-        rows = [groups[keys].row(keys[0]) for keys in in_order]
-    if "session" in (by, split):
-        sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
-        describe_sessions(database, scope, sessions, *milliseconds(scope.span))
+        groups = grouped(database, scope, [by, split] if split else [by], zone)
+        everything = Sums.of(groups.values())
+        rows = _split_rows(groups) if split else [sums.row(key) for (key,), sums in sorted(groups.items())]
+        if "session" in (by, split):
+            sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
+            describe_sessions(database, scope, sessions, *milliseconds(scope.span))
     return Report(
         everything.usage(),
         rows,
@@ -120,9 +125,10 @@ def grouped(
 ) -> dict[tuple[str, ...], Sums]:
     needs = [columns_of(grouping, scope) for grouping in groupings]
     columns = list(dict.fromkeys(column for each in needs for column in each))
-    # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
-    is_daily = "bucket" in columns and "hour" not in groupings and scope.columns() <= {"source", "model"}
     with database.in_a_row():
+        # A wide scope has rows in most buckets, so it is summed by the day, with one bucket to stand for each.
+        is_wide = scope.columns() <= {"source", "model"} or (not scope.sessions and summaries.is_hub(database))
+        is_daily = "bucket" in columns and "hour" not in groupings and is_wide
         summed = [row for row in _summed_rows(database, scope, columns, zone, is_daily=is_daily) if row[-1] is not None]
     # After the rows, or a machine that made its first push in between would have no name.
     namers = [cache(namer(database, grouping, scope, zone)) for grouping in groupings]
@@ -139,11 +145,28 @@ def milliseconds(span: Span) -> tuple[int, int]:
     return round((span.start or 0) * 1000), min(end, horizon())
 
 
-def _whole_row(key: str, parts: dict[str, Sums]) -> ReportRow:
-    row = Sums.of(parts.values()).row(key)
-    row.rows = [sums.row(name) for name, sums in parts.items()]
-    row.parts = {part.key: part.total_cost for part in row.rows}
-    return row
+def _session_rows(database: Database, scope: Scope) -> tuple[Sums, list[ReportRow]]:
+    """A hub sums its plain sessions in the same pass that outlines them."""
+    start, end = milliseconds(scope.span)
+    plain, others = plain_sessions(database, scope, start, end, _SUMMING)
+    sums = {session: Sums._make(row[OUTLINE_WIDTH:]) for session, row in plain.items()}
+    for rest in [scope] if others is None else [replace(scope, sessions=(*some,)) for some in chunks(others)]:
+        sums |= {session: each for (session,), each in grouped(database, rest, ["session"]).items()}
+    rows = [sums[session].row(session) for session in sorted(sums)]
+    describe_sessions(database, scope, rows, start, end, plain)
+    return Sums.of(sums.values()), rows
+
+
+def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
+    parts: dict[str, dict[str, Sums]] = defaultdict(dict)
+    for (key, name), sums in groups.items():
+        parts[key][name] = sums
+    rows = []
+    for key, own in sorted(parts.items()):
+        rows.append(row := Sums.of(own.values()).row(key))
+        row.rows = [own[name].row(name) for name in sorted(own)]
+        row.parts = {part.key: part.total_cost for part in row.rows}
+    return rows
 
 
 def _summed_rows(
@@ -152,25 +175,27 @@ def _summed_rows(
     start, end = milliseconds(scope.span)
     first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
     condition, values = scope.condition()
-    kept_apart = [column for column in columns if column != "bucket" or not is_daily]
-    keys = [column if column in kept_apart else "min(bucket)" for column in columns]
-    grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
 
-    def select(rows: str, within: str = "1 = 1") -> str:
-        is_summary = rows in summaries.TABLES
-        sums = (f"sum({each})" for each in (*SUMS, "subagent_cost" if is_summary else summaries.SUBAGENT_COST))
+    def select(rows: str, within: str = "1 = 1", *, is_one_day: bool = is_daily) -> str:
+        kept_apart = [column for column in columns if column != "bucket" or not is_one_day]
+        keys = [column if column in kept_apart else "min(bucket)" for column in columns]
+        sums = [*_SUMMING[:-1], "sum(subagent_cost)"] if rows in summaries.TABLES else _SUMMING
+        grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
         return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {within} AND {condition} {grouping}"
 
     # A session's own rows are found sooner in the rollup, by its index.
-    is_coarse = "bucket" not in kept_apart and not scope.sessions
+    is_coarse = (is_daily or "bucket" not in columns) and not scope.sessions
     needed = [*columns, *scope.columns()]
     for table, since, until in summaries.stretches(database, needed, first_whole, after_whole, is_coarse=is_coarse):
-        for first, after in _days_with_calls(database, since, until, zone) if is_daily else [(since, until)]:
+        for steps in _days_with_calls(database, since, until, zone) if is_daily else [_one_step(since, until)]:
             if table == "thread_days":
-                yield from database.execute(select(rows_between(first, after, needed)), values)
-            else:
-                rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
-                yield from database.execute(select(rows, "bucket >= ? AND bucket < ?"), [first, after, *values])
+                rows = rows_by_step(steps, max(steps.start, since), needed)
+                yield from database.execute(select(rows, is_one_day=False), values)
+                continue
+            rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
+            for first in steps:
+                within = max(first, since), min(first + steps.step, until)
+                yield from database.execute(select(rows, "bucket >= ? AND bucket < ?"), [*within, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
     edges |= {after_whole} if end % BUCKET_MILLISECONDS else set()
     as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
@@ -182,10 +207,23 @@ def _summed_rows(
         yield from database.execute(select(f"{calls} {_WITH_THREADS}"), [*within, *values])
 
 
-def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[tuple[int, int]]:
-    """A range of buckets, cut at each midnight."""
+def _one_step(first: int, after: int) -> range:
+    return range(first, after, max(1, after - first))
+
+
+def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[range]:
+    """The first buckets of days, in runs of days of one length. Each run begins with a day that has calls."""
+
+    def opening(day: date) -> int:
+        return math.ceil(midnight(day, zone) * 1000 / BUCKET_MILLISECONDS)
+
     earliest = "SELECT min(bucket) FROM rollup WHERE bucket >= ?"
-    while (start := database.value(earliest, [first])) is not None and start < after:
-        day_end = midnight(day_of(start * BUCKET_MILLISECONDS / 1000, zone) + timedelta(1), zone)
-        first = max(start + 1, math.ceil(day_end * 1000 / BUCKET_MILLISECONDS))
-        yield start, min(first, after)
+    while first < after and (start := database.value(earliest, [first])) is not None and start < after:
+        day = day_of(start * BUCKET_MILLISECONDS / 1000, zone)
+        begin, first = opening(day), max(start + 1, opening(day + timedelta(1)))
+        length = first - begin
+        for number in range(2, DAYS_PER_RUN + 1):
+            if first >= after or opening(day + timedelta(number)) != first + length:
+                break
+            first += length
+        yield range(begin, min(first, after), length)

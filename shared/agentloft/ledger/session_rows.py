@@ -1,7 +1,11 @@
 """What a report's row says of a session, beside its figures."""
 
-from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import msgspec
 
 from agentloft.core.spending import ReportRow
 from agentloft.ledger.database import Database, chunks, placeholders
@@ -10,26 +14,30 @@ from agentloft.ledger.scope import Scope
 from agentloft.ledger.summaries import is_hub
 from agentloft.ledger.thread_days import overlapping
 
-# A session's source, machine, project and branch, and the times of its first and last call.
-Outline = tuple[str, str, str, str, int, int]
+# By session: its id, source, machine, project and branch, the times of its first and last call, and perhaps more.
+Outlines = dict[str, tuple[Any, ...]]
+OUTLINE_WIDTH = 7
 
 
-def describe_sessions(database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int) -> None:
+def describe_sessions(
+    database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int, plain: Outlines | None = None
+) -> None:
     """The dates are of its first and last call from `start` to `end`, and the branch is of the last that had one."""
-    outlines = _plain_outlines(database, scope, start, end) if is_hub(database) and not scope.sessions else {}
-    outlines |= _outlines(database, scope, list({row.key for row in rows} - outlines.keys()), start, end)
+    plain = plain_sessions(database, scope, start, end)[0] if plain is None else plain
+    outlines = plain | _outlines(database, scope, list({row.key for row in rows if row.key not in plain}), start, end)
     logs = database.execute("SELECT session, title, id FROM logs WHERE subagent = '' ORDER BY last_at")
     titles, logged = {session: title for session, title, _ in logs}, {log for _, _, log in logs}
     names = dict(database.execute("SELECT id, name FROM machines"))
-    for row in rows:
-        if not (outline := outlines.get(row.key)):  # it was withdrawn a moment ago
-            continue
-        source, machine, project, branch, first, last = outline
-        row.id, row.label = f"{source}:{row.key}", titles.get(row.key)
+    rows = [row for row in rows if row.key in outlines]  # any other was withdrawn a moment ago
+    own = [outlines[row.key] for row in rows]
+    firsts, lasts = _moments([each[5] for each in own]), _moments([each[6] for each in own])
+    for row, outline, first, last in zip(rows, own, firsts, lasts, strict=True):
+        session, source, machine, project, branch = outline[:5]
+        row.id, row.label = f"{source}:{session}", titles.get(session)
         row.machine, row.has_log = names.get(machine), row.id in logged
         row.project = scope.mask.shown(project, machine)
         row.branch = branch if branch and row.project == project else None
-        row.started_at, row.last_at = _moment(first), _moment(last)
+        row.started_at, row.last_at = first, last
 
 
 def mark_logged(database: Database, rows: list[ReportRow]) -> None:
@@ -40,19 +48,29 @@ def mark_logged(database: Database, rows: list[ReportRow]) -> None:
             each.has_log = each.id in logged
 
 
-def _plain_outlines(database: Database, scope: Scope, start: int, end: int) -> dict[str, Outline]:
-    """Of the many sessions that need no look at their calls: they stayed in one place, and no edge cuts their days."""
+def plain_sessions(
+    database: Database, scope: Scope, start: int, end: int, sums: Sequence[str] = ()
+) -> tuple[Outlines, list[str] | None]:
+    """A hub's many sessions that need no look at their calls: they stayed in one place, and no edge cuts their days.
+
+    Each outline ends with `sums`. Also returns the other sessions that may have calls, or None if that may be any.
+    """
+    if scope.sessions or not is_hub(database):
+        return {}, None
     condition, values = scope.condition()
     places = database.execute(
-        f"""SELECT session, source, machine, project, branch, min(first_at), max(last_at) FROM thread_days
-            WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5""",
+        f"""SELECT session, source, machine, project, branch, {", ".join(["min(first_at)", "max(last_at)", *sums])}
+            FROM thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5""",
         values,
     )
-    counts = Counter(place[0] for place in places)
-    return {place[0]: place[1:] for place in places if counts[place[0]] == 1 and start <= place[-2] and place[-1] < end}
+    plain = {place[0]: place for place in places}
+    others = {place[0] for place in places if place is not plain[place[0]] or place[5] < start or place[6] >= end}
+    for session in others:
+        del plain[session]
+    return plain, list(others)
 
 
-def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> dict[str, Outline]:
+def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> Outlines:
     """A session's place is that of its latest thread, and a subagent's only if it has no other."""
     condition, values = scope.condition()
     calls = f"FROM calls WHERE thread = threads.id AND at >= ? AND at < ? AND {COUNTS} AND {condition}"
@@ -70,10 +88,10 @@ def _outlines(database: Database, scope: Scope, sessions: list[str], start: int,
     for session, own in threads.items():
         _, lasts, firsts, sources, machines, projects, branches = zip(*sorted(own, reverse=True), strict=True)
         branch = next(filter(None, branches), "")
-        outlines[session] = sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
+        outlines[session] = session, sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
     return outlines
 
 
-def _moment(milliseconds: int) -> datetime | None:
-    """`clock.moment` would round it first, which takes longer than all the rest."""
-    return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
+def _moments(milliseconds: list[int]) -> list[datetime | None]:
+    """All at once, in a fifth of the time."""
+    return msgspec.convert([each / 1000 or None for each in milliseconds], list[datetime | None], strict=False)

@@ -40,20 +40,24 @@ def overlapping(start: int, end: int) -> str:
     return f"{days} AND last_at >= {start} AND first_at < {end}"
 
 
-def rows_between(first: int, after: int, needed: Collection[str]) -> str:
-    """SQL for a range of buckets, as rows like those of the rollup, with the needed columns of their threads."""
-    start, end = first * _BUCKET, after * _BUCKET
-    is_whole = f"first_at >= {start} AND last_at < {end}"
+def rows_by_step(steps: range, first: int, needed: Collection[str]) -> str:
+    """SQL for the buckets of some steps from `first` on, as rows like those of the rollup, with the needed columns of
+    their threads. A row's bucket is the first of its step.
+    """
+    start, end = first * _BUCKET, steps.stop * _BUCKET
+
+    def step_of(bucket: str) -> str:
+        return f"({bucket} - {steps.start}) / {steps.step} * {steps.step} + {steps.start}"
+
+    step = step_of(f"first_at / {_BUCKET}")
+    is_whole = f"first_at >= {start} AND last_at < {end} AND last_at / {_BUCKET} < {step} + {steps.step}"
     kept = ", ".join(f"thread_days.{name}" for name in sorted({"subagent", *needed} - {"bucket"}))
     return f"""(
-        SELECT first_at / {_BUCKET} AS bucket, {kept}, {", ".join(SUMMED)}
+        SELECT {step} AS bucket, {kept}, {", ".join(SUMMED)}
         FROM thread_days WHERE {overlapping(start, end)} AND {is_whole}
         UNION ALL
-        SELECT bucket, {kept}, {", ".join(f"rollup.{name}" for name in SUMMED)}
-        FROM thread_days CROSS JOIN rollup
-        WHERE day IN ({start // DAY_MILLISECONDS}, {(end - 1) // DAY_MILLISECONDS})
-        AND last_at >= {start} AND first_at < {end} AND NOT ({is_whole})
+        SELECT {step_of("bucket")}, {kept}, {", ".join(f"rollup.{name}" for name in SUMMED)}
+        FROM thread_days CROSS JOIN rollup WHERE {overlapping(start, end)} AND NOT ({is_whole})
         AND rollup.thread = thread_days.thread AND rollup.model = thread_days.model
-        AND bucket >= {first} AND bucket < {after}
-        AND bucket >= day * {BUCKETS_PER_DAY} AND bucket < (day + 1) * {BUCKETS_PER_DAY}
+        AND bucket BETWEEN first_at / {_BUCKET} AND last_at / {_BUCKET} AND bucket + 0 BETWEEN {first} AND {steps.stop - 1}
     ) AS spanned"""
