@@ -71,6 +71,10 @@ class Database(ABC):
         """True if it was moved, deleted or overwritten since it was opened, and so must be opened again."""
         return False
 
+    def sum_of_counts(self, column: str) -> str:
+        """SQL for a sum of calls or tokens, which stays far below 2**53."""
+        return f"sum({column})"
+
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.execute(sql, parameters)), None)

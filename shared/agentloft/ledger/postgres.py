@@ -96,6 +96,10 @@ class PostgresDatabase(Database):
         """The pool tests a connection each time that it lends one."""
         return self._connection()
 
+    def sum_of_counts(self, column: str) -> str:
+        """A sum of BIGINTs is a NUMERIC, which takes twice as long. Below 2**53, a float is exact too."""
+        return f"CAST(sum(CAST({column} AS DOUBLE PRECISION)) AS BIGINT)"
+
     def stream(self, sql: str) -> Iterator[Parameters]:
         """More rows than memory holds, inside a snapshot."""
         with self._connection() as connection, connection.cursor("stream") as cursor:

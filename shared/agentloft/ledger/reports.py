@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta, tzinfo
 from functools import cache
 from itertools import repeat
-from operator import add
+from operator import add, attrgetter
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
@@ -24,13 +24,14 @@ from agentloft.ledger.periods import Span, covered, day_of, midnight
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.session_rows import OUTLINE_WIDTH, describe_sessions, plain_sessions
+from agentloft.ledger.session_rows import OUTLINE_WIDTH, describe_sessions, describer, has_plain_sessions, plain_sessions
 from agentloft.ledger.thread_days import rows_by_step
 
 BURN_SECONDS = 30 * 60
 # Few queries, each of which still sorts its rows in memory.
 DAYS_PER_RUN = 16
-_SUMMING = [f"sum({each})" for each in (*SUMS, summaries.SUBAGENT_COST)]
+# So many rows stay in the processor's cache from one pass over them to the next.
+ROWS_IN_CACHE = 200
 _WITH_THREADS = "JOIN threads ON threads.id = thread"
 
 
@@ -70,14 +71,7 @@ class Sums(NamedTuple):
         return Usage(*astuple(self.row(""))[: len(Usage.__struct_fields__)])
 
     def row(self, key: str) -> ReportRow:
-        # By position: a report has thousands of rows, and `*` or a field's name would double their cost.
-        requests, fresh, output, read, written, cost, unpriced, floors = self[:8]
-        unlogged = Unlogged(self[9], self[10], self[11], self[12], self[13] / NANOS_PER_DOLLAR)
-        dollars, of_subagents = cost / NANOS_PER_DOLLAR, self[14] / NANOS_PER_DOLLAR
-        return ReportRow(
-            requests, fresh, output, read, written, dollars, unpriced, floors > 0, unlogged,
-            key=key, subagent_cost=of_subagents,
-        )  # fmt: skip
+        return _row(self, key)
 
 
 def total(database: Database, scope: Scope) -> Sums:
@@ -100,15 +94,7 @@ def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
 def report(
     database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None = None
 ) -> Report:
-    if by == "session" and not split:
-        everything, rows = _session_rows(database, scope)
-    else:
-        groups = grouped(database, scope, [by, split] if split else [by], zone)
-        everything = Sums.of(groups.values())
-        rows = _split_rows(groups) if split else [sums.row(key) for (key,), sums in sorted(groups.items())]
-        if "session" in (by, split):
-            sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
-            describe_sessions(database, scope, sessions, *milliseconds(scope.span))
+    everything, rows = _rows(database, scope, by, zone, split)
     return Report(
         everything.usage(),
         rows,
@@ -145,16 +131,48 @@ def milliseconds(span: Span) -> tuple[int, int]:
     return round((span.start or 0) * 1000), min(end, horizon())
 
 
-def _session_rows(database: Database, scope: Scope) -> tuple[Sums, list[ReportRow]]:
-    """A hub sums its plain sessions in the same pass that outlines them."""
-    start, end = milliseconds(scope.span)
-    plain, others = plain_sessions(database, scope, start, end, _SUMMING)
-    sums = {session: Sums._make(row[OUTLINE_WIDTH:]) for session, row in plain.items()}
-    for rest in [scope] if others is None else [replace(scope, sessions=(*some,)) for some in chunks(others)]:
-        sums |= {session: each for (session,), each in grouped(database, rest, ["session"]).items()}
-    rows = [sums[session].row(session) for session in sorted(sums)]
-    describe_sessions(database, scope, rows, start, end, plain)
-    return Sums.of(sums.values()), rows
+def _rows(
+    database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None
+) -> tuple[Sums, list[ReportRow]]:
+    if by == "session" and not split and has_plain_sessions(database, scope):
+        return _hubs_sessions(database, scope)
+    groups = grouped(database, scope, [by, split] if split else [by], zone)
+    rows = _split_rows(groups) if split else [_row(groups[keys], *keys) for keys in sorted(groups)]
+    if "session" in (by, split):
+        sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
+        describe_sessions(database, scope, sessions, *milliseconds(scope.span))
+    return Sums.of(groups.values()), rows
+
+
+def _hubs_sessions(database: Database, scope: Scope) -> tuple[Sums, list[ReportRow]]:
+    """One query sums and outlines nearly all of them."""
+    plain, others = plain_sessions(database, scope, *milliseconds(scope.span), _summing(database))
+    rows, totals, describe = [], [], describer(database, scope)
+    for some in chunks(list(plain.values()), ROWS_IN_CACHE):
+        figures = [outline[OUTLINE_WIDTH:] for outline in some]
+        totals.append(Sums.of(figures))
+        for outline, sums in zip(some, figures, strict=True):
+            rows.append(row := _row(sums, outline[0]))
+            describe(row, outline)
+    for sessions in chunks(others):
+        everything, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
+        totals.append(everything)
+        rows += own
+    return Sums.of(totals), sorted(rows, key=attrgetter("key"))
+
+
+def _row(sums: Sequence[int], key: str) -> ReportRow:
+    """Of the fields of `Sums`. A report has thousands of rows, and their names or a `*` would double the time."""
+    unlogged = Unlogged(sums[9], sums[10], sums[11], sums[12], sums[13] / NANOS_PER_DOLLAR)
+    dollars = sums[5] / NANOS_PER_DOLLAR
+    row = ReportRow(sums[0], sums[1], sums[2], sums[3], sums[4], dollars, sums[6], sums[7] > 0, unlogged, key=key)
+    row.subagent_cost = sums[14] / NANOS_PER_DOLLAR
+    return row
+
+
+def _summing(database: Database, subagent_cost: str = summaries.SUBAGENT_COST) -> list[str]:
+    """SQL for the fields of `Sums`."""
+    return [*(f"sum({name})" if "cost" in name else database.sum_of_counts(name) for name in SUMS), f"sum({subagent_cost})"]
 
 
 def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
@@ -164,7 +182,7 @@ def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
     rows = []
     for key, own in sorted(parts.items()):
         rows.append(row := Sums.of(own.values()).row(key))
-        row.rows = [own[name].row(name) for name in sorted(own)]
+        row.rows = [_row(own[name], name) for name in sorted(own)]
         row.parts = {part.key: part.total_cost for part in row.rows}
     return rows
 
@@ -179,7 +197,7 @@ def _summed_rows(
     def select(rows: str, within: str = "1 = 1", *, is_one_day: bool = is_daily) -> str:
         kept_apart = [column for column in columns if column != "bucket" or not is_one_day]
         keys = [column if column in kept_apart else "min(bucket)" for column in columns]
-        sums = [*_SUMMING[:-1], "sum(subagent_cost)"] if rows in summaries.TABLES else _SUMMING
+        sums = _summing(database, "subagent_cost") if rows in summaries.TABLES else _summing(database)
         grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
         return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {within} AND {condition} {grouping}"
 

@@ -1,11 +1,9 @@
 """What a report's row says of a session, beside its figures."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
-
-import msgspec
 
 from agentloft.core.spending import ReportRow
 from agentloft.ledger.database import Database, chunks, placeholders
@@ -14,30 +12,38 @@ from agentloft.ledger.scope import Scope
 from agentloft.ledger.summaries import is_hub
 from agentloft.ledger.thread_days import overlapping
 
-# By session: its id, source, machine, project and branch, the times of its first and last call, and perhaps more.
-Outlines = dict[str, tuple[Any, ...]]
+# A session's id, source, machine, project and branch, the times of its first and last call, and perhaps its sums.
+Outline = tuple[Any, ...]
 OUTLINE_WIDTH = 7
+_EPOCH, _MILLISECOND = datetime.fromtimestamp(0, UTC), timedelta(milliseconds=1)
 
 
-def describe_sessions(
-    database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int, plain: Outlines | None = None
-) -> None:
+def describe_sessions(database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int) -> None:
     """The dates are of its first and last call from `start` to `end`, and the branch is of the last that had one."""
-    plain = plain_sessions(database, scope, start, end)[0] if plain is None else plain
-    outlines = plain | _outlines(database, scope, list({row.key for row in rows if row.key not in plain}), start, end)
+    outlines = plain_sessions(database, scope, start, end)[0] if has_plain_sessions(database, scope) else {}
+    outlines |= _outlines(database, scope, list({row.key for row in rows} - outlines.keys()), start, end)
+    describe = describer(database, scope)
+    for row in rows:
+        if outline := outlines.get(row.key):  # or it was withdrawn a moment ago
+            describe(row, outline)
+
+
+def describer(database: Database, scope: Scope) -> Callable[[ReportRow, Outline], None]:
     logs = database.execute("SELECT session, title, id FROM logs WHERE subagent = '' ORDER BY last_at")
     titles, logged = {session: title for session, title, _ in logs}, {log for _, _, log in logs}
     names = dict(database.execute("SELECT id, name FROM machines"))
-    rows = [row for row in rows if row.key in outlines]  # any other was withdrawn a moment ago
-    own = [outlines[row.key] for row in rows]
-    firsts, lasts = _moments([each[5] for each in own]), _moments([each[6] for each in own])
-    for row, outline, first, last in zip(rows, own, firsts, lasts, strict=True):
-        session, source, machine, project, branch = outline[:5]
+
+    def describe(row: ReportRow, outline: Outline) -> None:
+        session, source, machine, project, branch, first, last = outline[:OUTLINE_WIDTH]
         row.id, row.label = f"{source}:{session}", titles.get(session)
         row.machine, row.has_log = names.get(machine), row.id in logged
         row.project = scope.mask.shown(project, machine)
         row.branch = branch if branch and row.project == project else None
-        row.started_at, row.last_at = first, last
+        # `clock.moment` would round them first, which takes longer than all the rest.
+        row.started_at = _EPOCH + first * _MILLISECOND if first else None
+        row.last_at = _EPOCH + last * _MILLISECOND if last else None
+
+    return describe
 
 
 def mark_logged(database: Database, rows: list[ReportRow]) -> None:
@@ -48,15 +54,18 @@ def mark_logged(database: Database, rows: list[ReportRow]) -> None:
             each.has_log = each.id in logged
 
 
+def has_plain_sessions(database: Database, scope: Scope) -> bool:
+    """Sessions that are asked for by name are found sooner by their index."""
+    return not scope.sessions and is_hub(database)
+
+
 def plain_sessions(
     database: Database, scope: Scope, start: int, end: int, sums: Sequence[str] = ()
-) -> tuple[Outlines, list[str] | None]:
+) -> tuple[dict[str, Outline], list[str]]:
     """A hub's many sessions that need no look at their calls: they stayed in one place, and no edge cuts their days.
 
-    Each outline ends with `sums`. Also returns the other sessions that may have calls, or None if that may be any.
+    Also names the other sessions that may have calls.
     """
-    if scope.sessions or not is_hub(database):
-        return {}, None
     condition, values = scope.condition()
     places = database.execute(
         f"""SELECT session, source, machine, project, branch, {", ".join(["min(first_at)", "max(last_at)", *sums])}
@@ -70,7 +79,7 @@ def plain_sessions(
     return plain, list(others)
 
 
-def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> Outlines:
+def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> dict[str, Outline]:
     """A session's place is that of its latest thread, and a subagent's only if it has no other."""
     condition, values = scope.condition()
     calls = f"FROM calls WHERE thread = threads.id AND at >= ? AND at < ? AND {COUNTS} AND {condition}"
@@ -90,8 +99,3 @@ def _outlines(database: Database, scope: Scope, sessions: list[str], start: int,
         branch = next(filter(None, branches), "")
         outlines[session] = session, sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
     return outlines
-
-
-def _moments(milliseconds: list[int]) -> list[datetime | None]:
-    """All at once, in a fifth of the time."""
-    return msgspec.convert([each / 1000 or None for each in milliseconds], list[datetime | None], strict=False)
