@@ -12,6 +12,8 @@ from operator import iadd
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_url
 from agentloft.core.user_messages import message
@@ -75,6 +77,11 @@ class Database(ABC):
         """SQL for a sum of calls or tokens, which stays far below 2**53."""
         return f"sum({column})"
 
+    def columns(self, selected: Sequence[str], rows: str, parameters: Parameters = ()) -> Sequence[Sequence[Any]]:
+        """`SELECT selected FROM rows`, column by column. Only for text and whole numbers."""
+        found = self.execute(f"SELECT {', '.join(selected)} FROM {rows}", parameters)
+        return list(zip(*found, strict=True)) or [()] * len(selected)
+
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.execute(sql, parameters)), None)
@@ -120,6 +127,13 @@ class SqliteDatabase(Database):
                 return self._connection.execute(sql, parameters).fetchall()
         except (sqlite3.Error, OSError) as error:
             raise self._explanation(error) from None
+
+    def columns(self, selected: Sequence[str], rows: str, parameters: Parameters = ()) -> Sequence[Sequence[Any]]:
+        """As JSON, since `sqlite3` takes several locks for each value that it fetches."""
+        named = ", ".join(f"{each} AS c{number}" for number, each in enumerate(selected))
+        arrays = ", ".join(f"json_group_array(c{number})" for number in range(len(selected)))
+        (found,) = self.execute(f"SELECT {arrays} FROM (SELECT {named} FROM {rows})", parameters)
+        return [msgspec.json.decode(each) for each in found]
 
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self._explained():

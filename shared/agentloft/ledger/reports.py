@@ -24,14 +24,12 @@ from agentloft.ledger.periods import Span, covered, day_of, midnight
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.session_rows import OUTLINE_WIDTH, describe_sessions, describer, has_plain_sessions, plain_sessions
+from agentloft.ledger.session_rows import PlainSessions, describe, describe_sessions, plain_sessions
 from agentloft.ledger.thread_days import rows_by_step
 
 BURN_SECONDS = 30 * 60
 # Few queries, each of which still sorts its rows in memory.
 DAYS_PER_RUN = 16
-# So many rows stay in the processor's cache from one pass over them to the next.
-ROWS_IN_CACHE = 200
 _WITH_THREADS = "JOIN threads ON threads.id = thread"
 
 
@@ -134,31 +132,26 @@ def milliseconds(span: Span) -> tuple[int, int]:
 def _rows(
     database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None
 ) -> tuple[Sums, list[ReportRow]]:
-    if by == "session" and not split and has_plain_sessions(database, scope):
-        return _hubs_sessions(database, scope)
+    start, end = milliseconds(scope.span)
+    # One query then sums and outlines nearly all the rows.
+    if by == "session" and not split and (plain := plain_sessions(database, scope, start, end, _summing(database))):
+        return _hubs_sessions(database, scope, plain)
     groups = grouped(database, scope, [by, split] if split else [by], zone)
     rows = _split_rows(groups) if split else [_row(groups[keys], *keys) for keys in sorted(groups)]
     if "session" in (by, split):
         sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
-        describe_sessions(database, scope, sessions, *milliseconds(scope.span))
+        describe_sessions(database, scope, sessions, start, end)
     return Sums.of(groups.values()), rows
 
 
-def _hubs_sessions(database: Database, scope: Scope) -> tuple[Sums, list[ReportRow]]:
-    """One query sums and outlines nearly all of them."""
-    plain, others = plain_sessions(database, scope, *milliseconds(scope.span), _summing(database))
-    rows, totals, describe = [], [], describer(database, scope)
-    for some in chunks(list(plain.values()), ROWS_IN_CACHE):
-        figures = [outline[OUTLINE_WIDTH:] for outline in some]
-        totals.append(Sums.of(figures))
-        for outline, sums in zip(some, figures, strict=True):
-            rows.append(row := _row(sums, outline[0]))
-            describe(row, outline)
-    for sessions in chunks(others):
-        everything, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
-        totals.append(everything)
-        rows += own
-    return Sums.of(totals), sorted(rows, key=attrgetter("key"))
+def _hubs_sessions(database: Database, scope: Scope, plain: PlainSessions) -> tuple[Sums, list[ReportRow]]:
+    rows = list(map(_row, zip(*plain.sums, strict=True), plain.sessions))
+    describe(database, scope, zip(rows, plain.outlines, strict=True))
+    everything = Sums._make(map(sum, plain.sums))
+    for sessions in chunks(plain.others):
+        sums, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
+        everything, rows = everything.plus(sums), rows + own
+    return everything, sorted(rows, key=attrgetter("key"))
 
 
 def _row(sums: Sequence[int], key: str) -> ReportRow:

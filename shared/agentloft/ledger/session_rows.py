@@ -1,9 +1,10 @@
 """What a report's row says of a session, beside its figures."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 from agentloft.core.spending import ReportRow
 from agentloft.ledger.database import Database, chunks, placeholders
@@ -12,38 +13,44 @@ from agentloft.ledger.scope import Scope
 from agentloft.ledger.summaries import is_hub
 from agentloft.ledger.thread_days import overlapping
 
-# A session's id, source, machine, project and branch, the times of its first and last call, and perhaps its sums.
-Outline = tuple[Any, ...]
-OUTLINE_WIDTH = 7
+# A session's source, machine, project and branch, and the times of its first and last call.
+Outline = tuple[str, str, str, str, int, int]
+_OUTLINE = "source", "machine", "project", "branch", "min(first_at)", "max(last_at)"
 _EPOCH, _MILLISECOND = datetime.fromtimestamp(0, UTC), timedelta(milliseconds=1)
+
+
+class PlainSessions(NamedTuple):
+    """A hub's many sessions that need no look at their calls: they stayed in one place, and no edge cuts their days."""
+
+    sessions: list[str]
+    outlines: Iterable[Outline]
+    # A column for each sum that was asked for.
+    sums: list[list[int]]
+    # The other sessions that may have calls.
+    others: list[str]
 
 
 def describe_sessions(database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int) -> None:
     """The dates are of its first and last call from `start` to `end`, and the branch is of the last that had one."""
-    outlines = plain_sessions(database, scope, start, end)[0] if has_plain_sessions(database, scope) else {}
+    plain = plain_sessions(database, scope, start, end)
+    outlines = dict(zip(plain.sessions, plain.outlines, strict=True)) if plain else {}
     outlines |= _outlines(database, scope, list({row.key for row in rows} - outlines.keys()), start, end)
-    describe = describer(database, scope)
-    for row in rows:
-        if outline := outlines.get(row.key):  # or it was withdrawn a moment ago
-            describe(row, outline)
+    # One that has none was withdrawn a moment ago.
+    describe(database, scope, ((row, outlines[row.key]) for row in rows if row.key in outlines))
 
 
-def describer(database: Database, scope: Scope) -> Callable[[ReportRow, Outline], None]:
+def describe(database: Database, scope: Scope, outlined: Iterable[tuple[ReportRow, Outline]]) -> None:
     logs = database.execute("SELECT session, title, id FROM logs WHERE subagent = '' ORDER BY last_at")
     titles, logged = {session: title for session, title, _ in logs}, {log for _, _, log in logs}
     names = dict(database.execute("SELECT id, name FROM machines"))
-
-    def describe(row: ReportRow, outline: Outline) -> None:
-        session, source, machine, project, branch, first, last = outline[:OUTLINE_WIDTH]
-        row.id, row.label = f"{source}:{session}", titles.get(session)
+    for row, (source, machine, project, branch, first, last) in outlined:
+        row.id, row.label = f"{source}:{row.key}", titles.get(row.key)
         row.machine, row.has_log = names.get(machine), row.id in logged
         row.project = scope.mask.shown(project, machine)
         row.branch = branch if branch and row.project == project else None
         # `clock.moment` would round them first, which takes longer than all the rest.
-        row.started_at = _EPOCH + first * _MILLISECOND if first else None
-        row.last_at = _EPOCH + last * _MILLISECOND if last else None
-
-    return describe
+        row.started_at = _EPOCH + _MILLISECOND * first if first else None
+        row.last_at = _EPOCH + _MILLISECOND * last if last else None
 
 
 def mark_logged(database: Database, rows: list[ReportRow]) -> None:
@@ -54,29 +61,21 @@ def mark_logged(database: Database, rows: list[ReportRow]) -> None:
             each.has_log = each.id in logged
 
 
-def has_plain_sessions(database: Database, scope: Scope) -> bool:
-    """Sessions that are asked for by name are found sooner by their index."""
-    return not scope.sessions and is_hub(database)
-
-
 def plain_sessions(
     database: Database, scope: Scope, start: int, end: int, sums: Sequence[str] = ()
-) -> tuple[dict[str, Outline], list[str]]:
-    """A hub's many sessions that need no look at their calls: they stayed in one place, and no edge cuts their days.
-
-    Also names the other sessions that may have calls.
-    """
+) -> PlainSessions | None:
+    """None if this is no hub, or the sessions are asked for by name, and so found sooner by their index."""
+    if scope.sessions or not is_hub(database):
+        return None
     condition, values = scope.condition()
-    places = database.execute(
-        f"""SELECT session, source, machine, project, branch, {", ".join(["min(first_at)", "max(last_at)", *sums])}
-            FROM thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5""",
-        values,
-    )
-    plain = {place[0]: place for place in places}
-    others = {place[0] for place in places if place is not plain[place[0]] or place[5] < start or place[6] >= end}
-    for session in others:
-        del plain[session]
-    return plain, list(others)
+    places = f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5"
+    columns = database.columns(["session", *_OUTLINE, *sums], places, values)
+    sessions, firsts, lasts = columns[0], columns[5], columns[6]
+    others = {session for session, times in Counter(sessions).items() if times > 1}
+    others.update(each for each, first, last in zip(sessions, firsts, lasts, strict=True) if first < start or last >= end)
+    is_plain = [session not in others for session in sessions]
+    kept: list[list[Any]] = [list(compress(column, is_plain)) for column in columns]
+    return PlainSessions(kept[0], zip(*kept[1:7], strict=True), kept[7:], list(others))
 
 
 def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> dict[str, Outline]:
@@ -97,5 +96,5 @@ def _outlines(database: Database, scope: Scope, sessions: list[str], start: int,
     for session, own in threads.items():
         _, lasts, firsts, sources, machines, projects, branches = zip(*sorted(own, reverse=True), strict=True)
         branch = next(filter(None, branches), "")
-        outlines[session] = session, sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
+        outlines[session] = sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
     return outlines
