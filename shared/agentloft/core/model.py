@@ -26,7 +26,7 @@ class Shape(Struct, rename="camel"):
     """Anything that leaves a process: its fields are camelCase on the bus and in JSON."""
 
 
-class Unlogged(Shape):
+class Unlogged(Shape, gc=False):
     """The part of a usage that only an agent's own closing total reveals, such as titles and compaction."""
 
     input_tokens: int = 0

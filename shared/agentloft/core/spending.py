@@ -40,7 +40,7 @@ class Covered(Shape):
     timezone: str
 
 
-class ReportRow(Usage, kw_only=True):
+class ReportRow(Usage, kw_only=True, gc=False):
     key: str
     # The part of `total_cost` that subagents spent.
     subagent_cost: float = 0.0

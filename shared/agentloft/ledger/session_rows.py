@@ -68,7 +68,7 @@ def plain_sessions(
     if scope.sessions or not is_hub(database):
         return None
     condition, values = scope.condition()
-    places = f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5"
+    places = f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5"
     columns = database.columns(["session", *_OUTLINE, *sums], places, values)
     sessions, firsts, lasts = columns[0], columns[5], columns[6]
     others = {session for session, times in Counter(sessions).items() if times > 1}
