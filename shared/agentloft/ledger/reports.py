@@ -145,9 +145,9 @@ def _rows(
 
 
 def _hubs_sessions(database: Database, scope: Scope, plain: PlainSessions) -> tuple[Sums, list[ReportRow]]:
-    rows = list(map(_row, zip(*plain.sums, strict=True), plain.sessions))
+    rows = list(map(_row, plain.sums, plain.sessions))
     describe(database, scope, zip(rows, plain.outlines, strict=True))
-    everything = Sums._make(map(sum, plain.sums))
+    everything = Sums._make(plain.totals)
     for sessions in chunks(plain.others):
         sums, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
         everything, rows = everything.plus(sums), rows + own

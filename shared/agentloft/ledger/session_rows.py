@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from agentloft.core.spending import ReportRow
 from agentloft.ledger.database import Database, chunks, placeholders
@@ -14,9 +16,8 @@ from agentloft.ledger.summaries import is_hub
 from agentloft.ledger.thread_days import overlapping
 
 # A session's source, machine, project and branch, and the times of its first and last call.
-Outline = tuple[str, str, str, str, int, int]
-_OUTLINE = "source", "machine", "project", "branch", "min(first_at)", "max(last_at)"
-_EPOCH, _MILLISECOND = datetime.fromtimestamp(0, UTC), timedelta(milliseconds=1)
+Outline = tuple[str, str, str, str, datetime | None, datetime | None]
+_Moments = list[datetime | None]
 
 
 class PlainSessions(NamedTuple):
@@ -24,8 +25,9 @@ class PlainSessions(NamedTuple):
 
     sessions: list[str]
     outlines: Iterable[Outline]
-    # A column for each sum that was asked for.
-    sums: list[list[int]]
+    # The sums that were asked for: of each, and of them all.
+    sums: Iterable[Sequence[int]]
+    totals: list[int]
     # The other sessions that may have calls.
     others: list[str]
 
@@ -48,9 +50,7 @@ def describe(database: Database, scope: Scope, outlined: Iterable[tuple[ReportRo
         row.machine, row.has_log = names.get(machine), row.id in logged
         row.project = scope.mask.shown(project, machine)
         row.branch = branch if branch and row.project == project else None
-        # `clock.moment` would round them first, which takes longer than all the rest.
-        row.started_at = _EPOCH + _MILLISECOND * first if first else None
-        row.last_at = _EPOCH + _MILLISECOND * last if last else None
+        row.started_at, row.last_at = first, last
 
 
 def mark_logged(database: Database, rows: list[ReportRow]) -> None:
@@ -68,14 +68,23 @@ def plain_sessions(
     if scope.sessions or not is_hub(database):
         return None
     condition, values = scope.condition()
-    places = f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5"
-    columns = database.columns(["session", *_OUTLINE, *sums], places, values)
-    sessions, firsts, lasts = columns[0], columns[5], columns[6]
+    place = "1, 2, 3, 4, 5"
+    sessions, sources, machines, projects, branches, firsts, lasts, *figures = database.columns(
+        ["session", "source", "machine", "project", "branch", "min(first_at)", "max(last_at)", *sums],
+        # In a report's order, its rows lie side by side in memory, and are encoded much sooner.
+        f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY {place} ORDER BY {place}",
+        values,
+    )
     others = {session for session, times in Counter(sessions).items() if times > 1}
-    others.update(each for each, first, last in zip(sessions, firsts, lasts, strict=True) if first < start or last >= end)
+    others |= {each for each, first, last in zip(sessions, firsts, lasts, strict=True) if first < start or last >= end}
     is_plain = [session not in others for session in sessions]
-    kept: list[list[Any]] = [list(compress(column, is_plain)) for column in columns]
-    return PlainSessions(kept[0], zip(*kept[1:7], strict=True), kept[7:], list(others))
+    return PlainSessions(
+        list(compress(sessions, is_plain)),
+        compress(zip(sources, machines, projects, branches, _moments(firsts), _moments(lasts), strict=True), is_plain),
+        compress(zip(*figures, strict=True), is_plain),
+        [sum(compress(column, is_plain)) for column in figures],
+        list(others),
+    )
 
 
 def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> dict[str, Outline]:
@@ -96,5 +105,11 @@ def _outlines(database: Database, scope: Scope, sessions: list[str], start: int,
     for session, own in threads.items():
         _, lasts, firsts, sources, machines, projects, branches = zip(*sorted(own, reverse=True), strict=True)
         branch = next(filter(None, branches), "")
-        outlines[session] = sources[0], machines[0], projects[0], branch, min(firsts), max(lasts)
+        first, last = _moments([min(firsts), max(lasts)])
+        outlines[session] = sources[0], machines[0], projects[0], branch, first, last
     return outlines
+
+
+def _moments(milliseconds: Iterable[int]) -> list[datetime | None]:
+    """All at once, in a fifth of the time."""
+    return msgspec.convert([each / 1000 or None for each in milliseconds], _Moments, strict=False)
