@@ -4,11 +4,11 @@ import contextlib
 import gc
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from agentloft.core.calls import Call
 from agentloft.core.errors import NotFoundError

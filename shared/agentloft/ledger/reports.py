@@ -3,14 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date, timedelta, tzinfo
 from functools import cache
 from itertools import repeat
 from operator import add, attrgetter
 from typing import Any, NamedTuple
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
