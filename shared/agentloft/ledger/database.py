@@ -45,6 +45,10 @@ class Database(ABC):
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None: ...
 
     @abstractmethod
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        """Inside a transaction, run `select` once for several inserts, which read its rows as the table `name`."""
+
+    @abstractmethod
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """All or nothing, and the only writer while it lasts."""
 
@@ -148,6 +152,13 @@ class SqliteDatabase(Database):
             while len(some := list(islice(remaining, ROWS_PER_INSERT))) == ROWS_PER_INSERT:
                 self._connection.execute(many_rows, reduce(iadd, some, []))
             self._connection.executemany(opening + one_row, some)
+
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        # The table is kept, since dropping it would have every statement compiled again.
+        self.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} AS {select} LIMIT 0", parameters)
+        self.execute(f"INSERT INTO {name} {select}", parameters)
+        for statement in *inserts, f"DELETE FROM {name}":
+            self.execute(statement)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

@@ -79,6 +79,10 @@ class PostgresDatabase(Database):
             for row in rows:
                 copy.write_row(row)
 
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        each = ", ".join(f"insert_{number} AS ({insert})" for number, insert in enumerate(inserts))
+        self.execute(f"WITH {name} AS ({select}), {each} SELECT 1", parameters)
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         with self._connection() as connection, connection.transaction():

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta, tzinfo
 from functools import cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from operator import add, attrgetter
 from typing import Any, NamedTuple
 
@@ -197,15 +197,15 @@ def _summed_rows(
     is_coarse = (is_daily or "bucket" not in columns) and not scope.sessions
     needed = [*columns, *scope.columns()]
     for table, since, until in summaries.stretches(database, needed, first_whole, after_whole, is_coarse=is_coarse):
-        for steps in _days_with_calls(database, since, until, zone) if is_daily else [_one_step(since, until)]:
+        whole = [(since, range(since, until, until - since))] if since < until else []
+        for first, steps in _days_with_calls(database, since, until, zone) if is_daily else whole:
             if table == "thread_days":
-                rows = rows_by_step(steps, max(steps.start, since), needed)
-                yield from database.execute(select(rows, is_one_day=False), values)
-                continue
-            rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
-            for first in steps:
-                within = max(first, since), min(first + steps.step, until)
-                yield from database.execute(select(rows, "bucket >= ? AND bucket < ?"), [*within, *values])
+                yield from database.execute(select(rows_by_step(first, steps, needed), is_one_day=False), values)
+            else:
+                rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
+                sql = select(rows, "bucket >= ? AND bucket < ?")
+                for within in pairwise([first, *steps[1:], steps.stop]):
+                    yield from database.execute(sql, [*within, *values])
     edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
     edges |= {after_whole} if end % BUCKET_MILLISECONDS else set()
     as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
@@ -217,12 +217,8 @@ def _summed_rows(
         yield from database.execute(select(f"{calls} {_WITH_THREADS}"), [*within, *values])
 
 
-def _one_step(first: int, after: int) -> range:
-    return range(first, after, max(1, after - first))
-
-
-def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[range]:
-    """The first buckets of days, in runs of days of one length. Each run begins with a day that has calls."""
+def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[tuple[int, range]]:
+    """A range of buckets, in runs of days of one length: each run's first bucket with calls, and its midnights."""
 
     def opening(day: date) -> int:
         return math.ceil(midnight(day, zone) * 1000 / BUCKET_MILLISECONDS)
@@ -236,4 +232,4 @@ def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | 
             if first >= after or opening(day + timedelta(number)) != first + length:
                 break
             first += length
-        yield range(begin, min(first, after), length)
+        yield start, range(begin, min(first, after), length)

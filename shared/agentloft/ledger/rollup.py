@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from agentloft.core.calls import REPLAYED, Call
 from agentloft.ledger.database import Database, Parameters, chunks, placeholders
-from agentloft.ledger.summaries import EMPTY, is_hub, summarise
-from agentloft.ledger.thread_days import DAY_MILLISECONDS, add_to_thread_days
+from agentloft.ledger.summaries import TABLES, into_summaries, is_hub
+from agentloft.ledger.thread_days import DAY_MILLISECONDS, into_thread_days
 
 BUCKET_MILLISECONDS = 15 * 60 * 1000
 
@@ -30,29 +30,24 @@ SUMS = {
 }
 # A mark that no longer holds adds nothing, and so makes no row.
 COUNTS = f"{_TOKENS} + searches + floor > 0"
+_EMPTY = "input + output + cache_read + cache_write + cost + unpriced + floors = 0"
 
 
 def roll_up(database: Database, condition: str, parameters: Parameters, sign: int = 1) -> None:
     """Add the calls that meet a condition to the rollup or, with a sign of -1, take them out."""
     condition = f"{condition} AND {COUNTS}"
-    signed_sums = ", ".join(f"{sign} * sum({each})" for each in SUMS.values())
-    database.execute(
-        f"""INSERT INTO rollup (bucket, thread, model, {", ".join(SUMS)})
-            SELECT at / {BUCKET_MILLISECONDS}, thread, model, {signed_sums}
-            FROM calls WHERE {condition} GROUP BY 1, 2, 3
-            ON CONFLICT (bucket, thread, model)
-            DO UPDATE SET {", ".join(f"{name} = rollup.{name} + excluded.{name}" for name in SUMS)}""",
-        parameters,
-    )
-    if is_hub(database):
-        summarise(database, _as_rows(f"calls WHERE {condition}"), parameters, sign)
-        if sign > 0:
-            add_to_thread_days(database, _as_rows(f"calls WHERE {condition}"), parameters)
-        else:
-            _take_from_thread_days(database, condition, parameters)
+    summed = _summed(f"calls WHERE {condition}", sign)
+    if not is_hub(database):
+        database.execute(_into_rollup(f"({summed}) AS summed"), parameters)
+    elif sign > 0:
+        inserts = _into_rollup("summed"), *into_summaries("summed"), into_thread_days("summed")
+        database.insert_from("summed", summed, parameters, inserts)
+    else:
+        database.insert_from("summed", summed, parameters, [_into_rollup("summed"), *into_summaries("summed")])
+        _clear_hubs_tables(database, condition, parameters)
     if sign < 0:
         database.execute(
-            f"""DELETE FROM rollup WHERE {EMPTY}
+            f"""DELETE FROM rollup WHERE {_EMPTY}
                 AND (bucket, thread) IN (SELECT at / {BUCKET_MILLISECONDS}, thread FROM calls WHERE {condition})""",
             parameters,
         )
@@ -86,19 +81,32 @@ def roll_up_new(database: Database, first_revision: int, priced: list[Priced]) -
 
 def summarise_history(database: Database) -> None:
     """When a ledger becomes a hub's."""
-    summarise(database, "rollup", ())
-    add_to_thread_days(database, _as_rows(f"calls WHERE {COUNTS}"), ())
+    inserts = *into_summaries("summed"), into_thread_days("summed")
+    database.insert_from("summed", _summed(f"calls WHERE {COUNTS}"), (), inserts)
 
 
-def _take_from_thread_days(database: Database, condition: str, parameters: Parameters) -> None:
-    """A first or last call cannot be subtracted, so their days are summed again without them."""
+def _clear_hubs_tables(database: Database, condition: str, parameters: Parameters) -> None:
+    """Of what is left of the calls that were taken out."""
+    for table, (width, _) in TABLES.items():
+        buckets = f"SELECT at / {BUCKET_MILLISECONDS * width} * {width} FROM calls WHERE {condition}"
+        database.execute(f"DELETE FROM {table} WHERE {_EMPTY} AND bucket IN ({buckets})", parameters)
+    # A first or last call cannot be subtracted, so their days are summed again without them.
     days = f"SELECT DISTINCT at / {DAY_MILLISECONDS} AS day, thread AS owner FROM calls WHERE {condition}"
     database.execute(f"DELETE FROM thread_days WHERE (day, thread) IN ({days})", parameters)
     others = f"""({days}) AS touched CROSS JOIN calls WHERE thread = owner AND {COUNTS} AND NOT ({condition})
                  AND at >= day * {DAY_MILLISECONDS} AND at < (day + 1) * {DAY_MILLISECONDS}"""
-    add_to_thread_days(database, _as_rows(others), [*parameters, *parameters])
+    database.execute(into_thread_days(f"({_summed(others)}) AS summed"), [*parameters, *parameters])
 
 
-def _as_rows(calls: str) -> str:
-    sums = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
-    return f"(SELECT at, at / {BUCKET_MILLISECONDS} AS bucket, thread, model, {sums} FROM {calls})"
+def _summed(calls: str, sign: int = 1) -> str:
+    """SQL for rows like those of the rollup, each with the times of its first and last call."""
+    sums = ", ".join(f"{sign} * sum({sql}) AS {name}" for name, sql in SUMS.items())
+    return f"""SELECT at / {BUCKET_MILLISECONDS} AS bucket, thread, model, min(at) AS first_at, max(at) AS last_at, {sums}
+               FROM {calls} GROUP BY 1, 2, 3"""
+
+
+def _into_rollup(rows: str) -> str:
+    columns = ", ".join(["bucket", "thread", "model", *SUMS])
+    return f"""INSERT INTO rollup ({columns}) SELECT {columns} FROM {rows} WHERE 1 = 1
+               ON CONFLICT (bucket, thread, model)
+               DO UPDATE SET {", ".join(f"{name} = rollup.{name} + excluded.{name}" for name in SUMS)}"""

@@ -7,14 +7,13 @@ One machine's reports are quick without them, so a ledger fills them only from t
 
 from collections.abc import Collection, Iterator
 
-from agentloft.ledger.database import Database, Parameters
+from agentloft.ledger.database import Database
 
 BUCKETS_PER_DAY = 96
 SUMMED = (
     *("requests", "input", "output", "cache_read", "cache_write", "cost", "unpriced", "floors", "uncertain"),
     *("unlogged_input", "unlogged_output", "unlogged_cache_read", "unlogged_cache_write", "unlogged_cost"),
 )
-EMPTY = "input + output + cache_read + cache_write + cost + unpriced + floors = 0"
 SUBAGENT_COST = "CASE WHEN subagent <> '' THEN cost ELSE 0 END"
 
 # Each table's width in buckets, and what else it keeps apart.
@@ -28,22 +27,17 @@ def is_hub(database: Database) -> bool:
     return bool(database.value("SELECT 1 FROM pushes LIMIT 1"))
 
 
-def summarise(database: Database, rows: str, parameters: Parameters, sign: int = 1) -> None:
-    """Add rows like those of the rollup, given as SQL, or with a sign of -1 take them out."""
-    sums = ", ".join(f"{sign} * sum({each})" for each in (*SUMMED, SUBAGENT_COST))
+def into_summaries(rows: str) -> Iterator[str]:
+    """SQL that adds rows like those of the rollup."""
+    sums = ", ".join(f"sum({each})" for each in (*SUMMED, SUBAGENT_COST))
     columns = (*SUMMED, "subagent_cost")
     for table, (width, kept) in TABLES.items():
-        keys, bucket = ", ".join(kept), f"bucket / {width} * {width}"
-        database.execute(
-            f"""INSERT INTO {table} (bucket, {keys}, {", ".join(columns)})
-                SELECT {bucket}, {keys}, {sums} FROM {rows} AS added JOIN threads ON threads.id = thread
-                GROUP BY 1, {keys} ON CONFLICT (bucket, {keys})
-                DO UPDATE SET {", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in columns)}""",
-            parameters,
-        )
-        if sign < 0:
-            emptied = f"{EMPTY} AND bucket IN (SELECT {bucket} FROM {rows} AS taken)"
-            database.execute(f"DELETE FROM {table} WHERE {emptied}", parameters)
+        keys = ", ".join(kept)
+        yield f"""
+            INSERT INTO {table} (bucket, {keys}, {", ".join(columns)})
+            SELECT bucket / {width} * {width}, {keys}, {sums} FROM {rows} CROSS JOIN threads WHERE threads.id = thread
+            GROUP BY 1, {keys} ON CONFLICT (bucket, {keys})
+            DO UPDATE SET {", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in columns)}"""
 
 
 def stretches(

@@ -1,12 +1,11 @@
 """A hub's rollup by thread and UTC day, which spares a team's report from visiting every quarter of an hour.
 
 A row repeats its thread's columns, and notes its first and last call. So it serves any span that holds both, in any
-time zone. Only the few rows that a span's edge cuts through are looked up in the rollup.
+time zone. Only the few rows that a span's edge or a report's midnight cuts through are looked up in the rollup.
 """
 
 from collections.abc import Collection
 
-from agentloft.ledger.database import Database, Parameters
 from agentloft.ledger.schema import THREAD_COLUMNS
 from agentloft.ledger.summaries import BUCKETS_PER_DAY, SUMMED
 
@@ -15,23 +14,21 @@ _BUCKET = DAY_MILLISECONDS // BUCKETS_PER_DAY
 _OF_THREAD = f"machine, {THREAD_COLUMNS}"
 
 
-def add_to_thread_days(database: Database, calls: str, parameters: Parameters) -> None:
-    """`calls` is SQL for rows like those of the rollup, each with its time."""
+def into_thread_days(rows: str) -> str:
+    """SQL that adds rows like those of the rollup, each with the times of its first and last call."""
     sums = ", ".join(f"sum({name}) AS {name}" for name in SUMMED)
-    database.execute(
-        f"""INSERT INTO thread_days (day, thread, model, first_at, last_at, {", ".join(SUMMED)}, {_OF_THREAD})
-            SELECT added.*, {_OF_THREAD} FROM (
-                SELECT at / {DAY_MILLISECONDS}, thread, model, min(at), max(at), {sums}
-                FROM {calls} AS each_call GROUP BY 1, 2, 3
-            ) AS added CROSS JOIN threads WHERE threads.id = thread
-            ON CONFLICT (day, thread, model) DO UPDATE SET
-                first_at = CASE WHEN excluded.first_at < thread_days.first_at
-                           THEN excluded.first_at ELSE thread_days.first_at END,
-                last_at = CASE WHEN excluded.last_at > thread_days.last_at
-                          THEN excluded.last_at ELSE thread_days.last_at END,
-                {", ".join(f"{name} = thread_days.{name} + excluded.{name}" for name in SUMMED)}""",
-        parameters,
-    )
+    return f"""
+        INSERT INTO thread_days (day, thread, model, first_at, last_at, {", ".join(SUMMED)}, {_OF_THREAD})
+        SELECT by_day.*, {_OF_THREAD} FROM (
+            SELECT bucket / {BUCKETS_PER_DAY}, thread, model, min(first_at), max(last_at), {sums}
+            FROM {rows} GROUP BY 1, 2, 3
+        ) AS by_day CROSS JOIN threads WHERE threads.id = thread
+        ON CONFLICT (day, thread, model) DO UPDATE SET
+            first_at = CASE WHEN excluded.first_at < thread_days.first_at
+                       THEN excluded.first_at ELSE thread_days.first_at END,
+            last_at = CASE WHEN excluded.last_at > thread_days.last_at
+                      THEN excluded.last_at ELSE thread_days.last_at END,
+            {", ".join(f"{name} = thread_days.{name} + excluded.{name}" for name in SUMMED)}"""
 
 
 def overlapping(start: int, end: int) -> str:
@@ -40,9 +37,10 @@ def overlapping(start: int, end: int) -> str:
     return f"{days} AND last_at >= {start} AND first_at < {end}"
 
 
-def rows_by_step(steps: range, first: int, needed: Collection[str]) -> str:
-    """SQL for the buckets of some steps from `first` on, as rows like those of the rollup, with the needed columns of
-    their threads. A row's bucket is the first of its step.
+def rows_by_step(first: int, steps: range, needed: Collection[str]) -> str:
+    """SQL for the buckets from `first` to the end of `steps`, as rows like those of the rollup.
+
+    A row has the needed columns of its thread, and its bucket is the first of its step.
     """
     start, end = first * _BUCKET, steps.stop * _BUCKET
 
@@ -52,6 +50,7 @@ def rows_by_step(steps: range, first: int, needed: Collection[str]) -> str:
     step = step_of(f"first_at / {_BUCKET}")
     is_whole = f"first_at >= {start} AND last_at < {end} AND last_at / {_BUCKET} < {step} + {steps.step}"
     kept = ", ".join(f"thread_days.{name}" for name in sorted({"subagent", *needed} - {"bucket"}))
+    # `+ 0` has the index searched by the row's own times, and not by the whole span.
     return f"""(
         SELECT {step} AS bucket, {kept}, {", ".join(SUMMED)}
         FROM thread_days WHERE {overlapping(start, end)} AND {is_whole}
@@ -59,5 +58,6 @@ def rows_by_step(steps: range, first: int, needed: Collection[str]) -> str:
         SELECT {step_of("bucket")}, {kept}, {", ".join(f"rollup.{name}" for name in SUMMED)}
         FROM thread_days CROSS JOIN rollup WHERE {overlapping(start, end)} AND NOT ({is_whole})
         AND rollup.thread = thread_days.thread AND rollup.model = thread_days.model
-        AND bucket BETWEEN first_at / {_BUCKET} AND last_at / {_BUCKET} AND bucket + 0 BETWEEN {first} AND {steps.stop - 1}
+        AND bucket BETWEEN first_at / {_BUCKET} AND last_at / {_BUCKET}
+        AND bucket + 0 BETWEEN {first} AND {steps.stop - 1}
     ) AS spanned"""
