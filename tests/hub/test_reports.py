@@ -2,6 +2,8 @@
 
 import itertools
 import random
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -104,6 +106,39 @@ def test_every_report_equals_a_plain_ledgers(team):
         work_on(plain, hub, [*(random_work(chance) for _ in range(40)), *long_sessions(chance)])
         groupings = [*((by, None) for by in get_args(Grouping)), ("day", "model"), ("week", "machine")]
         assert_alike(plain, hub, SCOPES, groupings)
+
+
+def work_across_clock_changes(chance):
+    """Six weeks in which Chile's clocks go back at midnight, Lord Howe's by half an hour, and Berlin's forward."""
+    for number in range(40):
+        start = datetime(2026, 3, 10, tzinfo=UTC).timestamp() + number * DAY + chance.random() * DAY
+        times = (round((start + chance.random() * 2 * DAY) * 1000) for _ in range(40))
+        calls = [Call(chance.getrandbits(60), at, HAIKU, "", 1, chance.randrange(1, 999), 0, 0) for at in times]
+        yield "ab"[number % 2], Thread("claude", "", f'"{number}"\\\n☃', "", "店😀"), calls
+
+
+def test_days_and_sessions_add_up_as_their_calls_do_in_any_zone(team):
+    works = [*work_across_clock_changes(random.Random(4))]
+    times = sorted(call.at for _, _, calls in works for call in calls)
+    # The second begins with one call, and ends just before another.
+    spans = (0, times[-1] + 1), (times[200], times[-200])
+    zones = map(ZoneInfo, ("America/Santiago", "Australia/Lord_Howe", "Europe/Berlin"))
+    with team.machine("plain").scratch.open() as plain, open_hub(team.hub()) as hub:
+        work_on(plain, hub, works)
+        for zone, (start, end), ledger in itertools.product(zones, spans, (plain, hub)):
+            days, sessions = Counter(), defaultdict(list)
+            for machine, thread, calls in works:
+                for call in (call for call in calls if start <= call.at < end):
+                    moment = datetime.fromtimestamp(call.at / 1000, UTC)
+                    days[str(moment.astimezone(zone).date()), machine] += call.output
+                    sessions[thread.session, thread.project].append(moment)
+            scope = Scope(span=Span(start / 1000, end / 1000))
+            rows = report(ledger.database, scope, "day", zone, "machine").rows
+            assert {(row.key, part.key): part.output_tokens for row in rows for part in row.rows} == days
+            rows = report(ledger.database, scope, "session", zone).rows
+            assert [(row.key, row.project, row.request_count, row.started_at, row.last_at) for row in rows] == [
+                (*names, len(own), min(own), max(own)) for names, own in sorted(sessions.items())
+            ]
 
 
 def test_sessions_follow_withdrawals_renames_and_new_prices(team):

@@ -101,7 +101,7 @@ def report(
     answer.missing_rates = missing_rates(asked.ledger.database, asked.ledger.prices, answer.unpriced_models)
     # A title may be the start of a prompt.
     if not access.is_local and "session" in (first, second):
-        for row in answer.rows if first == "session" else (part for row in answer.rows for part in row.rows or ()):
+        for row in answer.rows if first == "session" else (part for each in answer.rows for part in each.rows or ()):
             row.label, row.branch = None, None if access.is_member else row.branch
     return JsonResponse(answer)
 

@@ -1,35 +1,29 @@
-"""Sums over the ledger. Whole quarters of an hour come from the rollup, and a span's ragged ends from the calls."""
+"""Sums over the ledger, and the reports that are made of them."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, timedelta, tzinfo
+from collections.abc import Iterable, Sequence
+from datetime import tzinfo
 from functools import cache
-from itertools import pairwise, repeat
+from itertools import repeat
 from operator import add, attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
-from agentloft.ledger import summaries
-from agentloft.ledger.database import Database, chunks
+from agentloft.ledger.database import VALUES_PER_QUERY, Database, chunks
 from agentloft.ledger.groupings import columns_of, namer
 from agentloft.ledger.horizon import horizon, present_end
 from agentloft.ledger.left_out import left_out
-from agentloft.ledger.periods import Span, covered, day_of, midnight
+from agentloft.ledger.periods import Span, covered
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
-from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
 from agentloft.ledger.session_rows import PlainSessions, describe, describe_sessions, plain_sessions
-from agentloft.ledger.thread_days import rows_by_step
+from agentloft.ledger.summed_rows import summed_rows, summing
 
 BURN_SECONDS = 30 * 60
-# Few queries, each of which still sorts its rows in memory.
-DAYS_PER_RUN = 16
-_WITH_THREADS = "JOIN threads ON threads.id = thread"
 
 
 class Sums(NamedTuple):
@@ -109,10 +103,8 @@ def grouped(
     needs = [columns_of(grouping, scope) for grouping in groupings]
     columns = list(dict.fromkeys(column for each in needs for column in each))
     with database.in_a_row():
-        # A wide scope has rows in most buckets, so it is summed by the day, with one bucket to stand for each.
-        is_wide = scope.columns() <= {"source", "model"} or (not scope.sessions and summaries.is_hub(database))
-        is_daily = "bucket" in columns and "hour" not in groupings and is_wide
-        summed = [row for row in _summed_rows(database, scope, columns, zone, is_daily=is_daily) if row[-1] is not None]
+        found = summed_rows(database, scope, columns, *milliseconds(scope.span), zone, by_hour="hour" in groupings)
+        summed = [row for row in found if row[-1] is not None]
     # After the rows, or a machine that made its first push in between would have no name.
     namers = [cache(namer(database, grouping, scope, zone)) for grouping in groupings]
     values = {column: [row[at] for row in summed] for at, column in enumerate(columns)}
@@ -133,7 +125,7 @@ def _rows(
 ) -> tuple[Sums, list[ReportRow]]:
     start, end = milliseconds(scope.span)
     # One query then sums and outlines nearly all the rows.
-    if by == "session" and not split and (plain := plain_sessions(database, scope, start, end, _summing(database))):
+    if by == "session" and not split and (plain := plain_sessions(database, scope, start, end, summing(database))):
         return _hubs_sessions(database, scope, plain)
     groups = grouped(database, scope, [by, split] if split else [by], zone)
     rows = _split_rows(groups) if split else [_row(groups[keys], *keys) for keys in sorted(groups)]
@@ -147,7 +139,7 @@ def _hubs_sessions(database: Database, scope: Scope, plain: PlainSessions) -> tu
     rows = list(map(_row, plain.sums, plain.sessions))
     describe(database, scope, zip(rows, plain.outlines, strict=True))
     everything = Sums._make(plain.totals)
-    for sessions in chunks(plain.others):
+    for sessions in chunks(plain.others, VALUES_PER_QUERY // 4):  # a query of their outlines names each three times
         sums, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
         everything, rows = everything.plus(sums), rows + own
     return everything, sorted(rows, key=attrgetter("key"))
@@ -162,11 +154,6 @@ def _row(sums: Sequence[int], key: str) -> ReportRow:
     return row
 
 
-def _summing(database: Database, subagent_cost: str = summaries.SUBAGENT_COST) -> list[str]:
-    """SQL for the fields of `Sums`."""
-    return [*(f"sum({name})" if "cost" in name else database.sum_of_counts(name) for name in SUMS), f"sum({subagent_cost})"]
-
-
 def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
     parts: dict[str, dict[str, Sums]] = defaultdict(dict)
     for (key, name), sums in groups.items():
@@ -177,59 +164,3 @@ def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
         row.rows = [_row(own[name], name) for name in sorted(own)]
         row.parts = {part.key: part.total_cost for part in row.rows}
     return rows
-
-
-def _summed_rows(
-    database: Database, scope: Scope, columns: list[str], zone: tzinfo | None, *, is_daily: bool
-) -> Iterator[Any]:
-    start, end = milliseconds(scope.span)
-    first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
-    condition, values = scope.condition()
-
-    def select(rows: str, within: str = "1 = 1", *, is_one_day: bool = is_daily) -> str:
-        kept_apart = [column for column in columns if column != "bucket" or not is_one_day]
-        keys = [column if column in kept_apart else "min(bucket)" for column in columns]
-        sums = _summing(database, "subagent_cost") if rows in summaries.TABLES else _summing(database)
-        grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
-        return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {within} AND {condition} {grouping}"
-
-    # A session's own rows are found sooner in the rollup, by its index.
-    is_coarse = (is_daily or "bucket" not in columns) and not scope.sessions
-    needed = [*columns, *scope.columns()]
-    for table, since, until in summaries.stretches(database, needed, first_whole, after_whole, is_coarse=is_coarse):
-        whole = [(since, range(since, until, until - since))] if since < until else []
-        for first, steps in _days_with_calls(database, since, until, zone) if is_daily else whole:
-            if table == "thread_days":
-                yield from database.execute(select(rows_by_step(first, steps, needed), is_one_day=False), values)
-            else:
-                rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
-                sql = select(rows, "bucket >= ? AND bucket < ?")
-                for within in pairwise([first, *steps[1:], steps.stop]):
-                    yield from database.execute(sql, [*within, *values])
-    edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
-    edges |= {after_whole} if end % BUCKET_MILLISECONDS else set()
-    as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
-    for bucket in edges:
-        calls = f"""(SELECT {bucket} AS bucket, thread, model, {as_in_rollup}
-                     FROM calls WHERE thread IN (SELECT thread FROM rollup WHERE bucket = {bucket})
-                     AND at >= ? AND at < ? AND {COUNTS}) AS edge"""
-        within = max(start, bucket * BUCKET_MILLISECONDS), min(end, (bucket + 1) * BUCKET_MILLISECONDS)
-        yield from database.execute(select(f"{calls} {_WITH_THREADS}"), [*within, *values])
-
-
-def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[tuple[int, range]]:
-    """A range of buckets, in runs of days of one length: each run's first bucket with calls, and its midnights."""
-
-    def opening(day: date) -> int:
-        return math.ceil(midnight(day, zone) * 1000 / BUCKET_MILLISECONDS)
-
-    earliest = "SELECT min(bucket) FROM rollup WHERE bucket >= ?"
-    while first < after and (start := database.value(earliest, [first])) is not None and start < after:
-        day = day_of(start * BUCKET_MILLISECONDS / 1000, zone)
-        begin, first = opening(day), max(start + 1, opening(day + timedelta(1)))
-        length = first - begin
-        for number in range(2, DAYS_PER_RUN + 1):
-            if first >= after or opening(day + timedelta(number)) != first + length:
-                break
-            first += length
-        yield start, range(begin, min(first, after), length)

@@ -101,8 +101,8 @@ def _clear_hubs_tables(database: Database, condition: str, parameters: Parameter
 def _summed(calls: str, sign: int = 1) -> str:
     """SQL for rows like those of the rollup, each with the times of its first and last call."""
     sums = ", ".join(f"{sign} * sum({sql}) AS {name}" for name, sql in SUMS.items())
-    return f"""SELECT at / {BUCKET_MILLISECONDS} AS bucket, thread, model, min(at) AS first_at, max(at) AS last_at, {sums}
-               FROM {calls} GROUP BY 1, 2, 3"""
+    return f"""SELECT at / {BUCKET_MILLISECONDS} AS bucket, thread, model, min(at) AS first_at, max(at) AS last_at,
+               {sums} FROM {calls} GROUP BY 1, 2, 3"""
 
 
 def _into_rollup(rows: str) -> str:

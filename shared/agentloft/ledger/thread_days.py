@@ -31,16 +31,18 @@ def into_thread_days(rows: str) -> str:
             {", ".join(f"{name} = thread_days.{name} + excluded.{name}" for name in SUMMED)}"""
 
 
-def overlapping(start: int, end: int) -> str:
+def overlapping(start: int, end: int, *, only_at_ends: bool = False) -> str:
     """SQL for the rows that may have calls from `start` to `end`."""
-    days = f"day BETWEEN {start // DAY_MILLISECONDS} AND {(end - 1) // DAY_MILLISECONDS}"
+    first, last = start // DAY_MILLISECONDS, (end - 1) // DAY_MILLISECONDS
+    days = f"day IN ({first}, {last})" if only_at_ends else f"day BETWEEN {first} AND {last}"
     return f"{days} AND last_at >= {start} AND first_at < {end}"
 
 
-def rows_by_step(first: int, steps: range, needed: Collection[str]) -> str:
+def rows_by_step(first: int, steps: range, needed: Collection[str], condition: str) -> str:
     """SQL for the buckets from `first` to the end of `steps`, as rows like those of the rollup.
 
     A row has the needed columns of its thread, and its bucket is the first of its step.
+    `condition` only spares the look-up of rows that the caller will drop.
     """
     start, end = first * _BUCKET, steps.stop * _BUCKET
 
@@ -49,6 +51,8 @@ def rows_by_step(first: int, steps: range, needed: Collection[str]) -> str:
 
     step = step_of(f"first_at / {_BUCKET}")
     is_whole = f"first_at >= {start} AND last_at < {end} AND last_at / {_BUCKET} < {step} + {steps.step}"
+    # A single step can cut only the rows of its first and last day.
+    may_be_cut = overlapping(start, end, only_at_ends=len(steps) == 1)
     kept = ", ".join(f"thread_days.{name}" for name in sorted({"subagent", *needed} - {"bucket"}))
     # `+ 0` has the index searched by the row's own times, and not by the whole span.
     return f"""(
@@ -56,8 +60,8 @@ def rows_by_step(first: int, steps: range, needed: Collection[str]) -> str:
         FROM thread_days WHERE {overlapping(start, end)} AND {is_whole}
         UNION ALL
         SELECT {step_of("bucket")}, {kept}, {", ".join(f"rollup.{name}" for name in SUMMED)}
-        FROM thread_days CROSS JOIN rollup WHERE {overlapping(start, end)} AND NOT ({is_whole})
-        AND rollup.thread = thread_days.thread AND rollup.model = thread_days.model
+        FROM (SELECT * FROM thread_days WHERE {may_be_cut} AND NOT ({is_whole}) AND {condition}) AS thread_days
+        CROSS JOIN rollup WHERE rollup.thread = thread_days.thread AND rollup.model = thread_days.model
         AND bucket BETWEEN first_at / {_BUCKET} AND last_at / {_BUCKET}
         AND bucket + 0 BETWEEN {first} AND {steps.stop - 1}
     ) AS spanned"""
