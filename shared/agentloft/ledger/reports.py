@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from operator import add, attrgetter
 from typing import NamedTuple
 
@@ -13,14 +13,14 @@ from msgspec.structs import astuple, replace
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
-from agentloft.ledger.database import VALUES_PER_QUERY, Database, chunks
+from agentloft.ledger.database import Database, chunks
 from agentloft.ledger.groupings import columns_of, namer
 from agentloft.ledger.horizon import horizon, present_end
 from agentloft.ledger.left_out import left_out
 from agentloft.ledger.periods import Span, covered
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.session_rows import PlainSessions, describe, describe_sessions, plain_sessions
+from agentloft.ledger.session_rows import PlainSessions, describe, describe_sessions, outlined_by_calls, plain_sessions
 from agentloft.ledger.summed_rows import summed_rows, summing
 
 BURN_SECONDS = 30 * 60
@@ -126,7 +126,7 @@ def _rows(
     start, end = milliseconds(scope.span)
     # One query then sums and outlines nearly all the rows.
     if by == "session" and not split and (plain := plain_sessions(database, scope, start, end, summing(database))):
-        return _hubs_sessions(database, scope, plain)
+        return _hubs_sessions(database, scope, plain, start, end)
     groups = grouped(database, scope, [by, split] if split else [by], zone)
     rows = _split_rows(groups) if split else [_row(groups[keys], *keys) for keys in sorted(groups)]
     if "session" in (by, split):
@@ -135,14 +135,18 @@ def _rows(
     return Sums.of(groups.values()), rows
 
 
-def _hubs_sessions(database: Database, scope: Scope, plain: PlainSessions) -> tuple[Sums, list[ReportRow]]:
-    rows = list(map(_row, plain.sums, plain.sessions))
-    describe(database, scope, zip(rows, plain.outlines, strict=True))
-    everything = Sums._make(plain.totals)
-    for sessions in chunks(plain.others, VALUES_PER_QUERY // 4):  # a query of their outlines names each three times
-        sums, own = _rows(database, replace(scope, sessions=tuple(sessions)), "session", None, None)
-        everything, rows = everything.plus(sums), rows + own
-    return everything, sorted(rows, key=attrgetter("key"))
+def _hubs_sessions(
+    database: Database, scope: Scope, plain: PlainSessions, start: int, end: int
+) -> tuple[Sums, list[ReportRow]]:
+    others = {session: Sums.of(parts) for session, parts in plain.moved.items()}
+    for some in chunks(plain.cut):
+        others |= {
+            key: sums for (key,), sums in grouped(database, replace(scope, sessions=(*some,)), ["session"]).items()
+        }
+    rows, rest = list(map(_row, plain.sums, plain.sessions)), list(map(_row, others.values(), others))
+    outlined = chain(zip(rows, plain.outlines, strict=True), outlined_by_calls(database, scope, rest, start, end))
+    describe(database, scope, outlined)
+    return Sums.of([plain.totals, *others.values()]), sorted(rows + rest, key=attrgetter("key"))
 
 
 def _row(sums: Sequence[int], key: str) -> ReportRow:

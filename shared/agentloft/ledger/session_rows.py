@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import compress
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import msgspec
@@ -28,17 +28,17 @@ class PlainSessions(NamedTuple):
     # The sums that were asked for: of each, and of them all.
     sums: Iterable[Sequence[int]]
     totals: list[int]
-    # The other sessions that may have calls.
-    others: list[str]
+    # The others: those that an edge may cut, and those that were in several places, with the sums of each place.
+    cut: list[str]
+    moved: dict[str, list[Sequence[int]]]
 
 
 def describe_sessions(database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int) -> None:
     """The dates are of its first and last call from `start` to `end`, and the branch is of the last that had one."""
     plain = plain_sessions(database, scope, start, end)
     outlines = dict(zip(plain.sessions, plain.outlines, strict=True)) if plain else {}
-    outlines |= _outlines(database, scope, list({row.key for row in rows} - outlines.keys()), start, end)
-    # One that has none was withdrawn a moment ago.
-    describe(database, scope, ((row, outlines[row.key]) for row in rows if row.key in outlines))
+    rest = outlined_by_calls(database, scope, [row for row in rows if row.key not in outlines], start, end)
+    describe(database, scope, chain(((row, outlines[row.key]) for row in rows if row.key in outlines), rest))
 
 
 def describe(database: Database, scope: Scope, outlined: Iterable[tuple[ReportRow, Outline]]) -> None:
@@ -75,25 +75,33 @@ def plain_sessions(
         f"thread_days WHERE {overlapping(start, end)} AND {condition} GROUP BY {place} ORDER BY {place}",
         values,
     )
-    others = {session for session, times in Counter(sessions).items() if times > 1}
-    others |= {each for each, first, last in zip(sessions, firsts, lasts, strict=True) if first < start or last >= end}
+    cut = {each for each, first, last in zip(sessions, firsts, lasts, strict=True) if first < start or last >= end}
+    moved: dict[str, list[Sequence[int]]] = {
+        each: [] for each, n in Counter(sessions).items() if n > 1 and each not in cut
+    }
+    for at in compress(count(), map(moved.__contains__, sessions)):
+        moved[sessions[at]].append([column[at] for column in figures])
+    others = cut.union(moved)
     is_plain = [session not in others for session in sessions]
     return PlainSessions(
         list(compress(sessions, is_plain)),
         compress(zip(sources, machines, projects, branches, _moments(firsts), _moments(lasts), strict=True), is_plain),
         compress(zip(*figures, strict=True), is_plain),
         [sum(compress(column, is_plain)) for column in figures],
-        list(others),
+        list(cut),
+        moved,
     )
 
 
-def _outlines(database: Database, scope: Scope, sessions: list[str], start: int, end: int) -> dict[str, Outline]:
+def outlined_by_calls(
+    database: Database, scope: Scope, rows: list[ReportRow], start: int, end: int
+) -> list[tuple[ReportRow, Outline]]:
     """A session's place is that of its latest thread, and a subagent's only if it has no other."""
     condition, values = scope.condition()
     calls = f"FROM calls WHERE thread = threads.id AND at >= ? AND at < ? AND {COUNTS} AND {condition}"
     edges = f"(SELECT at {calls} ORDER BY at LIMIT 1), (SELECT at {calls} ORDER BY at DESC LIMIT 1)"
     threads = defaultdict(list)
-    for keys in chunks(sessions):
+    for keys in chunks(list({row.key for row in rows})):
         for session, subagent, first, last, *place in database.execute(
             f"""SELECT session, subagent, {edges}, source, machine, project, branch
                 FROM threads WHERE session IN ({placeholders(keys)})""",
@@ -107,7 +115,8 @@ def _outlines(database: Database, scope: Scope, sessions: list[str], start: int,
         branch = next(filter(None, branches), "")
         first, last = _moments([min(firsts), max(lasts)])
         outlines[session] = sources[0], machines[0], projects[0], branch, first, last
-    return outlines
+    # One that has none was withdrawn a moment ago.
+    return [(row, outlines[row.key]) for row in rows if row.key in outlines]
 
 
 def _moments(milliseconds: Iterable[int]) -> list[datetime | None]:
