@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentloft.core.errors import InputError
@@ -143,6 +143,7 @@ def test_the_index_finds_what_a_plain_comparison_does(home, library, monkeypatch
 
 
 @given(st.text(LETTERS, min_size=1, max_size=6), st.booleans(), st.booleans())
+@example("😀", True, True)
 def test_the_quick_filter_keeps_every_line_that_holds_the_text(text, escaped, nested):
     line = json.dumps(f"x {text} y", ensure_ascii=escaped)
     line = json.dumps(line, ensure_ascii=escaped) if nested else line

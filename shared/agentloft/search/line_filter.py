@@ -44,10 +44,10 @@ def _patterns(word: str) -> set[bytes]:
     patterns = set()
     # A Mac may spell a file's name with its accents apart from their letters.
     for spelling in {*spellings, *(normalize("NFD", each) for each in spellings if not word.isascii())}:
-        # It also matches where JSON is nested in JSON, unless it has a second escape.
+        # It also matches where JSON is nested in JSON, unless it has an escape after its start, as one emoji has.
         escaped = json.dumps(spelling)[1:-1]
         patterns |= {each.encode().lower() for each in (spelling, escaped)}
-        patterns |= {escaped.replace("\\", "\\\\").encode().lower()} if len(spelling) > 1 else set()
+        patterns |= {escaped.replace("\\", "\\\\").encode().lower()} if "\\" in escaped[1:] else set()
     return patterns
 
 
