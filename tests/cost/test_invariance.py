@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentloft.ingest import catch_up
+from agentloft.ingest.listing import find_logs
 from agentloft.sources.registry import load_sources
 from tests.support.scratch_ledger import DATA, NOON, read_in_batches_of, response
 
@@ -110,7 +111,7 @@ def test_many_responses_at_once_are_read_as_they_are_one_by_one(scratch, oddity,
         rows += ODDITIES[oddity](row) if number == place else [row]
     lines = scratch.claude("one", *rows, CLOSING | {"totalDuration": 5}).read_bytes().splitlines(keepends=True)
     claude = load_sources()["claude"]
-    (log,), _ = catch_up.find_logs([claude])
+    (log,), _ = find_logs([claude])
 
     def read(stretches):
         reader = claude.usage_reader(log, b"")

@@ -23,10 +23,10 @@ SLOW_LIBRARIES = {
     "asyncio",
     "multiprocessing",
     "typer",
-    "subprocess",
-    "tempfile",
     "dataclasses",
 }
+# A report imports these if an agent runs, as one may beside this test.
+FOR_RUNNING_AGENTS = {"psutil", "subprocess", "shutil", "tempfile"}
 WRITERS = {"agentloft.ledger.batches", "agentloft.ledger.projects", "agentloft.ingest.catch_up"}
 LIST_MODULES = (
     "import sys; from agentloft.cli.main import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
@@ -35,7 +35,7 @@ LIST_MODULES = (
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [(["usage", "--json"], SLOW_LIBRARIES | WRITERS), (["statusline"], SLOW_LIBRARIES | {"psutil", "shutil"})],
+    [(["usage", "--json"], SLOW_LIBRARIES | WRITERS), (["statusline"], SLOW_LIBRARIES | FOR_RUNNING_AGENTS)],
     ids=["usage", "statusline"],
 )
 def test_with_nothing_new_it_imports_no_reader_and_no_slow_library(scratch, loft, command, unwanted):
