@@ -12,6 +12,8 @@ from operator import iadd
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import file_url
 from agentloft.core.user_messages import message
@@ -43,6 +45,10 @@ class Database(ABC):
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None: ...
 
     @abstractmethod
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        """Inside a transaction, run `select` once for several inserts, which read its rows as the table `name`."""
+
+    @abstractmethod
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """All or nothing, and the only writer while it lasts."""
 
@@ -70,6 +76,15 @@ class Database(ABC):
     def is_replaced(self) -> bool:
         """True if it was moved, deleted or overwritten since it was opened, and so must be opened again."""
         return False
+
+    def sum_of_counts(self, column: str) -> str:
+        """SQL for a sum of calls or tokens, which stays far below 2**53."""
+        return f"sum({column})"
+
+    def columns(self, selected: Sequence[str], rows: str, parameters: Parameters = ()) -> Sequence[Sequence[Any]]:
+        """`SELECT selected FROM rows`, column by column. Only for text and whole numbers."""
+        found = self.execute(f"SELECT {', '.join(selected)} FROM {rows}", parameters)
+        return list(zip(*found, strict=True)) or [()] * len(selected)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -117,6 +132,13 @@ class SqliteDatabase(Database):
         except (sqlite3.Error, OSError) as error:
             raise self._explanation(error) from None
 
+    def columns(self, selected: Sequence[str], rows: str, parameters: Parameters = ()) -> Sequence[Sequence[Any]]:
+        """As JSON, since `sqlite3` takes several locks for each value that it fetches."""
+        named = ", ".join(f"{each} AS c{number}" for number, each in enumerate(selected))
+        arrays = ", ".join(f"json_group_array(c{number})" for number in range(len(selected)))
+        (found,) = self.execute(f"SELECT {arrays} FROM (SELECT {named} FROM {rows})", parameters)
+        return [msgspec.json.decode(each) for each in found]
+
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self._explained():
             self._connection.executemany(sql, rows)
@@ -130,6 +152,13 @@ class SqliteDatabase(Database):
             while len(some := list(islice(remaining, ROWS_PER_INSERT))) == ROWS_PER_INSERT:
                 self._connection.execute(many_rows, reduce(iadd, some, []))
             self._connection.executemany(opening + one_row, some)
+
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        # The table is kept, since dropping it would have every statement compiled again.
+        self.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} AS {select} LIMIT 0", parameters)
+        self.execute(f"INSERT INTO {name} {select}", parameters)
+        for statement in *inserts, f"DELETE FROM {name}":
+            self.execute(statement)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

@@ -79,6 +79,10 @@ class PostgresDatabase(Database):
             for row in rows:
                 copy.write_row(row)
 
+    def insert_from(self, name: str, select: str, parameters: Parameters, inserts: Sequence[str]) -> None:
+        each = ", ".join(f"insert_{number} AS ({insert})" for number, insert in enumerate(inserts))
+        self.execute(f"WITH {name} AS ({select}), {each} SELECT 1", parameters)
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         with self._connection() as connection, connection.transaction():
@@ -95,6 +99,10 @@ class PostgresDatabase(Database):
     def in_a_row(self) -> contextlib.AbstractContextManager[object]:
         """The pool tests a connection each time that it lends one."""
         return self._connection()
+
+    def sum_of_counts(self, column: str) -> str:
+        """A sum of BIGINTs is a NUMERIC, which takes twice as long. Below 2**53, a float is exact too."""
+        return f"CAST(sum(CAST({column} AS DOUBLE PRECISION)) AS BIGINT)"
 
     def stream(self, sql: str) -> Iterator[Parameters]:
         """More rows than memory holds, inside a snapshot."""

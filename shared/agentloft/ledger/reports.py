@@ -1,33 +1,29 @@
-"""Sums over the ledger. Whole quarters of an hour come from the rollup, and a span's ragged ends from the calls."""
+"""Sums over the ledger, and the reports that are made of them."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta, tzinfo
+from collections.abc import Iterable, Sequence
+from datetime import tzinfo
 from functools import cache
-from itertools import groupby, repeat
-from operator import add, itemgetter
-from typing import Any, NamedTuple
+from itertools import chain, repeat
+from operator import add, attrgetter
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from agentloft.core.calls import END_OF_TIME
 from agentloft.core.model import Unlogged, Usage
 from agentloft.core.spending import Grouping, Report, ReportRow
-from agentloft.ledger import summaries
-from agentloft.ledger.database import Database
+from agentloft.ledger.database import Database, chunks
 from agentloft.ledger.groupings import columns_of, namer
 from agentloft.ledger.horizon import horizon, present_end
 from agentloft.ledger.left_out import left_out
-from agentloft.ledger.periods import Span, covered, day_of, midnight
+from agentloft.ledger.periods import Span, covered
 from agentloft.ledger.prices.book import NANOS_PER_DOLLAR
-from agentloft.ledger.rollup import BUCKET_MILLISECONDS, COUNTS, SUMS
 from agentloft.ledger.scope import Scope
-from agentloft.ledger.session_rows import describe_sessions
-from agentloft.ledger.thread_days import rows_between
+from agentloft.ledger.session_rows import PlainSessions, describe, describe_sessions, outlined_by_calls, plain_sessions
+from agentloft.ledger.summed_rows import summed_rows, summing
 
 BURN_SECONDS = 30 * 60
-_WITH_THREADS = "JOIN threads ON threads.id = thread"
 
 
 class Sums(NamedTuple):
@@ -63,15 +59,10 @@ class Sums(NamedTuple):
         return self.input + self.output + self.cache_read + self.cache_write
 
     def usage(self) -> Usage:
-        return Usage(*self._figures())
+        return Usage(*astuple(self.row(""))[: len(Usage.__struct_fields__)])
 
     def row(self, key: str) -> ReportRow:
-        return ReportRow(*self._figures(), key=key, subagent_cost=self.subagent_cost / NANOS_PER_DOLLAR)
-
-    def _figures(self) -> tuple[Any, ...]:
-        tokens = self.unlogged_input, self.unlogged_output, self.unlogged_cache_read, self.unlogged_cache_write
-        unlogged = Unlogged(*tokens, self.unlogged_cost / NANOS_PER_DOLLAR)
-        return *self[:5], self.dollars, self.unpriced, self.floors > 0, unlogged
+        return _row(self, key)
 
 
 def total(database: Database, scope: Scope) -> Sums:
@@ -96,17 +87,7 @@ def unpriced_models(database: Database, scope: Scope) -> dict[str, int]:
 def report(
     database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None = None
 ) -> Report:
-    groups = grouped(database, scope, [by, split] if split else [by], zone)
-    everything, in_order = Sums.of(groups.values()), sorted(groups)
-    if split:
-        rows = [
-            _whole_row(key, {keys[1]: groups[keys] for keys in own}) for key, own in groupby(in_order, itemgetter(0))
-        ]
-    else:
-        rows = [groups[keys].row(keys[0]) for keys in in_order]
-    if "session" in (by, split):
-        sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
-        describe_sessions(database, scope, sessions, *milliseconds(scope.span))
+    everything, rows = _rows(database, scope, by, zone, split)
     return Report(
         everything.usage(),
         rows,
@@ -123,10 +104,9 @@ def grouped(
 ) -> dict[tuple[str, ...], Sums]:
     needs = [columns_of(grouping, scope) for grouping in groupings]
     columns = list(dict.fromkeys(column for each in needs for column in each))
-    # A wide scope has rows in most buckets, so it is summed a day at a time, with one bucket to stand for the day.
-    is_daily = "bucket" in columns and "hour" not in groupings and scope.columns() <= {"source", "model"}
     with database.in_a_row():
-        summed = [row for row in _summed_rows(database, scope, columns, zone, is_daily=is_daily) if row[-1] is not None]
+        found = summed_rows(database, scope, columns, *milliseconds(scope.span), zone, by_hour="hour" in groupings)
+        summed = [row for row in found if row[-1] is not None]
     # After the rows, or a machine that made its first push in between would have no name.
     namers = [cache(namer(database, grouping, scope, zone)) for grouping in groupings]
     values = {column: [row[at] for row in summed] for at, column in enumerate(columns)}
@@ -142,53 +122,51 @@ def milliseconds(span: Span) -> tuple[int, int]:
     return round((span.start or 0) * 1000), min(end, horizon())
 
 
-def _whole_row(key: str, parts: dict[str, Sums]) -> ReportRow:
-    row = Sums.of(parts.values()).row(key)
-    row.rows = [sums.row(name) for name, sums in parts.items()]
-    row.parts = {part.key: part.total_cost for part in row.rows}
+def _rows(
+    database: Database, scope: Scope, by: Grouping, zone: tzinfo | None, split: Grouping | None
+) -> tuple[Sums, list[ReportRow]]:
+    start, end = milliseconds(scope.span)
+    # One query then sums and outlines nearly all the rows.
+    if by == "session" and not split and (plain := plain_sessions(database, scope, start, end, summing(database))):
+        return _hubs_sessions(database, scope, plain, start, end)
+    groups = grouped(database, scope, [by, split] if split else [by], zone)
+    rows = _split_rows(groups) if split else [_row(groups[keys], *keys) for keys in sorted(groups)]
+    if "session" in (by, split):
+        sessions = rows if by == "session" else [part for row in rows for part in row.rows or ()]
+        describe_sessions(database, scope, sessions, start, end)
+    return Sums.of(groups.values()), rows
+
+
+def _hubs_sessions(
+    database: Database, scope: Scope, plain: PlainSessions, start: int, end: int
+) -> tuple[Sums, list[ReportRow]]:
+    others = {session: Sums.of(parts) for session, parts in plain.moved.items()}
+    for some in chunks(plain.cut):
+        others |= {
+            key: sums for (key,), sums in grouped(database, replace(scope, sessions=(*some,)), ["session"]).items()
+        }
+    rows, rest = list(map(_row, plain.sums, plain.sessions)), list(map(_row, others.values(), others))
+    outlined = chain(zip(rows, plain.outlines, strict=True), outlined_by_calls(database, scope, rest, start, end))
+    describe(database, scope, outlined)
+    return Sums.of([plain.totals, *others.values()]), sorted(rows + rest, key=attrgetter("key"))
+
+
+def _row(sums: Sequence[int], key: str) -> ReportRow:
+    """Of the fields of `Sums`. A report has thousands of rows, and their names or a `*` would double the time."""
+    unlogged = Unlogged(sums[9], sums[10], sums[11], sums[12], sums[13] / NANOS_PER_DOLLAR)
+    dollars = sums[5] / NANOS_PER_DOLLAR
+    row = ReportRow(sums[0], sums[1], sums[2], sums[3], sums[4], dollars, sums[6], sums[7] > 0, unlogged, key=key)
+    row.subagent_cost = sums[14] / NANOS_PER_DOLLAR
     return row
 
 
-def _summed_rows(
-    database: Database, scope: Scope, columns: list[str], zone: tzinfo | None, *, is_daily: bool
-) -> Iterator[Any]:
-    start, end = milliseconds(scope.span)
-    first_whole, after_whole = math.ceil(start / BUCKET_MILLISECONDS), end // BUCKET_MILLISECONDS
-    condition, values = scope.condition()
-    kept_apart = [column for column in columns if column != "bucket" or not is_daily]
-    keys = [column if column in kept_apart else "min(bucket)" for column in columns]
-    grouping = f"GROUP BY {', '.join(kept_apart)}" if kept_apart else ""
-
-    def select(rows: str, within: str = "1 = 1") -> str:
-        is_summary = rows in summaries.TABLES
-        sums = (f"sum({each})" for each in (*SUMS, "subagent_cost" if is_summary else summaries.SUBAGENT_COST))
-        return f"SELECT {', '.join([*keys, *sums])} FROM {rows} WHERE {within} AND {condition} {grouping}"
-
-    # A session's own rows are found sooner in the rollup, by its index.
-    is_coarse = "bucket" not in kept_apart and not scope.sessions
-    needed = [*columns, *scope.columns()]
-    for table, since, until in summaries.stretches(database, needed, first_whole, after_whole, is_coarse=is_coarse):
-        for first, after in _days_with_calls(database, since, until, zone) if is_daily else [(since, until)]:
-            if table == "thread_days":
-                yield from database.execute(select(rows_between(first, after, needed)), values)
-            else:
-                rows = table if table in summaries.TABLES else f"{table} {_WITH_THREADS}"
-                yield from database.execute(select(rows, "bucket >= ? AND bucket < ?"), [first, after, *values])
-    edges = {start // BUCKET_MILLISECONDS} if start % BUCKET_MILLISECONDS else set()
-    edges |= {after_whole} if end % BUCKET_MILLISECONDS else set()
-    as_in_rollup = ", ".join(f"{sql} AS {name}" for name, sql in SUMS.items())
-    for bucket in edges:
-        calls = f"""(SELECT {bucket} AS bucket, thread, model, {as_in_rollup}
-                     FROM calls WHERE thread IN (SELECT thread FROM rollup WHERE bucket = {bucket})
-                     AND at >= ? AND at < ? AND {COUNTS}) AS edge"""
-        within = max(start, bucket * BUCKET_MILLISECONDS), min(end, (bucket + 1) * BUCKET_MILLISECONDS)
-        yield from database.execute(select(f"{calls} {_WITH_THREADS}"), [*within, *values])
-
-
-def _days_with_calls(database: Database, first: int, after: int, zone: tzinfo | None) -> Iterator[tuple[int, int]]:
-    """A range of buckets, cut at each midnight."""
-    earliest = "SELECT min(bucket) FROM rollup WHERE bucket >= ?"
-    while (start := database.value(earliest, [first])) is not None and start < after:
-        day_end = midnight(day_of(start * BUCKET_MILLISECONDS / 1000, zone) + timedelta(1), zone)
-        first = max(start + 1, math.ceil(day_end * 1000 / BUCKET_MILLISECONDS))
-        yield start, min(first, after)
+def _split_rows(groups: dict[tuple[str, ...], Sums]) -> list[ReportRow]:
+    parts: dict[str, dict[str, Sums]] = defaultdict(dict)
+    for (key, name), sums in groups.items():
+        parts[key][name] = sums
+    rows = []
+    for key, own in sorted(parts.items()):
+        rows.append(row := Sums.of(own.values()).row(key))
+        row.rows = [_row(own[name], name) for name in sorted(own)]
+        row.parts = {part.key: part.total_cost for part in row.rows}
+    return rows
