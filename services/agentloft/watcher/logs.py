@@ -21,6 +21,8 @@ from agentloft.watcher.presence import PresenceWatcher
 LIVE_SECONDS, POLL_SECONDS, CALM_SECONDS = 0.1, 1.0, 30.0
 # The parser lists every log at each scan. A listing here only finds out again which are worth polling.
 SCANS_PER_LISTING = 10
+# After the scan of the signals. Two threads that work at once wake each other at every system call.
+OFFSET = 1.0
 
 _real_path = lru_cache(2048)(os.path.realpath)
 
@@ -66,7 +68,7 @@ class LogWatcher:
                 if self._pollers[name].notice(path):
                     self._found(name, path)
             pause = LIVE_SECONDS if live else min(map(self._seconds_between_polls, self._sources))
-            if has_grown := self._attention.has_grown.wait(until_next(pause)):
+            if has_grown := self._attention.has_grown.wait(until_next(pause, OFFSET)):
                 self._attention.has_grown.clear()
 
     def _seconds_between_polls(self, name: str) -> float:
@@ -74,7 +76,7 @@ class LogWatcher:
         return min(seconds, self._service.settings.scan_interval)
 
     def _poll_due(self) -> bool:
-        now, pauses = time.monotonic(), {name: self._seconds_between_polls(name) for name in self._sources}
+        now, pauses = time.monotonic() - OFFSET, {name: self._seconds_between_polls(name) for name in self._sources}
         due = [name for name, pause in pauses.items() if now // pause != self._polled_at[name] // pause]
         for name in due:
             self._polled_at[name] = now

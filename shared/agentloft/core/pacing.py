@@ -28,6 +28,6 @@ class Allowance:
         self._paid_off_at = min(since + cost / self._share, time.monotonic() + self._longest_wait)
 
 
-def until_next(interval: float) -> float:
-    """The seconds until the clock next reaches a multiple of the interval. All processes share that clock."""
-    return interval - time.monotonic() % interval
+def until_next(interval: float, offset: float = 0) -> float:
+    """The seconds until the clock, which all processes share, is next `offset` past a multiple of the interval."""
+    return interval - (time.monotonic() - offset) % interval

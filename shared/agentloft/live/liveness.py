@@ -4,14 +4,14 @@ A session is listed while its agent's signal claims it. One that is not claimed 
 as its log is neither quiet nor closed, if the signal is incomplete or if its conversation grew while we watched.
 """
 
-from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from agentloft.core.held_requests import HeldRequest
 from agentloft.core.presence import Claim, Presence, Terminal
 from agentloft.live.inner_sessions import without_inner
-from agentloft.live.log_index import LogIndex
+from agentloft.live.log_index import LogIndex, WarmLogs
 from agentloft.live.observations import SAME_CHANGE_SECONDS, Observation, Observations
 from agentloft.live.prompts import open_prompt
 from agentloft.live.session_state import SessionState
@@ -56,14 +56,11 @@ def live_sessions(
         observations.rewind(now)
     unchanged = {each.log.id: each for each in just_now if each.log and index.logs.get(each.log.id) is each.log}
     index.keep(unchanged)
-    warm = defaultdict(list)
-    for log in index.warm(now):
-        warm[log.source].append(log)
     sessions = []
     for presence in signals:
-        logs = warm[presence.source]
+        warm = index.warm(presence.source, now)
         asked = held and [each for each in held if each.source == presence.source]
-        sessions += _SourceSessions(index, presence, asked, observations, logs, now).sessions(unchanged)
+        sessions += _SourceSessions(index, presence, asked, observations, warm, now).sessions(unchanged)
     observations.forget_old({session.id for session in sessions}, now)
     index.drop_unused()
     return without_inner(sessions, signals, index.sources)
@@ -76,7 +73,7 @@ class _SourceSessions:
         presence: Presence,
         held: list[HeldRequest] | None,
         observations: Observations,
-        warm: list[Log],
+        warm: WarmLogs,
         now: float,
     ) -> None:
         self._index, self._presence, self._observations = index, presence, observations
@@ -91,9 +88,8 @@ class _SourceSessions:
     def sessions(self, unchanged: Mapping[str, LiveSession]) -> list[LiveSession]:
         self._note_releases()
         logs = {name: self._index.find(self._source, name) for name in self._claims}
-        # A history that was copied or restored a moment ago is all warm.
         earliest = self._earliest_alive_after() - SAME_CHANGE_SECONDS
-        recent = (log for log in self._warm if log.modified >= earliest)
+        recent = takewhile(lambda log: log.modified >= earliest, self._warm.newest_first)
         logs |= {log.name: log for log in recent if log.name not in logs and self._may_be_alive(log)}
         child_logs = self._child_logs(filter(None, logs.values()))
         # A parent may be silent for as long as its subagent works.
@@ -145,11 +141,11 @@ class _SourceSessions:
 
     def _child_logs(self, read: Iterable[Log]) -> dict[str, list[Log]]:
         """Some layouts say whose a subagent is. In others it is written in the log."""
-        child_logs = defaultdict(list)
-        for log in {log.name: log for log in (*(log for log in self._warm if log.parent), *read)}.values():
-            if parent := log.parent or self._index.parent_of(log):
-                child_logs[parent].append(log)
-        return dict(child_logs)
+        child_logs = dict(self._warm.by_parent)
+        for log in read:
+            if (parent := self._index.parent_of(log)) and log not in (siblings := child_logs.get(parent, [])):
+                child_logs[parent] = [*siblings, log]
+        return child_logs
 
     def _if_unchanged(self, last: LiveSession | None, name: str, child_logs: Container[str]) -> LiveSession | None:
         """Only a session that rests on nothing but its own log and claim."""

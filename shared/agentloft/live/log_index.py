@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from agentloft.core.user_messages import Message
 from agentloft.live.session_state import SessionState
@@ -13,6 +14,14 @@ from agentloft.sources.record_times import last_record_time
 from agentloft.sources.source import Source
 
 
+class WarmLogs(NamedTuple):
+    """One source's. A history that was copied or restored a moment ago is all warm."""
+
+    newest_first: list[Log]
+    # Those whose layout names a parent, by that name.
+    by_parent: dict[str, list[Log]]
+
+
 class LogIndex:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self.sources = sources
@@ -22,8 +31,10 @@ class LogIndex:
         self._copies: dict[str, list[Log]] = {}
         self._aliases: dict[tuple[str, str], str] = {}
         self._in_file: dict[str, list[str]] = defaultdict(list)
-        # The logs that were written lately, each with the time of its last record once that has been looked up.
-        self._warm: dict[str, float | None] = {}
+        # By source: the logs that were written lately, each with the time of its last record once that is looked up.
+        self._warm: dict[str, dict[str, float | None]] = defaultdict(dict)
+        # Until one of the source's logs changes.
+        self._sorted: dict[str, WarmLogs] = {}
         self._readers: dict[str, StateReader] = {}
         self._asked: set[str] = set()
 
@@ -77,23 +88,29 @@ class LogIndex:
         """By the layout alone. It looks at every log."""
         return [log for log in self.logs.values() if log.parent == name and log.source == source]
 
-    def warm(self, now: float) -> list[Log]:
+    def warm(self, source: str, now: float) -> WarmLogs:
         """The logs whose files were written within the quiet period, and those in use that are inside a call."""
-        warm = []
-        for log_id in list(self._warm):
+        known = self._sorted.get(source)
+        if known and all(now - oldest.modified <= QUIET_SECONDS for oldest in known.newest_first[-1:]):
+            return known
+        warm = self._sorted[source] = WarmLogs([], {})
+        for log_id in list(self._warm[source]):
             log, reader = self.logs[log_id], self._readers.get(log_id)
-            if now - log.modified <= QUIET_SECONDS or (reader and reader.state.tools):
-                warm.append(log)
-            else:
-                del self._warm[log_id]
+            if now - log.modified > QUIET_SECONDS and not (reader and reader.state.tools):
+                del self._warm[source][log_id]
+                continue
+            warm.newest_first.append(log)
+            if log.parent:
+                warm.by_parent.setdefault(log.parent, []).append(log)
+        warm.newest_first.sort(key=lambda log: -log.modified)
         return warm
 
     def written_at(self, log: Log) -> float:
         """The time of a warm log's last record, without reading all of it."""
         if log.id in self._readers:
             return self.state(log).active_at
-        known = self._warm.get(log.id) or last_record_time(self.sources[log.source], log) or log.modified
-        self._warm[log.id] = known
+        known = self._warm[log.source].get(log.id) or last_record_time(self.sources[log.source], log) or log.modified
+        self._warm[log.source][log.id] = known
         return known
 
     def faults(self) -> list[Message]:
@@ -128,10 +145,12 @@ class LogIndex:
         if len(copies) > 1:
             self._copies[log_id] = copies
         if not copies:
-            if (gone := self.logs.pop(log_id, None)) and gone.alias:
-                self._aliases.pop((gone.source, gone.alias), None)
-            self._warm.pop(log_id, None)
+            if gone := self.logs.pop(log_id, None):
+                self._aliases.pop((gone.source, gone.alias or ""), None)
+                self._warm[gone.source].pop(log_id, None)
+                self._sorted.pop(gone.source, None)
         elif (log := fullest(self.sources[copies[0].source], copies)) != self.logs.get(log_id):
-            self.logs[log_id], self._warm[log_id] = log, None
+            self.logs[log_id], self._warm[log.source][log_id] = log, None
+            self._sorted.pop(log.source, None)
             if log.alias:
                 self._aliases[log.source, log.alias] = log_id
