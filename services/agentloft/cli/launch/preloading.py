@@ -27,11 +27,16 @@ UNUSED = {
     # Uvicorn would use it only if it were given a `log_config`.
     "logging.config": SimpleNamespace(),
 }
+# What most services use comes first, so that it lies in few pages, and not in the gaps that FastAPI's imports leave.
 SHARED = (
+    *(find_service(name).module for name in ("broker", "peer-broadcast", "peer-discovery")),
     # The watcher and the parser import the rest of their code themselves, since no other service has a use for it.
     *(f"agentloft.sources.{name}" for name in ("registry", "signals", "actions", "commands", "diffs")),
-    *(find_service(name).module for name in ("broker", "peer-broadcast", "peer-discovery", "cost-api", "gateway")),
-    # The two HTTP services would import these once they serve.
+    "agentloft.ledger.reports",
+)
+SHARED_FOR_HTTP = (
+    *(find_service(name).module for name in ("cost-api", "gateway")),
+    # They would import these once they serve.
     "anyio._backends._asyncio",
     "uvicorn.lifespan.off",
     "uvicorn.loops.asyncio",
@@ -40,13 +45,16 @@ SHARED = (
 
 def preload() -> None:
     usual = gc.get_threshold()
-    # Importing leaves 3 MiB of garbage. Someone is waiting, so each object is looked at only once.
+    # Importing leaves 3 MiB of garbage. Someone is waiting, so no object is looked at more than twice.
     gc.set_threshold(3000, 2**30)
     sys.modules.update(UNUSED | sys.modules)  # type: ignore[arg-type]
-    _import_fastapi()
     for name in SHARED:
         importlib.import_module(name)
     _fill_caches()
+    _import_fastapi()
+    gc.collect()  # so that the last imports can use the room
+    for name in SHARED_FOR_HTTP:
+        importlib.import_module(name)
     if sys.version_info < (3, 13):
         sys._clear_type_cache()
     gc.freeze()  # or the collector would copy every shared page into each child
