@@ -1,8 +1,9 @@
-"""The costs of live sessions, which are read together and only when they may have changed."""
+"""Live costs, which are read together and only when they may have changed."""
 
 import threading
 from types import SimpleNamespace
 
+from agentloft.cost_api.spend_files import SpendFiles
 from agentloft.live.session_cost import Spender, session_costs
 from agentloft.parser import ledger_reader
 from agentloft.parser.callbacks import Callbacks
@@ -18,6 +19,16 @@ def test_sessions_that_are_costed_together_keep_their_own_figures(home):
     with scratch.open() as ledger:
         costs = session_costs(ledger, {"claude:one": alone, "claude:two": outer, "codex:one": alone}, NOON)
     assert [(each.usage.total_cost, each.burn_rate) for each in costs.values()] == [(3, 2), (12, 24), (0, 0)]
+
+
+def test_the_spending_is_checked_twice_after_a_write_and_once_a_minute(home):
+    scratch = ScratchLedger(home)
+    with scratch.open():
+        files = SpendFiles(scratch.paths)
+        assert [files.may_have_changed(NOON + each) for each in (0, 5, 10, 60, 65)] == [True, True, False, True, False]
+        scratch.spend(1)
+        scratch.catch_up()
+        assert [files.may_have_changed(NOON + each) for each in (70, 75, 80)] == [True, True, False]
 
 
 def test_a_burn_rate_falls_with_no_new_call(home, monkeypatch):

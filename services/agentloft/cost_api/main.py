@@ -35,7 +35,8 @@ def wire(service: Service) -> None:
         publisher.check(checkpoint=True)
         backups.check()
 
-    service.every(CHECK_INTERVAL, check_and_save)
+    for task in publisher.check_unasked, backups.check:
+        service.every(CHECK_INTERVAL, task)
 
     own_handle = LedgerHandle(service.paths, lambda: service.settings)
     team_budgets = TeamBudgets(service, publisher.hear_team_budgets)

@@ -10,6 +10,7 @@ from agentloft.core.spending import BudgetStatus, Spend
 from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed, Health
 from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
+from agentloft.cost_api.spend_files import SpendFiles
 from agentloft.ledger.budget_crossings import claim_crossings
 from agentloft.ledger.budgets import budget_statuses, watched_statuses
 from agentloft.ledger.kept_budgets import budgets_stamp
@@ -33,6 +34,9 @@ class SpendPublisher:
         self._started_at, self._has_heard_notifier = time.monotonic(), False
         self._announced: object = None
         self._of_team: list[BudgetStatus] = []
+        self._files = SpendFiles(service.paths)
+        # True after a check that went well and held no crossing back.
+        self._is_current = False
 
     def hear_team_budgets(self, statuses: list[BudgetStatus]) -> None:
         self._of_team = statuses
@@ -42,6 +46,10 @@ class SpendPublisher:
         if health.service == NOTIFIER.name:
             self._has_heard_notifier = health.state != "stopped"
 
+    def check_unasked(self) -> None:
+        if self._files.may_have_changed(time.time()) or not self._is_current or self._service.settings.database_url:
+            self.check(checkpoint=True)
+
     def check(self, *, checkpoint: bool = False) -> None:
         try:
             ledger = self._handle.ledger()
@@ -50,6 +58,7 @@ class SpendPublisher:
                 ledger.database.checkpoint()
                 ledger.database.release_cache()
         except LedgerError as error:
+            self._is_current = False
             self._service.report("ledger", message_of(error))
         else:
             self._service.report("ledger", None)
@@ -58,6 +67,7 @@ class SpendPublisher:
         database, limits = ledger.database, known_limits(ledger.paths)
         awaits_notifier = NOTIFIER.is_wanted(self._service.settings) and not self._has_heard_notifier
         is_settled = time.monotonic() - self._started_at >= (NOTIFIER_PATIENCE if awaits_notifier else SETTLING_SECONDS)
+        self._is_current = is_settled
         editions = database.execute("SELECT model, edition FROM priced_models")
         spans = [span_of_period(period, now, None) for period in ("today", "week", "month")]
         # The hub may have been away since a period ended.

@@ -17,7 +17,7 @@ from agentloft.core.held_requests import HeldRequest
 from agentloft.core.pacing import Allowance, until_next
 from agentloft.core.presence import Presence
 from agentloft.core.service import Service
-from agentloft.core.system.processes import has_ended
+from agentloft.core.system.processes import Exits
 from agentloft.core.topics import PRESENCE
 from agentloft.sources.database_connections import kept_open
 from agentloft.sources.processes import ProcessTable
@@ -34,7 +34,9 @@ LEAST_COST = 0.002
 class PresenceWatcher:
     def __init__(self, service: Service, sources: Mapping[str, Source], attention: Attention) -> None:
         self._service, self._sources, self._attention = service, sources, attention
-        self._processes = ProcessTable()
+        self._processes, self._exits = ProcessTable(), Exits()
+        # By source, those that its signal names.
+        self._pids: dict[str, set[int]] = {name: set() for name in sources}
         self._signals: dict[str, Presence] = {}
         self._urgent: set[str] = set()
         self._routine: set[str] = set()
@@ -75,13 +77,14 @@ class PresenceWatcher:
             with contextlib.suppress(OSError):  # the look will name it
                 self._processes.refresh(thorough=is_scan)
         changed = self._processes.take_changes()
+        # One that has ended stays in the table until its parent collects it.
+        ended = self._exits.among(set().union(*self._pids.values()))
         for name, source in self._sources.items():
-            pids = _pids_in(self._signals[name]) if name in self._signals else set()
+            pids = self._pids[name]
             is_ours = (
                 each.programs.intersection(source.programs) or {each.pid, each.parent} & pids for each in changed
             )
-            # One that has ended stays in the table until its parent collects it.
-            if any(is_ours) or any(map(has_ended, pids)):
+            if any(is_ours) or ended & pids:
                 self.nudge(name, is_urgent=False)
             elif is_scan or self._attention.needs_signal_checks(name):
                 self._routine.add(name)
@@ -92,7 +95,7 @@ class PresenceWatcher:
         for presence in read_signals(due, self._service.settings, self._processes):
             if presence != self._signals.get(presence.source):
                 self._attention.hear_new_signal(presence)
-            self._signals[presence.source] = presence
+            self._signals[presence.source], self._pids[presence.source] = presence, _pids_in(presence)
         self._service.publish(PRESENCE, list(self._signals.values()))
 
 

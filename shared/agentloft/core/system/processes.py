@@ -6,6 +6,7 @@ from agentloft.core.system.platform import IS_LINUX
 
 if IS_LINUX:
     from agentloft.core.system.processes_linux import (
+        Exits,
         command_line,
         environment,
         folder,
@@ -17,7 +18,8 @@ if IS_LINUX:
         tty,
     )
 else:
-    from agentloft.core.system.processes_portable import (
+    from agentloft.core.system.processes_portable import (  # type: ignore[assignment]
+        Exits,
         command_line,
         environment,
         folder,
@@ -30,6 +32,7 @@ else:
     )
 
 __all__ = [
+    "Exits",
     "command_line",
     "environment",
     "folder",

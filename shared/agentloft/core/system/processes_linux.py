@@ -4,6 +4,7 @@
 
 import contextlib
 import os
+import select
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -33,6 +34,29 @@ def start_ticks(pid: int) -> str | None:
 def has_ended(pid: int) -> bool:
     """Also if its parent has yet to collect it. While it runs, this takes half as long as `start_ticks`."""
     return _link(f"/proc/{pid}/exe") is None and start_ticks(pid) is None
+
+
+class Exits:
+    """Tells which of some processes have ended, in one system call for all. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self._descriptors: dict[int, int] = {}
+        self._poller = select.poll()
+
+    def among(self, pids: set[int]) -> set[int]:
+        for pid in pids - self._descriptors.keys():
+            # It is gone, or the kernel or this Python has no such call. It is then asked about by itself.
+            with contextlib.suppress(OSError, AttributeError):
+                self._descriptors[pid] = os.pidfd_open(pid)
+                self._poller.register(self._descriptors[pid])
+        ready = dict(self._poller.poll(0))
+        ended = {
+            pid for pid in pids if (self._descriptors[pid] in ready if pid in self._descriptors else has_ended(pid))
+        }
+        for pid in self._descriptors.keys() - (pids - ended):
+            self._poller.unregister(descriptor := self._descriptors.pop(pid))
+            os.close(descriptor)
+        return ended
 
 
 def tty(pid: int) -> str | None:

@@ -58,6 +58,11 @@ def has_ended(pid: int) -> bool:
     return start_ticks(pid) is None
 
 
+class Exits:
+    def among(self, pids: set[int]) -> set[int]:
+        return set(filter(has_ended, pids))
+
+
 def tty(pid: int) -> str | None:
     with contextlib.suppress(OSError), as_os_errors():
         process = psutil.Process(pid)
