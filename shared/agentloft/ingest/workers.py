@@ -21,7 +21,7 @@ from agentloft.sources.source import Source
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-WORKER_NICENESS = 5
+WORKER_NICENESS = 10
 MOST_WORKERS = 4
 PIPE_BYTES = 1024 * 1024
 # Each message wakes the parent, which takes a core from a worker.
