@@ -13,8 +13,10 @@ from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import reprice
 from agentloft.ledger.schema import migrate
 
+# As one query of `logs`, SQLite would go through all of them at every opening.
 _HAS_OLD_FOLDERS = """
-    SELECT 1 FROM logs WHERE folder <> '' AND NOT EXISTS (SELECT 1 FROM meta WHERE name = 'projects') LIMIT 1"""
+    SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM meta WHERE name = 'projects')
+    AND EXISTS (SELECT 1 FROM logs WHERE folder <> '')"""
 
 
 class Ledger(Struct):
