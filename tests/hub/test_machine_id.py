@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 
 import pytest
 
@@ -25,7 +24,7 @@ def id_of(tmp_path, monkeypatch):
         (interface / "addr_assign_type").write_text("0\n")
         (interface / "address").write_text(f"{card}\n")
         (tmp_path / "system-id").write_text(system)
-        monkeypatch.setattr(socket, "gethostname", lambda: host)
+        monkeypatch.setattr(machine, "node_name", lambda: host)
         forget()
         return machine_id(Paths.under(tmp_path / folder))
 

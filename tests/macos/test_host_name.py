@@ -17,6 +17,7 @@ from agentloft.mcp.connection import Connection
 @pytest.fixture
 def name_of(tmp_path, monkeypatch):
     def look(host, system="a", folder="data"):
+        monkeypatch.setattr(machine, "node_name", lambda: host)
         monkeypatch.setattr(socket, "gethostname", lambda: host)
         monkeypatch.setattr(machine, "system_id", lambda: system)
         return load_config(Paths.under(tmp_path / folder)).settings.machine_name

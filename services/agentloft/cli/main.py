@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from agentloft.core.commands import as_typed, program
 from agentloft.core.errors import AgentloftError, InputError
@@ -76,11 +76,7 @@ def main() -> None:
             gc.disable()  # it ends in a moment, and reads no more than a few megabytes
             importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
         elif sys.argv[1:] in (["usage"], ["usage", "--json"]):
-            # Typer would add a fifth to the time of the commonest report.
-            with _lasting_imports():
-                from agentloft.cli.usage import Layout, report_here
-                from agentloft.core.spending import Filters
-            report_here(Filters(), Layout(as_json=bool(sys.argv[2:])))
+            _print_plain_report(as_json=bool(sys.argv[2:]))
         elif sys.argv[1:-1] == ["hook"]:
             importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
         elif sys.argv[1:] in (["up"], ["up", "--no-browser"]):
@@ -105,6 +101,29 @@ def main() -> None:
 
         print(printable(as_typed(_explained(error))), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _print_plain_report(*, as_json: bool) -> None:
+    """The commonest report. Typer would add a quarter to its time."""
+    with _lasting_imports():
+        # Where it can, msgspec loads `typing_extensions`, and with that `inspect`. None of our types needs them.
+        with _hidden("typing_extensions"):
+            importlib.import_module("msgspec")
+        from agentloft.cli.usage import Layout, report_here
+        from agentloft.core.spending import Filters
+    report_here(Filters(), Layout(as_json=as_json))
+    print(end="", flush=True)
+    # All is closed and written, so the interpreter need not take every module apart.
+    atexit.register(os._exit, 0)
+
+
+@contextlib.contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(module, None)
+    yield
+    if modules[module] is None:
+        del modules[module]
 
 
 @contextlib.contextmanager

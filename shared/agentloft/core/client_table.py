@@ -8,6 +8,7 @@ import msgspec
 
 from agentloft.core.config_file import key_of, value_of
 from agentloft.core.errors import SettingError
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.setting_names import PRIVACY_SETTINGS, is_like, setting_name
 from agentloft.core.settings import SETTINGS, ClientName, FolderPath
 from agentloft.core.text import caseless, one_line
@@ -20,7 +21,7 @@ Clients = Mapping[str, Sequence[str]]
 
 # A name with a capital must be this like a privacy setting's to be taken for it. "Team Sky" is not `team_key`.
 NEAR_IDENTITY = 0.9
-_PRIVACY_GUESS = re.compile(
+_PRIVACY_GUESS = lazy_pattern(
     r"((no|disable)[-_]?)?(hid(e|den)|private|privacy|excluded?|ignored?|broadcast|share|sharing)([-_]?projects?)?"
 )
 

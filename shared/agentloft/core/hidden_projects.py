@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.system.paths import expand_home
 from agentloft.core.text import caseless
 
 # What a team is told in place of a hidden project's name.
 HIDDEN_NAME = "(hidden)"
 
-_SEPARATORS = re.compile(r"[,;，；、\n]")
+_SEPARATORS = lazy_pattern(r"[,;，；、\n]")
 
 
 class HiddenProjects:

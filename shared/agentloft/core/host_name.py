@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import socket
 
 from agentloft.core.files import is_folder, read_or_create
 from agentloft.core.system import machine
@@ -13,7 +12,7 @@ LONGEST_NAME = 64
 
 
 def present_host_name() -> str:
-    return socket.gethostname()[:LONGEST_NAME] or "localhost"
+    return machine.node_name()[:LONGEST_NAME] or "localhost"
 
 
 def host_name(paths: Paths) -> str:

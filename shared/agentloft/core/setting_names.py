@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Iterable
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.settings import SETTINGS
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import Message, message, sentences
@@ -12,7 +13,7 @@ from agentloft.core.user_messages import Message, message, sentences
 LIKENESS = 0.8
 PRIVACY_SETTINGS = [name for name, setting in SETTINGS.items() if "privacy" in setting.traits]
 # Words of a name that was guessed and not looked up, as in `no_broadcast` or `[lan]`.
-_PRIVACY_WORDS = re.compile(
+_PRIVACY_WORDS = lazy_pattern(
     r"broadcast|hidden|hide|shar(e|ing)|priva|exclude|ignore|project|team|peers|network|discover|(\b|_)lan(\b|_)"
 )
 

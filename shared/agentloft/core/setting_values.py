@@ -9,6 +9,7 @@ import msgspec
 
 from agentloft.core.client_table import checked_clients
 from agentloft.core.errors import SettingError
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.price_table import checked_rates
 from agentloft.core.settings import Setting
 from agentloft.core.system.paths import expand_home
@@ -17,10 +18,10 @@ from agentloft.core.user_messages import Message, message
 
 SWITCH_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 # After a comma, three digits could be thousands.
-_DURATION = re.compile(r"([0-9]{1,6}(?:\.[0-9]+|,[0-9]{1,2})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?")
+_DURATION = lazy_pattern(r"([0-9]{1,6}(?:\.[0-9]+|,[0-9]{1,2})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""")
-_FOR_A_SHELL = re.compile(r"[|&;<>`]|\$(?!HOME/|\{HOME\}/)|\A\s*\w+=")
+_QUOTED = lazy_pattern(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""")
+_FOR_A_SHELL = lazy_pattern(r"[|&;<>`]|\$(?!HOME/|\{HOME\}/)|\A\s*\w+=")
 
 
 def listed(text: str) -> list[str]:

@@ -1,14 +1,15 @@
 """Text from logs, peers and users, made safe to store and to show."""
 
-import re
 import unicodedata
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
-_ESCAPE_SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+from agentloft.core.patterns import lazy_pattern
+
+_SURROGATES = lazy_pattern("[\ud800-\udfff]")
+_ESCAPE_SEQUENCES = lazy_pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 # Control characters but tab and newline, and the marks that reorder what follows them.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Those, and the characters that show nothing. A joiner or a variation selector has a use only after a letter or emoji.
-_UNSEEN = re.compile(
+_UNSEEN = lazy_pattern(
     f"{_CONTROLS.pattern}|[\xad\u034f\u061c\u115f\u1160\u180e\u200b\u200e\u200f\u2028\u2029\u2060-\u206f\u3164\ufeff\uffa0]"
     "|[\U000e0000-\U000e01ef]|(?<![^\x00-\x7f])[\u200c\u200d\ufe00-\ufe0f]+"
 )

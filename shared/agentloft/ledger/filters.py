@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from agentloft.core.errors import InputError, NotFoundError
 from agentloft.core.hidden_projects import HIDDEN_NAME
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.projects.git_files import checkout_around
 from agentloft.core.projects.names import ends_of
 from agentloft.core.spending import NO_ACCOUNT, NO_BRANCH, NO_CLIENT, Filters
@@ -22,7 +23,7 @@ from agentloft.ledger.short_ids import SHORT_ID_LENGTH, short_id
 MOST_LISTED = 50
 MOST_VALUES = 200
 
-_PATH = re.compile(r"[/~]|[A-Za-z]:/|\$\{?HOME\b")
+_PATH = lazy_pattern(r"[/~]|[A-Za-z]:/|\$\{?HOME\b")
 _NONE = {"branch": [NO_BRANCH], "account": [NO_ACCOUNT]}
 # Each project once, by hopping along an index: a hub has thousands of threads for each.
 _PROJECTS = """(

@@ -1,18 +1,18 @@
 """Spans of time, and the calendar that cuts them. A zone of None is this machine's."""
 
-import re
 import time
 from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from agentloft.core.errors import InputError
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.spending import Covered
 from agentloft.core.text import counted, one_line
 from agentloft.core.user_messages import message
 from agentloft.ledger.typed_dates import Days, add_months, days_named, time_named
 
 KNOWN_PERIODS = "today, yesterday, week, month, all, last month, 2026-06, or a length of time such as 7d or 12h"
-_ROLLING = re.compile(r"([1-9][0-9]{0,4})([hdw])")
+_ROLLING = lazy_pattern(r"([1-9][0-9]{0,4})([hdw])")
 _HOURS = {"h": 1, "d": 24, "w": 168}
 
 

@@ -1,12 +1,12 @@
 """A session's id as tables show it, and as people type it."""
 
-import re
+from agentloft.core.patterns import lazy_pattern
 
 SHORT_ID_LENGTH = 8
 # Hex digits or a UUID, perhaps after a word for the kind of log. A word has a letter that is no hex digit.
-_RANDOM_NAME = re.compile(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
+_RANDOM_NAME = lazy_pattern(r"(?:[a-z]*[g-z][a-z]*[-_])?([0-9a-f]{8}[0-9a-f-]{8,})")
 # A time in hex digits, and then random letters.
-_TIMED_NAME = re.compile(r"[a-z]+_[0-9a-f]{12}[0-9A-Za-z]{14}")
+_TIMED_NAME = lazy_pattern(r"[a-z]+_[0-9a-f]{12}[0-9A-Za-z]{14}")
 
 
 def short_id(name: str) -> str:

@@ -9,16 +9,17 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from agentloft.core.errors import InputError
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.text import one_line
 from agentloft.core.user_messages import message
 
 EXAMPLES = "2026-06-10, 2026-06, yesterday, 'last month', 7d, 24h"
 YEARS = range(1971, 2200)
 
-_CLOCK_TIME = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d.*")
-_TIME_OF_DAY = re.compile(r"(?:(?P<day>.+?),? )??(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)")
-_PERIOD = re.compile(r"(?:this |(last |previous ))?(day|week|month|quarter|year)")
-_AMOUNT = re.compile(r"(last |past )?([0-9]{1,5}) ?([a-z]+?)s?( ago)?")
+_CLOCK_TIME = lazy_pattern(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d.*")
+_TIME_OF_DAY = lazy_pattern(r"(?:(?P<day>.+?),? )??(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)")
+_PERIOD = lazy_pattern(r"(?:this |(last |previous ))?(day|week|month|quarter|year)")
+_AMOUNT = lazy_pattern(r"(last |past )?([0-9]{1,5}) ?([a-z]+?)s?( ago)?")
 _SECONDS = {"min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _DAYS = {"d": 1, "day": 1, "w": 7, "wk": 7, "week": 7}
 _MONTHS = {"mo": 1, "month": 1, "quarter": 3, "y": 12, "yr": 12, "year": 12}

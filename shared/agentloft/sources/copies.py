@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.logs import Log
 from agentloft.sources.record_times import last_record_time
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Syncthing's, ownCloud's, anything in brackets (Dropbox, Nextcloud, browsers), then Finder's, Explorer's and iCloud's.
 COPY_MARK = r"(?:\.sync-conflict-[\w-]+|_conflict-[\d-]+| ?\([^/]*\)|(?: -)? [Cc]opy| \d+)"
-_MARKED = re.compile(rf"(?:Copy of )?(.+?){COPY_MARK}{{0,4}}", re.DOTALL)
+_MARKED = lazy_pattern(rf"(?:Copy of )?(.+?){COPY_MARK}{{0,4}}", re.DOTALL)
 
 
 def original_name(name: str, ids: re.Pattern[str] | None = None) -> str:

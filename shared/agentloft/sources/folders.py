@@ -18,6 +18,7 @@ from agentloft.core.config import load_config
 from agentloft.core.errors import SettingError
 from agentloft.core.files import file_name, file_stamp, is_folder
 from agentloft.core.folder_record import FolderRecord, RecordedFolder, changing_record, read_record, record_file
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.settings import Settings
 from agentloft.core.system.paths import Paths, expand_home
 from agentloft.core.text import encodable
@@ -32,7 +33,7 @@ LISTING_SECONDS = 30
 RECENT_SECONDS = 0.25
 # File times move in steps, so a stamp this young may stay the same through another change.
 STAMP_STEP_NANOSECONDS = 20_000_000
-BACKUP_NAME = re.compile(r"(?<![a-z])(backups?|bak|copy|orig)(?![a-z])", re.IGNORECASE)
+BACKUP_NAME = lazy_pattern(r"(?<![a-z])(backups?|bak|copy|orig)(?![a-z])", re.IGNORECASE)
 
 
 class Folder(NamedTuple):

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agentloft.core.files import is_folder
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.presence import AgentProcess, Terminal
 from agentloft.core.system import processes
 from agentloft.core.system.terminal_windows import WINDOW_VARIABLES, window_of
@@ -24,7 +25,7 @@ SETTLING_SECONDS = 3.0
 START_TIME_SLACK = 1
 # A sandbox puts some of its own before the command.
 MOST_ARGUMENTS = 24
-INTERPRETERS = re.compile(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
+INTERPRETERS = lazy_pattern(r"(node|bun|deno|python|sh|bash|dash|zsh)[\d.]*", re.IGNORECASE)
 
 
 class Process(Struct):

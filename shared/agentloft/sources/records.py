@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from agentloft.core.calls import LARGEST_COUNT
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.text import encodable
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ TOO_DEEP = f"(nested over {DEEPEST_NESTING} levels deep)"
 MOST_VALUES = 1_000_000
 
 # All up to and including the next mark that a value follows. Marks inside strings do not count.
-_TO_NEXT_VALUE = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"?|[^",\[{]++)*+.?', re.DOTALL)
+_TO_NEXT_VALUE = lazy_pattern(rb'(?:"(?:[^"\\]++|\\.)*+"?|[^",\[{]++)*+.?', re.DOTALL)
 _decode = msgspec.json.Decoder(Record).decode
 
 

@@ -33,6 +33,8 @@ def _make_fail(owner, name, error):
 
 socket.socket.sendto = _refusing_sendto
 socket.gethostname = lambda: (HOME / "host-name").read_text()
+_SYSTEM, _, *_VERSION = os.uname()
+os.uname = lambda: os.uname_result((_SYSTEM, socket.gethostname(), *_VERSION))
 for each in "cmdline", "environ":
     _make_fail(psutil.Process, each, SystemError)
 for each in "open_files", "status", "cwd", "terminal":

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from os.path import basename, dirname, join
 from typing import NamedTuple
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.projects.remotes import local_path, remote_identity
 
 LARGEST_FILE = 1024 * 1024
 # Logs that were copied, or mounted in a container, speak of another home folder than ours.
-ANY_HOME = re.compile(r"\A(?:[A-Za-z]:)?/(?:home|Users)/[^/]+")
+ANY_HOME = lazy_pattern(r"\A(?:[A-Za-z]:)?/(?:home|Users)/[^/]+")
 
-_SECTION = re.compile(r'\s*\[\s*([\w.-]+)\s*(?:"(.*?)")?\s*\](.*)')
-_VARIABLE = re.compile(r'\s*([A-Za-z][\w-]*)\s*(?:=((?:"(?:\\.|[^"\\])*"|\\.|[^"\\#;])*))?')
+_SECTION = lazy_pattern(r'\s*\[\s*([\w.-]+)\s*(?:"(.*?)")?\s*\](.*)')
+_VARIABLE = lazy_pattern(r'\s*([A-Za-z][\w-]*)\s*(?:=((?:"(?:\\.|[^"\\])*"|\\.|[^"\\#;])*))?')
 
 
 class Checkout(NamedTuple):

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.projects.git_files import ANY_HOME, homes
 
 # Each is followed by a worktree's own folder.
-_AT_THE_REPOSITORY = re.compile(
+_AT_THE_REPOSITORY = lazy_pattern(
     r"""(
         /\.(?!git/|cursor/)[^/]+/worktrees(?!/[0-9a-f]{4}/)    # in a tool's own folder, unless an id follows
       | /\.[^/]+-worktrees
@@ -17,9 +18,9 @@ _AT_THE_REPOSITORY = re.compile(
 )
 _UNDER_ITS_NAME = [
     # Cursor, Conductor, GitHub's app for agents.
-    re.compile(r"(?P<named>.*?/(?:\.cursor/worktrees|conductor/workspaces|copilot-worktrees)/[^/]+)/[^/]+"),
+    lazy_pattern(r"(?P<named>.*?/(?:\.cursor/worktrees|conductor/workspaces|copilot-worktrees)/[^/]+)/[^/]+"),
     # A tool that keeps every repository's worktrees, each under an id.
-    re.compile(r"(?P<named>.*?/(?:\.(?!git/)[^/]+/worktrees/[^/]+|worktrees/[0-9a-f]{4})/[^/]+)"),
+    lazy_pattern(r"(?P<named>.*?/(?:\.(?!git/)[^/]+/worktrees/[^/]+|worktrees/[0-9a-f]{4})/[^/]+)"),
 ]
 
 

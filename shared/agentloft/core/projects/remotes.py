@@ -3,10 +3,12 @@
 import re
 from hashlib import blake2b
 
+from agentloft.core.patterns import lazy_pattern
+
 # Hosts offer ssh on port 443 under another name.
-_OTHER_DOOR = re.compile(r"\A(?:ssh|altssh|www)\.")
+_OTHER_DOOR = lazy_pattern(r"\A(?:ssh|altssh|www)\.")
 # Azure DevOps spells one repository `v3/ORG/PROJECT/NAME` for ssh, and `ORG/PROJECT/_git/NAME` for https.
-_AZURE = re.compile(r"(?<=\Adev\.azure\.com)/v3(?=/)|/_git(?=/)")
+_AZURE = lazy_pattern(r"(?<=\Adev\.azure\.com)/v3(?=/)|/_git(?=/)")
 
 
 def local_path(url: str) -> str | None:

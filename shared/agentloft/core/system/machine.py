@@ -1,8 +1,8 @@
 """What the system knows this machine by. Either may be missing, and a clone of a disk may share the first."""
 
 import contextlib
+import os
 import re
-import socket
 import sys
 from functools import cache
 from pathlib import Path
@@ -18,12 +18,17 @@ _CONTAINER_NAME = re.compile(r"[0-9a-f]{12}")
 _CHANGING_PREFIX = "00:15:5d"
 
 
+def node_name() -> str:
+    """The same as `socket.gethostname`, without the time that its module takes to load."""
+    return os.uname().nodename
+
+
 @cache
 def system_id() -> str:
     if sys.platform == "darwin":
         return _mac_uuid()
     # Under a host name that Docker made up, the file is the image's and changes with each build.
-    if _CONTAINER_NAME.fullmatch(socket.gethostname()):
+    if _CONTAINER_NAME.fullmatch(node_name()):
         return ""
     try:
         return SYSTEM_ID_FILE.read_text(errors="replace").strip()

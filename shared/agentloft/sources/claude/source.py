@@ -52,9 +52,14 @@ class Claude(Source):
         return is_task(str(root)) or super().is_nested(root)
 
     def is_log(self, path: str) -> bool:
-        name = path.rpartition("/")[2].removeprefix("Copy of ")
+        if not path.endswith(".jsonl"):
+            return False
         # A workflow's journal lies among its subagents' logs.
-        return name.endswith(".jsonl") and (name.startswith(CHILD_PREFIX) or not SUBAGENTS.search(path))
+        return (
+            "/subagents" not in path
+            or path.rpartition("/")[2].removeprefix("Copy of ").startswith(CHILD_PREFIX)
+            or not SUBAGENTS.search(path)
+        )
 
     def logs_at(self, path: str) -> list[Log]:
         *above, _ = SUBAGENTS.split(path)

@@ -1,23 +1,23 @@
 """The names of Codex's rollouts. When a thread is rewound, it goes on in a new one, and the old ones stay."""
 
 import contextlib
-import re
 import time
 from collections import defaultdict
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.copies import UUID, original_name
 from agentloft.sources.logs import Log, UnreadableLogError, file_log, walk_files
 
 FOLDERS = "sessions", "archived_sessions"
 # The mark of a copy goes before the last suffix.
-ROLLOUT = re.compile(
+ROLLOUT = lazy_pattern(
     r"(?:Copy of )?rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:[^.]*\.zst|\.sync-.+\.zst)?"
 )
 # The thread's, and a later rollout's own. Both begin with the time.
-IDS = re.compile(rf"({UUID})(?:_({UUID}))?")
+IDS = lazy_pattern(rf"({UUID})(?:_({UUID}))?")
 # Codex packs old rollouts, to about an eighth of their size.
 PACKED, PACKED_RATIO = ".zst", 8
 LISTING_SECONDS = 30

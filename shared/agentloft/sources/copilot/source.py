@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agentloft.core.files import is_folder
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.copies import COPY_MARK, UUID, original_name
 from agentloft.sources.logs import Log, file_log
 from agentloft.sources.source import Source
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 SESSIONS = "session-state"
 LOG = "events.jsonl"
 # OneDrive adds a dash and the machine's name to a copy.
-LOG_NAMES = re.compile(rf"(?:Copy of )?events(?:-[^/]+|{COPY_MARK}{{0,4}})\.jsonl")
-IDS = re.compile(UUID)
+LOG_NAMES = lazy_pattern(rf"(?:Copy of )?events(?:-[^/]+|{COPY_MARK}{{0,4}})\.jsonl")
+IDS = lazy_pattern(UUID)
 
 
 class Copilot(Source):

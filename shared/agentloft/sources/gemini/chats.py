@@ -9,12 +9,12 @@ one goes on in a file without a header.
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.copies import UUID, original_name
 from agentloft.sources.logs import Log, UnreadableLogError, file_log, stat_of_file, walk_files
 
@@ -26,11 +26,11 @@ HEADER_BYTES = 2048
 TYPED = "logs.json"
 TYPED_BYTES = 8 * 1024**2
 
-_CHAT = re.compile(rf"/(?:(?:Copy of )?session-\d[^/]*|{CHATS}/(?P<parent>[^/]+)/[^/]+)\.jsonl?\Z")
-_IDS = re.compile(UUID)
-_SESSION_ID = re.compile(rb'"sessionId"\s*:\s*"([\w.-]{1,200})"')
-_MESSAGE = re.compile(rb'\{\s*"(?:id|\$\w+)"')
-_OF_SUBAGENT = re.compile(rb'\A[^\n]*"kind"\s*:\s*"subagent"')
+_CHAT = lazy_pattern(rf"/(?:(?:Copy of )?session-\d[^/]*|{CHATS}/(?P<parent>[^/]+)/[^/]+)\.jsonl?\Z")
+_IDS = lazy_pattern(UUID)
+_SESSION_ID = lazy_pattern(rb'"sessionId"\s*:\s*"([\w.-]{1,200})"')
+_MESSAGE = lazy_pattern(rb'\{\s*"(?:id|\$\w+)"')
+_OF_SUBAGENT = lazy_pattern(rb'\A[^\n]*"kind"\s*:\s*"subagent"')
 
 
 def is_chat(path: str) -> bool:

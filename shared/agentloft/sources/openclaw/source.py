@@ -6,12 +6,12 @@ import functools
 import glob
 import itertools
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agentloft.core.files import file_stamp, is_folder, read_json
+from agentloft.core.patterns import lazy_pattern
 from agentloft.core.presence import Presence
 from agentloft.core.text import encodable
 from agentloft.sources.copies import UUID, original_name
@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from agentloft.sources.registration import Registration
 
 # Archives of reset and deleted sessions hold real spend; checkpoints, trajectories and backups only repeat it.
-TRANSCRIPT = re.compile(
+TRANSCRIPT = lazy_pattern(
     r"([^/]+)/sessions/(?![^/]*\.(?:checkpoint|trajectory|acp-stream)\b)([^/]+?)\.jsonl(\.(reset|deleted)\.[^/]+)?$"
 )
 # A topic's log is a session of its own, and has its chat's id with the topic's after it.
-IDS = re.compile(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-|\.))")
-BACKEND_FOLDER = re.compile(r"/agents/[^/]+/agent/(?:\w+-home|cli-auth)/")
+IDS = lazy_pattern(rf"{UUID}(?:-topic-[\d.]*\d(?![\w%])|(?!-topic-|\.))")
+BACKEND_FOLDER = lazy_pattern(r"/agents/[^/]+/agent/(?:\w+-home|cli-auth)/")
 
 
 class OpenClaw(Source):

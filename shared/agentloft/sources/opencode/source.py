@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agentloft.core.files import file_stamp
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.logs import Log, UnreadableLogError, walk_files
 from agentloft.sources.source import Source
 
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from agentloft.sources.stores import Store
 
 # OPENCODE_DB can give it any name. One that is not named like its own may be another program's.
-DATABASE = re.compile(r"\.(db|sqlite3?)(-wal)?$")
-OWN_DATABASE = re.compile(r"/opencode[^/]*\.db$")
+DATABASE = lazy_pattern(r"\.(db|sqlite3?)(-wal)?$")
+OWN_DATABASE = lazy_pattern(r"/opencode[^/]*\.db$")
 
 
 class OpenCode(Source):

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
+from agentloft.core.patterns import lazy_pattern
 from agentloft.sources.copies import UUID, original_name
 from agentloft.sources.records import Record, parse_record
 from agentloft.sources.stores import FileStore
 
-IDS = re.compile(UUID)
-_OWN_NAME = re.compile(r"(?:Copy of )?\d{4}-\d\d-\d\dT[\d-]+Z_(.+)\.jsonl", re.DOTALL)
+IDS = lazy_pattern(UUID)
+_OWN_NAME = lazy_pattern(r"(?:Copy of )?\d{4}-\d\d-\d\dT[\d-]+Z_(.+)\.jsonl", re.DOTALL)
 
 
 def project_folder(root: Path, working_folder: str) -> Path:
