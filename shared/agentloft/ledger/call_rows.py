@@ -15,11 +15,11 @@ from agentloft.ledger.database import Database, chunks, placeholders
 from agentloft.ledger.prices.book import PriceBook
 from agentloft.ledger.pricing import prepare_models
 from agentloft.ledger.readings import SEVERAL, Credit, Group, Reading, counted
-from agentloft.ledger.revisions import latest_revision, take_revisions
+from agentloft.ledger.revisions import take_revisions
 from agentloft.ledger.rollup import roll_up, roll_up_new
 from agentloft.ledger.schema import CALL_COLUMNS, THREAD_COLUMNS
 
-# With more keys than this, it pays to take them in order, so that each page of their index is visited once.
+# With more keys than this, it pays to insert them in order, so that each page of their index is visited once.
 KEYS_IN_CACHE = 1_500_000
 _COLUMNS = "thread", "origin", "reader", *Call.__struct_fields__
 _PRICED_COLUMNS = "cost", *_COLUMNS
@@ -32,10 +32,9 @@ class Known(NamedTuple):
 
 
 def known_calls(database: Database, keys: Iterable[int]) -> dict[int, Known]:
-    ordered = sorted(keys) if latest_revision(database) > KEYS_IN_CACHE else list(keys)
     known = {
         call.key: Known((credit, call), [] if credit.origin == SEVERAL else [(credit, call)])
-        for credit, call in _select(database, "calls", ordered)
+        for credit, call in _select(database, "calls", sorted(keys))
     }
     for reading in _select(database, "readings", [key for key, each in known.items() if not each.readings]):
         known[reading[1].key].readings.append(reading)
