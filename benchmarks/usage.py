@@ -3,7 +3,8 @@
     python -m benchmarks.usage [--history FOLDER] [--mb 1000] [--runs 5] [--ccusage PROGRAM]
 
 The tools take turns, with the logs in the page cache, and the median counts. A first report starts from no data
-folder at all. Memory is the peak PSS of all of a tool's processes, sampled in a run that is not timed.
+folder at all. Memory is the peak PSS of all of a tool's processes, sampled in a run that is not timed. A later
+status line is answered by the helper that the first one left, whose memory and processor time it does not count.
 """
 
 import argparse
@@ -20,11 +21,15 @@ from pathlib import Path
 
 import psutil
 
+from agentloft.core.status_line_socket import HELPER, ask
+from agentloft.core.system.paths import Paths
 from benchmarks.footprint import family_of, mebibytes_of
 from benchmarks.history import ensure_history
-from tests.support.loft import AGENTLOFT
+from tests.support.loft import AGENTLOFT, end_status_helpers, status_helpers
+from tests.support.waiting import eventually
 
-FIRST, LATER, STATUS_LINE, CCUSAGE = "first usage", "later usage", "statusline", "ccusage"
+FIRST, LATER, CCUSAGE = "first usage", "later usage", "ccusage"
+FIRST_LINE, LATER_LINE = "first statusline", "later statusline"
 TRUE_NAMES = {
     "requestCount": "requests",
     "inputTokens": "input",
@@ -45,7 +50,7 @@ class Race:
         self.environment = {"HOME": str(home), "AGENTLOFT_HOME": str(data), "PATH": os.environ["PATH"], "TZ": "UTC"}
         self.commands = {CCUSAGE: [ccusage, "daily", "--json", "--offline"]} if ccusage else {}
         self.commands |= {name: [AGENTLOFT, "usage", "--json"] for name in (FIRST, LATER)}
-        self.commands[STATUS_LINE] = [AGENTLOFT, "statusline"]
+        self.commands |= {name: [AGENTLOFT, "statusline"] for name in (FIRST_LINE, LATER_LINE)}
 
     def output(self, name: str) -> bytes:
         output, _ = (process := self._start(name, subprocess.PIPE)).communicate()
@@ -70,6 +75,11 @@ class Race:
         return peak
 
     def prepare(self, name: str) -> None:
+        if name == LATER_LINE:
+            self.output(name)
+            eventually(lambda: ask(Paths.under(self.data), HELPER, b"") is not None)
+        else:
+            end_status_helpers(self.data)
         if name == FIRST:
             shutil.rmtree(self.data, ignore_errors=True)
 
@@ -102,7 +112,9 @@ def main() -> None:
         for name, seconds in medians.items():
             share = f"  {seconds / medians[CCUSAGE]:.3f} of ccusage's time" if CCUSAGE in medians else ""
             used = statistics.median(each[name][1] for each in rounds)
-            print(f"{name:<12} {seconds:7.3f} s {used:6.2f} CPU s {race.peak_mebibytes(name):6.0f} MiB{share}")
+            print(f"{name:<16} {seconds:7.3f} s {used:6.2f} CPU s {race.peak_mebibytes(name):6.0f} MiB{share}")
+        print(f"The status line's helper: {mebibytes_of(status_helpers(race.data)):.0f} MiB")
+        end_status_helpers(race.data)
 
 
 if __name__ == "__main__":

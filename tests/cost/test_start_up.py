@@ -26,7 +26,7 @@ SLOW_LIBRARIES = {
     "dataclasses",
 }
 # A report imports these if an agent runs, as one may beside this test.
-FOR_RUNNING_AGENTS = {"psutil", "subprocess", "shutil", "tempfile"}
+FOR_RUNNING_AGENTS = {"psutil", "shutil", "tempfile"}
 WRITERS = {"agentloft.ledger.batches", "agentloft.ledger.projects", "agentloft.ingest.catch_up"}
 LIST_MODULES = (
     "import sys; from agentloft.cli.main import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"

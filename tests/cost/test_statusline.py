@@ -11,8 +11,9 @@ from contextlib import closing
 import pytest
 
 from agentloft.core.plan_limits import known_limits
+from agentloft.core.status_line_socket import PARSER, ask
 from agentloft.ingest.catch_up import BULK_BYTES
-from tests.support.loft import AGENTLOFT
+from tests.support.loft import AGENTLOFT, end_status_helpers, status_helpers
 from tests.support.waiting import eventually
 
 
@@ -22,6 +23,87 @@ def handed(five_hour=12, **more):
     return json.dumps({"session_id": "one", "cwd": "/home/dev/shop", "rate_limits": limits, **more})
 
 
+def line_and_its_maker(loft, **more):
+    run = [sys.executable, "-X", "importtime", AGENTLOFT, "statusline"]
+    done = subprocess.run(run, env=loft.env, input=handed(**more), capture_output=True, text=True, check=True)
+    return done.stdout.partition(" · 5h")[0], "command" if "msgspec" in done.stderr else "other"
+
+
+def wait_for_helper(loft):
+    eventually(lambda: line_and_its_maker(loft)[1] == "other")
+
+
+def test_a_running_parser_gives_the_same_line_and_counts_the_last_call(scratch, loft):
+    loft.cli("budget", "set", "10", "--project", "shop")
+    scratch.spend(1, time.time())
+    alone, _ = line_and_its_maker(loft)
+    end_status_helpers(loft.paths.data)
+    # With no watcher, nothing else tells the parser of a call.
+    loft.run("parser")
+    eventually(lambda: ask(loft.paths, PARSER, b"") is not None)
+    eventually(lambda: line_and_its_maker(loft) == (alone, "other"))
+    scratch.spend(2, time.time())
+    assert line_and_its_maker(loft) == ("Session $3.00 · Today $3.00 · Budget 30% of $10.00/day", "other")
+    assert line_and_its_maker(loft, session_id="unknown")[1] == "command"
+    loft.env["TZ"] = "Asia/Tokyo"
+    assert line_and_its_maker(loft)[1] == "command"
+    assert status_helpers(loft.paths.data) == []
+
+
+def test_with_no_parser_one_helper_stays_and_counts_every_sessions_last_call(scratch, loft):
+    scratch.spend(1, time.time())
+    assert line_and_its_maker(loft) == ("Session $1.00 · Today $1.00", "command")
+    wait_for_helper(loft)
+    scratch.spend(2, time.time())
+    scratch.spend(4, time.time(), "two")
+    assert line_and_its_maker(loft) == ("Session $3.00 · Today $7.00", "other")
+    [helper] = status_helpers(loft.paths.data)
+    eventually(lambda: helper.cwd() == "/")
+
+
+def test_the_helper_goes_by_the_askers_zone_and_account(scratch, loft):
+    now = time.time()
+    scratch.spend(1, now - 2 * 3600)
+    # In these zones it is now one and five o'clock.
+    early, later = (f"ABC{time.gmtime(now).tm_hour - hour:+}" for hour in (1, 5))
+    wait_for_helper(loft)
+    for zone, today in (early, "$0.00"), (later, "$1.00"):
+        loft.env["TZ"] = zone
+        assert line_and_its_maker(loft) == (f"Session $1.00 · Today {today}", "other")
+    (work := loft.home / "acme" / "projects").mkdir(parents=True)
+    loft.env["CLAUDE_CONFIG_DIR"] = str(work.parent)
+    assert line_and_its_maker(loft, five_hour=70)[1] == "other"
+    del loft.env["CLAUDE_CONFIG_DIR"]
+    assert line_and_its_maker(loft, five_hour=20)[1] == "other"
+    assert {each.account: each.windows[0].used_percent for each in known_limits(scratch.paths)} == {
+        ".claude": 20,
+        "acme": 70,
+    }
+
+
+def test_the_helper_leaves_other_settings_to_the_command(scratch, loft):
+    wait_for_helper(loft)
+    loft.env["AGENTLOFT_MACHINE_NAME"] = "other"
+    assert line_and_its_maker(loft)[1] == "command"
+
+
+def test_a_helper_that_fails_or_is_killed_makes_way_for_a_new_one(scratch, loft):
+    wait_for_helper(loft)
+    end_status_helpers(loft.paths.data)
+    assert line_and_its_maker(loft) == ("Session $0.00 · Today $0.00", "command")
+    wait_for_helper(loft)
+    [helper] = status_helpers(loft.paths.data)
+    scratch.paths.ledger.write_bytes(b"damage" * 1000)
+    line, maker = line_and_its_maker(loft)
+    assert (line.startswith("agentloft: The ledger"), maker) == (True, "command")
+    eventually(lambda: helper not in status_helpers(loft.paths.data))
+
+
+def test_a_helper_that_nobody_asks_ends(loft):
+    serve = "from agentloft.cli.status_line_helper import *; serve(Paths.from_environment(), idle_seconds=0.05)"
+    assert loft.spawn(sys.executable, "-c", serve).wait(60) == 0
+
+
 def test_it_shows_cost_budget_and_limits_and_records_the_limits(scratch, loft):
     loft.cli("budget", "set", "10", "--project", "shop")
     scratch.spend(1, time.time())
@@ -29,26 +111,6 @@ def test_it_shows_cost_budget_and_limits_and_records_the_limits(scratch, loft):
     line = loft.cli("statusline", stdin=handed()).stdout
     assert line == "Session $1.00 · Today $3.00 · Budget 30% of $10.00/day · 5h limit 12% · 7d limit 40%\n"
     assert "claude 5h 12%" in " ".join(loft.cli("budget", "list").stdout.split())
-
-
-def test_a_running_parser_gives_the_same_line_and_counts_the_last_call(scratch, loft):
-    def line_and_its_maker(**more):
-        run = [sys.executable, "-X", "importtime", AGENTLOFT, "statusline"]
-        done = subprocess.run(run, env=loft.env, input=handed(**more), capture_output=True, text=True, check=True)
-        return done.stdout, "command" if "msgspec" in done.stderr else "parser"
-
-    loft.cli("budget", "set", "10", "--project", "shop")
-    scratch.spend(1, time.time())
-    alone, _ = line_and_its_maker()
-    # With no watcher, nothing else tells the parser of a call.
-    loft.run("parser")
-    eventually(lambda: line_and_its_maker() == (alone, "parser"))
-    scratch.spend(2, time.time())
-    line, maker = line_and_its_maker()
-    assert (line.partition(" · Budget")[0], maker) == ("Session $3.00 · Today $3.00", "parser")
-    assert line_and_its_maker(session_id="unknown")[1] == "command"
-    loft.env["TZ"] = "Asia/Tokyo"
-    assert line_and_its_maker()[1] == "command"
 
 
 def test_a_budget_that_matches_nothing_says_so_until_its_first_call(scratch, loft):

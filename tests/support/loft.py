@@ -13,6 +13,7 @@ import httpx
 import psutil
 
 from agentloft.core.service_table import SERVICES
+from agentloft.core.status_line_socket import HELPER
 from agentloft.core.system.paths import Paths
 from tests.support.waiting import eventually
 
@@ -30,6 +31,23 @@ def free_port(kind=socket.SOCK_STREAM):
         with socket.socket(type=kind) as probe, contextlib.suppress(OSError):
             probe.bind(("127.0.0.1", port))
             return port
+
+
+def status_helpers(data):
+    """The processes that `agentloft statusline` has left running for this data folder."""
+    found = []
+    for process in psutil.process_iter() if (data / "run" / f"{HELPER}.lock").exists() else ():
+        with contextlib.suppress(psutil.Error):
+            is_helper = process.cmdline()[-1:] == ["agentloft.cli.status_line_helper"]
+            found += [process] if is_helper and process.environ().get("AGENTLOFT_HOME") == str(data) else []
+    return found
+
+
+def end_status_helpers(data):
+    for helper in status_helpers(data):
+        with contextlib.suppress(psutil.Error):
+            helper.kill()
+    eventually(lambda: not status_helpers(data))
 
 
 class Loft:
@@ -157,5 +175,6 @@ class Loft:
         for child in family:
             with contextlib.suppress(psutil.Error):
                 child.kill()
+        end_status_helpers(self.paths.data)
         self.ui.close()
         self.api.close()

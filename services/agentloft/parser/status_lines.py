@@ -3,7 +3,6 @@
 import contextlib
 import socket
 import time
-from pathlib import Path
 
 from agentloft.core import status_line_socket
 from agentloft.core.service import Service
@@ -20,9 +19,7 @@ class StatusLines:
     def __init__(self, service: Service, logs: LogTracker, recorder: CallRecorder) -> None:
         self._service, self._logs, self._recorder = service, logs, recorder
         with contextlib.suppress(OSError):  # on a full disk, the command works its line out
-            address = status_line_socket.address(service.paths)
-            Path(address).unlink(missing_ok=True)
-            listener = socket.create_server(address, family=socket.AF_UNIX)
+            listener = status_line_socket.listen(service.paths, status_line_socket.PARSER)
             service.in_background(lambda: self._serve(listener))
 
     def _serve(self, listener: socket.socket) -> None:

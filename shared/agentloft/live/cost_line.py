@@ -21,6 +21,7 @@ from agentloft.sources.source import Source
 from agentloft.sources.status_line import StatusLineInput
 
 LOCK_PATIENCE_MILLISECONDS = 300
+FAILURE = "agentloft: "
 
 # The logs to read first, or None if there is more to read than a status line can wait for.
 FindJobs = Callable[[Ledger], list[Job] | None]
@@ -40,7 +41,7 @@ def cost_line(paths: Paths, source: Source, given: StatusLineInput, find_jobs: F
             parts += _costs(ledger, source.name, given, now)
         parts += [] if is_whole else ["still reading logs"]
     except (AgentloftError, OSError) as error:
-        parts.append(f"agentloft: {one_line(str(error), 160)}")
+        parts.append(f"{FAILURE}{one_line(str(error), 160)}")
     windows = given.limits.windows if given.limits else []
     parts += (f"{window_name(window)} limit {window.used_percent:.0f}%" for window in windows)
     return f"{' · '.join(parts)}\n".encode()
