@@ -74,7 +74,8 @@ def main() -> None:
         if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):
             # It runs after every response, so it does without the time that Typer takes to load.
             gc.disable()  # it ends in a moment, and reads no more than a few megabytes
-            importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
+            with _abrupt_end():
+                importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
         elif sys.argv[1:] in (["usage"], ["usage", "--json"]):
             _print_plain_report(as_json=bool(sys.argv[2:]))
         elif sys.argv[1:-1] == ["hook"]:
@@ -87,6 +88,8 @@ def main() -> None:
         else:
             arguments = _as_ccusage_reads(sys.argv[1:]) if asked in CCUSAGE_COMMANDS else None
             with _lasting_imports():
+                if asked in ("usage", *CCUSAGE_COMMANDS) and {"-h", "--help"}.isdisjoint(sys.argv):
+                    _begin_report()
                 app = build_app(asked)
             # A shell's completion is set up for the plain name.
             app(arguments, prog_name=program() if asked else "agentloft")
@@ -105,16 +108,31 @@ def main() -> None:
 
 def _print_plain_report(*, as_json: bool) -> None:
     """The commonest report. Typer would add a quarter to its time."""
-    with _lasting_imports():
-        # Where it can, msgspec loads `typing_extensions`, and with that `inspect`. None of our types needs them.
-        with _hidden("typing_extensions"):
-            importlib.import_module("msgspec")
-        from agentloft.cli.usage import Layout, report_here
-        from agentloft.core.spending import Filters
-    report_here(Filters(), Layout(as_json=as_json))
-    print(end="", flush=True)
-    # All is closed and written, so the interpreter need not take every module apart.
+    with _abrupt_end():
+        with _lasting_imports():
+            # Where it can, msgspec loads `typing_extensions`, and with that `inspect`. None of our types needs them.
+            with _hidden("typing_extensions"):
+                importlib.import_module("msgspec")
+            _begin_report()
+            from agentloft.cli.usage import Layout, report_here
+            from agentloft.core.spending import Filters
+        report_here(Filters(), Layout(as_json=as_json))
+
+
+def _begin_report() -> None:
+    importlib.import_module("agentloft.cli.clients.head_start").begin()
+
+
+@contextlib.contextmanager
+def _abrupt_end() -> Iterator[None]:
+    """If all goes well, the interpreter need not take every module apart. It first runs what is registered later."""
     atexit.register(os._exit, 0)
+    try:
+        yield
+        print(end="", flush=True)
+    except BaseException:
+        atexit.unregister(os._exit)
+        raise
 
 
 @contextlib.contextmanager

@@ -1,33 +1,39 @@
 """A listing for a command that runs once. A file that is as the ledger last read it is neither named nor opened."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from agentloft.core.files import read_json, write_json
 from agentloft.core.text import encodable
 from agentloft.core.user_messages import Message, message_of
+from agentloft.ingest.file_stamps import FileStamps, file_stamps
 from agentloft.ingest.listing import distinct, logs_in
 from agentloft.ledger.cursors import read_stamps
 from agentloft.ledger.ledger import Ledger
-from agentloft.sources.logs import Complaint, Log, UnreadableLogError, stamp_of_file
-from agentloft.sources.source import Source, log_files_of
+from agentloft.sources.logs import Complaint, Log, UnreadableLogError
+from agentloft.sources.source import Source
 
 # By file: the location and stamp of each log in it.
 Contents = dict[str, dict[str, str]]
 
 
-def find_changed_logs(ledger: Ledger, sources: Collection[Source]) -> tuple[list[Log], list[Message]]:
-    """At least the logs that hold something new, and what stood in the way."""
+def find_changed_logs(
+    ledger: Ledger, sources: Collection[Source], listed: Callable[[], FileStamps | None] = lambda: None
+) -> tuple[list[Log], list[Message]]:
+    """At least the logs that hold something new, and what stood in the way. `listed` may spare the search."""
     problems = list[UnreadableLogError]()
     read = read_stamps(ledger.database, {source.name: source.reader_version for source in sources})
-    logs = [log for source in sources for log in _changed(ledger, source, read, problems.append)]
+    stamps = listed() or file_stamps(sources, problems.append)
+    logs = [log for each in sources for log in _changed(ledger, each, stamps[each.name], read, problems.append)]
     return logs, distinct(map(message_of, problems))
 
 
-def _changed(ledger: Ledger, source: Source, read: dict[str, str], unreadable: Complaint) -> list[Log]:
-    if not (paths := list(log_files_of(source, unreadable))):
+def _changed(
+    ledger: Ledger, source: Source, paths: dict[str, str | None], read: dict[str, str], unreadable: Complaint
+) -> list[Log]:
+    if not paths:
         return []
-    unchanged = {path for path in paths if path in read and read[path] == stamp_of_file(path)}
+    unchanged = {path for path, stamp in paths.items() if stamp and read.get(path) == stamp}
     if not source.files_hold_subagents:
         return logs_in(source, [path for path in paths if path not in unchanged], unreadable)
     # A file's own log may be recorded before its subagents' are, and only a search of all of it finds those.

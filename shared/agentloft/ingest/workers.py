@@ -12,7 +12,8 @@ import msgspec
 from agentloft.core.calls import Batch, Cursor, Position
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
-from agentloft.core.system.spawning import CAN_FORK, safe_imports, widen_pipe
+from agentloft.core.system.forking import CAN_FORK
+from agentloft.core.system.spawning import safe_imports, widen_pipe
 from agentloft.core.user_messages import Message, message, message_of
 from agentloft.sources.batches import read_batches
 from agentloft.sources.logs import Log, UnreadableLogError, faults_named

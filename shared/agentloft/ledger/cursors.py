@@ -1,6 +1,7 @@
 """How far each log has been read."""
 
 from collections.abc import Collection, Mapping
+from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -21,9 +22,10 @@ def read_stamps(database: Database, versions: Mapping[str, int], locations: Coll
     With `locations`, others may be left out.
     """
     few = [*locations] if len(locations) <= MOST_LOOKED_UP else []
-    where = f"WHERE location IN ({placeholders(few)})" if few else ""
-    rows = database.execute(f"SELECT location, stamp, source, reader FROM logs {where}", few)
-    return {location: stamp for location, stamp, source, reader in rows if reader >= versions.get(source, 0)}
+    among = f"AND location IN ({placeholders(few)})" if few else ""
+    cases = "WHEN ? THEN ? " * len(versions)
+    sql = f"SELECT location, stamp FROM logs WHERE reader >= CASE source {cases} ELSE 0 END {among}"
+    return dict(database.execute(sql, [*chain(*versions.items()), *few]))
 
 
 def has_cursors(database: Database) -> bool:

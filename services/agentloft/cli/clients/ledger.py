@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import cast
 
+from agentloft.cli.clients.head_start import listed_files
 from agentloft.cli.output.terminal import warn
 from agentloft.core.config import load_config
 from agentloft.core.system.paths import Paths
@@ -38,7 +39,7 @@ def fresh_ledger(take_listing: Callable[[list[Log]], object] | None = None) -> I
             logs, problems = find_logs(sources.values())
             take_listing(logs)
         else:
-            logs, problems = find_changed_logs(ledger, sources.values())
+            logs, problems = find_changed_logs(ledger, sources.values(), listed_files)
         if logs:
             problems += _read(ledger, sources, logs)
         mistakes = *config.warnings, *unknown_sources(config.settings)

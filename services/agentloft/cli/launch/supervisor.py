@@ -25,8 +25,9 @@ from agentloft.core.errors import AgentloftError, SettingError
 from agentloft.core.files import file_stamp
 from agentloft.core.pacing import until_next
 from agentloft.core.service_table import SERVICES, ServiceEntry
+from agentloft.core.system.forking import CAN_FORK
 from agentloft.core.system.paths import Paths
-from agentloft.core.system.spawning import CAN_FORK, end_with_parent, python_command
+from agentloft.core.system.spawning import end_with_parent, python_command
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A service that ran for this long was not in a crash loop.

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 
 from agentloft.core.system.platform import IS_LINUX
 
-# On macOS, system libraries may crash in a child that was forked and not replaced by `exec`.
-CAN_FORK = IS_LINUX
 GRACE_SECONDS = 2.5
 
 

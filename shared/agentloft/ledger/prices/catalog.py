@@ -3,23 +3,21 @@
 Importing that library takes a quarter of a second and 30 MB, so a short-lived process converts it once.
 """
 
+import atexit
 import contextlib
 import importlib.util
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from agentloft.core.errors import LedgerError
 from agentloft.core.files import read_json, write_atomically
+from agentloft.core.system.forking import ForkedTask
 from agentloft.core.system.paths import Paths
-from agentloft.core.system.spawning import CAN_FORK, python_command
+from agentloft.core.system.spawning import python_command
 from agentloft.core.user_messages import message
 from agentloft.ledger.prices.rates import ModelPrices
-
-if TYPE_CHECKING:
-    from multiprocessing.process import BaseProcess
 
 # Raise it when an older file cannot be read as a `Catalog`. The user then has to fetch prices again.
 FORMAT = 1
@@ -27,6 +25,9 @@ FORMAT = 1
 CONVERSION = 2
 # The plain letters that a pattern begins with, if it has no alternative outside brackets.
 _OPENING = re.compile(r"\^([\w-]+)(?![?*{])(?:[^|()]|\([^()]*\))*\Z")
+
+# Those that this process has begun, by the file that each writes.
+_conversions: dict[Path, ForkedTask[None]] = {}
 
 
 class Catalog(msgspec.Struct):
@@ -72,21 +73,19 @@ class Catalogs:
         self._installed = Path(spec.origin).with_name("data.py").stat()
         self._cache = paths.data / "prices" / f"bundled-{CONVERSION}-{self._installed.st_size}.json"
         self._fetched = fetched_file(paths)
-        self._forked: BaseProcess | None = None
+        self._data = paths.data
         self._loaded: list[Catalog] = []
 
     def prepare(self) -> None:
         """Start the conversion, if one is needed, so that it runs beside other work. It forks, to spare our imports."""
-        if CAN_FORK and not self._loaded and not self._forked and not self._cache.exists():
-            import multiprocessing
-
-            self._forked = multiprocessing.get_context("fork").Process(target=self._write_cache)
-            self._forked.start()
+        if not self._loaded and self._cache not in _conversions and not self._cache.exists():
+            conversion = _conversions[self._cache] = ForkedTask(self._write_cache)
+            atexit.register(conversion.result)  # so that nothing is written after the command has ended
 
     def load(self) -> list[Catalog]:
         if not self._loaded:
-            if self._forked:
-                self._forked.join()
+            if conversion := _conversions.pop(self._cache, None):
+                conversion.result()
             catalogs = [read_json(self._cache, Catalog) or self._convert()]
             if fetched := read_json(self._fetched, Catalog):
                 catalogs.insert(0 if self._fetched.stat().st_mtime > self._installed.st_mtime else 1, fetched)
@@ -94,10 +93,11 @@ class Catalogs:
         return self._loaded
 
     def _write_cache(self) -> None:
+        """If it fails, `load` tries itself, and says what is wrong."""
         from agentloft.ledger.prices.conversion import bundled_list
 
-        with contextlib.suppress(Exception, KeyboardInterrupt):  # `load` then tries itself, and says what is wrong
-            write_atomically(self._cache, bundled_list(), durable=False)
+        self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(self._cache, bundled_list(), durable=False)
 
     def _convert(self) -> Catalog:
         import subprocess
