@@ -7,8 +7,6 @@ from agentloft.core.service import Service
 from agentloft.core.user_messages import Message
 from agentloft.ingest.catch_up import catch_up, is_bulk, unread
 from agentloft.ingest.listing import find_logs, first_problem
-from agentloft.ledger.cursors import MOST_LOOKED_UP
-from agentloft.ledger.database import chunks
 from agentloft.ledger.ledger import Ledger
 from agentloft.parser.backfill_process import BackfillProcess
 from agentloft.parser.log_tracker import LogTracker
@@ -66,9 +64,7 @@ class CallRecorder:
 
     def _read(self, ledger: Ledger, logs: list[Log], is_every_log: bool) -> bool:
         sources = self._sessions.index.sources
-        # A few at a time, or a long history's cursors would all be in memory at once.
-        jobs = [job for some in chunks(logs, MOST_LOOKED_UP) for job in unread(ledger, sources, some)]
-        jobs.sort(key=lambda job: -job.log.modified)
+        jobs = unread(ledger, sources, logs)
         if is_bulk(jobs):
             self.has_read_history = False
             self.backfill.start()

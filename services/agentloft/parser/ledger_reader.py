@@ -21,7 +21,7 @@ from agentloft.parser.session_tracker import SessionTracker
 
 COUNT_SECONDS = 2
 # Between looks at whether a call has left the span of a burn rate, and between new costs in any case.
-BURN_SECONDS, COSTS_SECONDS = 30, 300
+BURN_LOOK_SECONDS, COSTS_SECONDS = 30, 300
 
 
 class LedgerReader:
@@ -82,7 +82,7 @@ class LedgerReader:
             self._has_work.set()
 
     def _has_burn_moved(self, ledger: Ledger, now: float) -> bool:
-        if now - self._burn_seen_at < BURN_SECONDS:
+        if now - self._burn_seen_at < BURN_LOOK_SECONDS:
             return False
         self._burn_seen_at = now
         return burn_rate(ledger.database, Scope(), time.time()) != self._burn

@@ -10,6 +10,7 @@ from agentloft.ingest.listing import logs_in
 from agentloft.ingest.workers import Job, ReadResult, read_here, read_in_workers
 from agentloft.ledger.batches import record_batches
 from agentloft.ledger.cursors import cursors_of, has_cursors, read_stamps
+from agentloft.ledger.database import chunks
 from agentloft.ledger.ledger import Ledger
 from agentloft.sources.logs import Log
 from agentloft.sources.source import Source
@@ -27,6 +28,8 @@ COMMIT_SHARE = 0.2
 # A checkpoint is due when what is left has shrunk to this part.
 CHECKPOINT_SHARE = 0.35
 BATCHES_PER_COMMIT = 2_000
+# A few at a time, or a service would have a long history's all in memory at once.
+STAMPS_PER_QUERY = 100
 ROUNDS = 5
 
 
@@ -35,12 +38,12 @@ def unread(ledger: Ledger, sources: Mapping[str, Source], logs: Iterable[Log]) -
     if not (by_location := {log.location: log for log in logs}):
         return []
     versions = {name: source.reader_version for name, source in sources.items()}
-    read = read_stamps(ledger.database, versions, by_location)
     jobs, is_new = [], not has_cursors(ledger.database)
-    for location, log in by_location.items():
-        if read.get(location) != log.stamp:
+    for locations in chunks(list(by_location), STAMPS_PER_QUERY):
+        read = {} if is_new else read_stamps(ledger.database, versions, locations)
+        for log in (by_location[each] for each in locations if read.get(each) != by_location[each].stamp):
             version = versions[log.source]
-            cursor, elsewhere = (Cursor(), {}) if is_new else cursors_of(ledger.database, location, log.id, version)
+            cursor, elsewhere = (Cursor(), {}) if is_new else cursors_of(ledger.database, log.location, log.id, version)
             jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < version))
     return sorted(jobs, key=lambda job: -job.log.modified)
 

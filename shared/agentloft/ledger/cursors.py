@@ -1,6 +1,6 @@
 """How far each log has been read."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import msgspec
@@ -9,23 +9,19 @@ from msgspec.structs import replace
 from agentloft.core.calls import Cursor, Position
 from agentloft.ledger.database import Database, placeholders
 
-# With more logs than this, it is quicker to go through them all.
-MOST_LOOKED_UP = 100
-
 _decode_cursor = msgspec.msgpack.Decoder(Cursor).decode
 _AT_THE_START = Cursor()
 
 
-def read_stamps(database: Database, versions: Mapping[str, int], locations: Collection[str] = ()) -> dict[str, str]:
+def read_stamps(database: Database, versions: Mapping[str, int], locations: Sequence[str] = ()) -> dict[str, str]:
     """By location, the stamp that a log had when its source's present reader came to its end.
 
-    With `locations`, others may be left out.
+    With `locations`, of those alone.
     """
-    few = [*locations] if len(locations) <= MOST_LOOKED_UP else []
-    among = f"AND location IN ({placeholders(few)})" if few else ""
+    among = f"AND location IN ({placeholders(locations)})" if locations else ""
     cases = "WHEN ? THEN ? " * len(versions)
     sql = f"SELECT location, stamp FROM logs WHERE reader >= CASE source {cases} ELSE 0 END {among}"
-    return dict(database.execute(sql, [*chain(*versions.items()), *few]))
+    return dict(database.execute(sql, [*chain(*versions.items()), *locations]))
 
 
 def has_cursors(database: Database) -> bool:

@@ -71,7 +71,11 @@ def total(database: Database, scope: Scope) -> Sums:
 
 def burn_rate(database: Database, scope: Scope, now: float) -> float:
     """USD per hour, over the last half hour."""
-    return total(database, replace(scope, span=burn_span(now))).dollars * 3600 / BURN_SECONDS
+    return per_hour(total(database, replace(scope, span=burn_span(now))))
+
+
+def per_hour(in_burn_span: Sums) -> float:
+    return in_burn_span.dollars * 3600 / BURN_SECONDS
 
 
 def burn_span(now: float) -> Span:

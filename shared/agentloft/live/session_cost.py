@@ -11,7 +11,7 @@ from agentloft.ledger.database import Database, chunks
 from agentloft.ledger.ledger import Ledger
 from agentloft.ledger.left_out import leaves_any_out, left_out
 from agentloft.ledger.periods import Span
-from agentloft.ledger.reports import BURN_SECONDS, Sums, burn_span, grouped
+from agentloft.ledger.reports import Sums, burn_span, grouped, per_hour
 from agentloft.ledger.scope import Scope
 from agentloft.live.liveness import LiveSession
 
@@ -46,7 +46,7 @@ def session_costs(ledger: Ledger, spenders: Mapping[str, Spender], now: float) -
         if has_left_out and any(left_out(ledger.database, scope) for scope in _scopes(own)):
             sums = sums.plus(Sums(floors=1))
         row, prices = sums.row(session_id), ledger.prices.find(model) if model and sums.requests else None
-        burn = sum(recent[each].dollars for each in own if each in recent) * 3600 / BURN_SECONDS
+        burn = per_hour(Sums.of(recent[each] for each in own if each in recent))
         window = prices.context_window if prices else None
         costs[session_id] = SessionCost(sums.usage(), row.subagent_cost, burn, window)
     return costs

@@ -38,6 +38,10 @@ class Process(Struct):
     _environment: dict[str, str] | None = None
     _terminal: Terminal | None = None
 
+    def __repr__(self) -> str:
+        """Without its arguments and variables, which an error may quote."""
+        return f"Process({self.pid})"
+
     def variable(self, name: str) -> str | None:
         if self._environment is None:
             self._environment = {}
