@@ -87,6 +87,11 @@ def test_alone_it_serves_all_five_tools(command, machine):
         assert host.reply("whoami")["connected"] is True
 
 
+def test_it_starts_with_the_agents_own_telemetry_variables(command, machine):
+    with hosting(command, variables(machine, "new-laptop") | {"OTEL_PROPAGATORS": "b3"}, folder=machine.shop) as host:
+        assert host.reply("whoami")["connected"] is True
+
+
 def test_a_machine_that_never_pushed_is_told_how_to(command, machine):
     with hosting(command, variables(machine, "new-laptop"), folder=machine.shop) as host:
         for scope in "agent", "project", "session":

@@ -114,3 +114,10 @@ def test_killing_any_service_gives_the_same_agents_again(loft, imitate):
         eventually(lambda name=service: loft.ui.put(f"/api/agents/{finished.id}/name", json={"name": name}).is_success)
         before[2] |= {"label": service, "named": True}
         eventually(lambda: loft.agents() == before)
+
+
+def test_telemetry_variables_that_are_meant_for_an_agent_stop_nothing(loft):
+    loft.env |= {"OTEL_PROPAGATORS": "b3", "OTEL_PYTHON_TRACER_PROVIDER": "sdk_tracer_provider"}
+    loft.up()
+    assert loft.api.get("/api/health").is_success
+    assert loft.cli("mcp", check=False).returncode == 0

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from agentloft.core.commands import as_typed, program
 from agentloft.core.errors import AgentloftError, InputError
+from agentloft.mcp.telemetry import ignore_telemetry_variables
 
 if TYPE_CHECKING:
     import typer
@@ -82,10 +83,12 @@ def main() -> None:
             importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
         elif sys.argv[1:] in (["up"], ["up", "--no-browser"]):
             # It stays all day, so it does without the memory that Typer takes.
+            ignore_telemetry_variables()
             importlib.import_module("agentloft.cli.launch.start").start_services(browser=not sys.argv[2:])
         elif not asked and sys.argv[2:] and sys.argv[2] in CCUSAGE_COMMANDS and _is_source(sys.argv[1]):
             raise InputError(f"To report on one agent, run `agentloft {sys.argv[2]} --source {sys.argv[1]}`.")
         else:
+            ignore_telemetry_variables()
             arguments = _as_ccusage_reads(sys.argv[1:]) if asked in CCUSAGE_COMMANDS else None
             with _lasting_imports():
                 if asked in ("usage", *CCUSAGE_COMMANDS) and {"-h", "--help"}.isdisjoint(sys.argv):

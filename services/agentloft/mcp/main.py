@@ -5,7 +5,7 @@ import contextlib
 from importlib import metadata
 
 from .connection import DEFAULT_ENDPOINT, Connection
-from .server import build_server
+from .telemetry import ignore_telemetry_variables
 
 HELP = f"""\
 An MCP server on stdio, through which an agent asks an agentloft cost API what it has spent.
@@ -22,5 +22,8 @@ def main() -> None:
     parser = argparse.ArgumentParser("agentloft-mcp", description=HELP, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--version", action="version", version=f"%(prog)s {version}")
     parser.parse_args()
+    ignore_telemetry_variables()
+    from .server import build_server
+
     with contextlib.suppress(KeyboardInterrupt):
         build_server(Connection.from_environment, version).run()
