@@ -28,7 +28,7 @@ Origin = Literal["flag", "environment", "file", "default"]
 
 VARIABLE_PREFIX = "AGENTLOFT_"
 # Seconds between looks at config.toml, by whatever runs for long.
-CONFIG_INTERVAL = 1.0
+CONFIG_INTERVAL = 2.0
 HIDDEN_SECRET = "********"
 NOTHING_IS_SENT = message("config.nothingSent", "Until it is corrected, nothing is sent to the LAN or to a hub.")
 LAST_GOOD_KEPT = message("config.lastGoodKept", "Otherwise the last good settings stay in use.")

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import msgspec
 
 from agentloft.core.installation import version
+from agentloft.core.patterns import compile_patterns
 from agentloft.core.service_table import find_service
 from agentloft.core.system.machine import hardware_addresses
 from agentloft.core.system.memory import fill_gaps, release_free_memory
@@ -78,6 +79,7 @@ def _import_fastapi() -> None:
 def _fill_caches() -> None:
     """With what several services would each work out."""
     version()
+    compile_patterns()
     hardware_addresses()
     for topic in TOPICS.values():
         msgspec.msgpack.Decoder(topic.message)
