@@ -1,11 +1,16 @@
 """What a command that runs once does without: imports that it has no use for, and logs that it has read."""
 
+import json
 import os
+import re
+import signal
 import subprocess
 import sys
 
 import pytest
 
+from agentloft.core.patterns import compile_patterns, lazy_pattern
+from agentloft.core.system.forking import CAN_FORK, ForkedTask
 from agentloft.ingest.catch_up import catch_up, unread
 from agentloft.ingest.changed_logs import find_changed_logs
 from agentloft.ingest.listing import find_logs
@@ -99,3 +104,35 @@ def test_a_file_is_searched_for_subagents_until_all_of_them_are_recorded(scratch
     assert changed(scratch) == []
     agent.reply("Done.")
     assert len(changed(scratch)) == 2
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="It would not begin.")
+def test_a_forked_task_gives_its_result_once_and_none_if_it_fails():
+    task = ForkedTask(lambda: {"caf\udce9": os.getpid(), "large": "x" * 1_000_000})
+    result = task.result()
+    assert result["caf\udce9"] != os.getpid()
+    assert len(result["large"]) == 1_000_000
+    assert task.result() is None
+    assert ForkedTask(lambda: 1 / 0).result() is None
+    assert ForkedTask(lambda: os.kill(os.getpid(), signal.SIGKILL)).result() is None
+
+
+def test_a_report_lists_for_itself_where_no_process_can_be_forked(scratch, loft):
+    scratch.spend(1)
+    refusing = f"import os\ndef refuse(): raise BlockingIOError\nos.fork = refuse\n{LIST_MODULES}"
+    run = [sys.executable, "-c", refusing, "usage", "--json"]
+    done = subprocess.run(run, env=loft.env, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["totals"]["totalCost"] == 1
+
+
+def test_a_first_report_with_no_calls_leaves_a_private_folder_and_its_prices(loft):
+    loft.env["AGENTLOFT_HOME"] = str(data := loft.home / "new")
+    loft.usage()
+    assert data.stat().st_mode & 0o777 == 0o700
+    assert len(list(data.glob("prices/bundled-*.json"))) == 1 or not CAN_FORK
+
+
+def test_every_lazy_pattern_compiles_and_acts_as_a_compiled_one():
+    pattern = lazy_pattern(r"a(b+)", re.IGNORECASE)
+    assert (pattern.fullmatch("ABB")[1], pattern.sub("-", "cabc"), pattern.groups) == ("BB", "c-c", 1)
+    compile_patterns()

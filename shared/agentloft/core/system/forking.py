@@ -4,7 +4,7 @@ import contextlib
 import marshal
 import os
 from collections.abc import Callable
-from typing import Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from agentloft.core.system.platform import IS_LINUX
 
@@ -34,7 +34,7 @@ class ForkedTask(Generic[T]):
         return None
 
 
-def _run(task: Callable[[], object], sender: int) -> NoReturn:
+def _run(task: Callable[[], Any], sender: int) -> NoReturn:
     try:
         # Whoever reads the command's output must not wait for us.
         for stream in 0, 1, 2:
