@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -60,13 +61,32 @@ def test_a_plain_report_is_the_same_with_and_without_typer(scratch, loft):
         assert loft.cli(*plain).stdout == loft.cli(*plain, "--by", "day").stdout != ""
 
 
-def test_a_plain_report_ends_quietly_when_nobody_reads_it(scratch, loft):
+@pytest.mark.parametrize("command", ["usage", "daily"])
+def test_a_report_ends_quietly_when_nobody_reads_it(scratch, loft, command):
     scratch.spend(1)
     unread_end, written_end = os.pipe()
     os.close(unread_end)
     with os.fdopen(written_end) as pipe:
-        done = subprocess.run([AGENTLOFT, "usage"], env=loft.env, stdout=pipe, stderr=subprocess.PIPE, check=False)
+        done = subprocess.run([AGENTLOFT, command], env=loft.env, stdout=pipe, stderr=subprocess.PIPE, check=False)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has it.")
+def test_a_report_onto_a_full_disk_says_so_once(scratch, loft):
+    scratch.spend(1)
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([AGENTLOFT, "usage"], env=loft.env, stdout=full, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr.partition(b".")[0], done.stderr.count(b"\n")) == (
+        1,
+        b"No space left on device",
+        1,
+    )
+
+
+def test_a_report_that_is_mistyped_writes_nothing(loft):
+    loft.env["AGENTLOFT_HOME"] = str(data := loft.home / "new")
+    assert loft.cli("daily", "--bogus", check=False).returncode == 2
+    assert not data.exists()
 
 
 def changed(scratch):

@@ -81,9 +81,12 @@ def test_the_helper_goes_by_the_askers_zone_and_account(scratch, loft):
     }
 
 
-def test_the_helper_leaves_other_settings_to_the_command(scratch, loft):
+@pytest.mark.parametrize("variable", ["AGENTLOFT_MACHINE_NAME", "XDG_CONFIG_HOME", "WORK"])
+def test_the_helper_leaves_other_settings_to_the_command(scratch, loft, variable):
+    with loft.paths.config.open("a") as config:
+        config.write('[folders]\nclaude = "${WORK}/claude"\n')
     wait_for_helper(loft)
-    loft.env["AGENTLOFT_MACHINE_NAME"] = "other"
+    loft.env[variable] = "other"
     assert line_and_its_maker(loft)[1] == "command"
 
 
@@ -92,11 +95,10 @@ def test_a_helper_that_fails_or_is_killed_makes_way_for_a_new_one(scratch, loft)
     end_status_helpers(loft.paths.data)
     assert line_and_its_maker(loft) == ("Session $0.00 · Today $0.00", "command")
     wait_for_helper(loft)
-    [helper] = status_helpers(loft.paths.data)
     scratch.paths.ledger.write_bytes(b"damage" * 1000)
     line, maker = line_and_its_maker(loft)
     assert (line.startswith("agentloft: The ledger"), maker) == (True, "command")
-    eventually(lambda: helper not in status_helpers(loft.paths.data))
+    eventually(lambda: not status_helpers(loft.paths.data))
 
 
 def test_a_helper_that_nobody_asks_ends(loft):

@@ -68,35 +68,13 @@ def build_app(only: str | None = None) -> "typer.Typer":
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal takes UTF-8
-    asked = next((name for names in COMMANDS.values() for name in names if sys.argv[1:2] == [name]), None)
     # Or the interpreter, as it ends, goes through every object several times.
     atexit.register(gc.freeze)
     try:
-        if sys.argv[1:] == ["statusline"] or (sys.argv[1:-1] == ["statusline", "--wrap"]):
-            # It runs after every response, so it does without the time that Typer takes to load.
-            gc.disable()  # it ends in a moment, and reads no more than a few megabytes
-            with _abrupt_end():
-                importlib.import_module("agentloft.cli.status_line").print_cost_line(*sys.argv[3:])
-        elif sys.argv[1:] in (["usage"], ["usage", "--json"]):
-            _print_plain_report(as_json=bool(sys.argv[2:]))
-        elif sys.argv[1:-1] == ["hook"]:
-            importlib.import_module("agentloft.cli.hook").run_hook(sys.argv[2])
-        elif sys.argv[1:] in (["up"], ["up", "--no-browser"]):
-            # It stays all day, so it does without the memory that Typer takes.
-            ignore_telemetry_variables()
-            importlib.import_module("agentloft.cli.launch.start").start_services(browser=not sys.argv[2:])
-        elif not asked and sys.argv[2:] and sys.argv[2] in CCUSAGE_COMMANDS and _is_source(sys.argv[1]):
-            raise InputError(f"To report on one agent, run `agentloft {sys.argv[2]} --source {sys.argv[1]}`.")
-        else:
-            ignore_telemetry_variables()
-            arguments = _as_ccusage_reads(sys.argv[1:]) if asked in CCUSAGE_COMMANDS else None
-            with _lasting_imports():
-                if asked in ("usage", *CCUSAGE_COMMANDS) and {"-h", "--help"}.isdisjoint(sys.argv):
-                    _begin_report()
-                app = build_app(asked)
-            # A shell's completion is set up for the plain name.
-            app(arguments, prog_name=program() if asked else "agentloft")
-        print(end="", flush=True)  # here, where a closed pipe is caught
+        try:
+            _run(sys.argv[1:])
+        finally:
+            _flush()
     # Typer would see to these two in the same way.
     except KeyboardInterrupt:
         sys.exit(130)
@@ -109,33 +87,64 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 
+def _run(words: list[str]) -> None:
+    asked = next((name for names in COMMANDS.values() for name in names if words[:1] == [name]), None)
+    if words == ["statusline"] or (words[:-1] == ["statusline", "--wrap"]):
+        # It runs after every response, so it does without the time that Typer takes to load.
+        gc.disable()  # it ends in a moment, and reads no more than a few megabytes
+        importlib.import_module("agentloft.cli.status_line").print_cost_line(*words[2:])
+        _end_abruptly()
+    elif words in (["usage"], ["usage", "--json"]):
+        _print_plain_report(as_json=bool(words[1:]))
+        _end_abruptly()
+    elif words[:-1] == ["hook"]:
+        importlib.import_module("agentloft.cli.hook").run_hook(words[1])
+    elif words in (["up"], ["up", "--no-browser"]):
+        # It stays all day, so it does without the memory that Typer takes.
+        ignore_telemetry_variables()
+        importlib.import_module("agentloft.cli.launch.start").start_services(browser=not words[1:])
+    elif not asked and words[1:] and words[1] in CCUSAGE_COMMANDS and _is_source(words[0]):
+        raise InputError(f"To report on one agent, run `agentloft {words[1]} --source {words[0]}`.")
+    else:
+        ignore_telemetry_variables()
+        with _lasting_imports():
+            if asked in ("usage", *CCUSAGE_COMMANDS) and {"-h", "--help"}.isdisjoint(words):
+                _begin_report()
+            app = build_app(asked)
+        arguments = _as_ccusage_reads(words) if asked in CCUSAGE_COMMANDS else None
+        # A shell's completion is set up for the plain name.
+        app(arguments, prog_name=program() if asked else "agentloft")
+
+
+def _flush() -> None:
+    """Here, where a closed pipe or a full disk is caught."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the interpreter would try again, and complain
+        raise
+
+
+def _end_abruptly() -> None:
+    """Once all is written, the interpreter need not take every module apart."""
+    _flush()
+    atexit.register(os._exit, 0)
+
+
 def _print_plain_report(*, as_json: bool) -> None:
     """The commonest report. Typer would add a quarter to its time."""
-    with _abrupt_end():
-        with _lasting_imports():
-            # Where it can, msgspec loads `typing_extensions`, and with that `inspect`. None of our types needs them.
-            with _hidden("typing_extensions"):
-                importlib.import_module("msgspec")
-            _begin_report()
-            from agentloft.cli.usage import Layout, report_here
-            from agentloft.core.spending import Filters
-        report_here(Filters(), Layout(as_json=as_json))
+    with _lasting_imports():
+        # Where it can, msgspec loads `typing_extensions`, and with that `inspect`. None of our types needs them.
+        with _hidden("typing_extensions"):
+            importlib.import_module("msgspec")
+        _begin_report()
+        from agentloft.cli.usage import Layout, report_here
+        from agentloft.core.spending import Filters
+    report_here(Filters(), Layout(as_json=as_json))
 
 
 def _begin_report() -> None:
     importlib.import_module("agentloft.cli.clients.head_start").begin()
-
-
-@contextlib.contextmanager
-def _abrupt_end() -> Iterator[None]:
-    """If all goes well, the interpreter need not take every module apart. It first runs what is registered later."""
-    atexit.register(os._exit, 0)
-    try:
-        yield
-        print(end="", flush=True)
-    except BaseException:
-        atexit.unregister(os._exit)
-        raise
 
 
 @contextlib.contextmanager

@@ -20,10 +20,10 @@ def _cost_line(paths: Paths, payload: bytes) -> bytes:
     from_parser = ask(paths, PARSER, own_zone() + payload)
     if line := from_parser or ask(paths, HELPER, own_surroundings() + payload):
         return line
-    from agentloft.cli.status_line_helper import start_helper, work_out
+    from agentloft.cli.status_line_helper import is_failure, start_helper, work_out
 
     line = work_out(paths, payload)
-    if from_parser is None:
+    if from_parser is None and not is_failure(line):
         start_helper(paths)
     return line
 

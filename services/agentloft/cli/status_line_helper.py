@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import time
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from agentloft.core import status_line_socket
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
+from agentloft.core.system.time_zone import follow_time_zone
 from agentloft.ingest.catch_up import is_bulk, unread
 from agentloft.ingest.changed_logs import find_changed_logs
 from agentloft.ingest.workers import Job
@@ -32,6 +34,10 @@ def work_out(paths: Paths, payload: bytes) -> bytes:
 
     sources, now = load_sources(), time.time()
     return cost_line(paths, *read_input(sources, payload, now), find_jobs, now)
+
+
+def is_failure(line: bytes) -> bool:
+    return line.startswith(FAILURE.encode())
 
 
 def start_helper(paths: Paths) -> None:
@@ -64,16 +70,20 @@ def _answer(paths: Paths, connection: socket.socket) -> bool:
         surroundings, _, payload = request.read().partition(b"\0\0")
         folder, *entries = os.fsdecode(surroundings).split("\0")
         variables = dict(entry.partition("=")[::2] for entry in entries)
-        if _settings_in(variables) == _settings_in(os.environ):
+        if _has_our_settings(paths, variables):
             _take_on(folder, variables)
-            if (line := work_out(paths, payload)).startswith(FAILURE.encode()):
+            if is_failure(line := work_out(paths, payload)):
                 return False
             connection.sendall(line)
     return True
 
 
-def _settings_in(variables: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in variables.items() if name == "HOME" or name.startswith("AGENTLOFT_")}
+def _has_our_settings(paths: Paths, variables: Mapping[str, str]) -> bool:
+    """Variables can name the file of settings, override it, and stand for a part of a folder in it."""
+    names = {"HOME", "XDG_CONFIG_HOME", *(each for each in (*variables, *os.environ) if each.startswith("AGENTLOFT_"))}
+    with contextlib.suppress(FileNotFoundError):
+        names.update(re.findall(r"\$\{?(\w+)", paths.config.read_text(errors="replace")))
+    return all(variables.get(name) == os.environ.get(name) for name in names)
 
 
 def _take_on(folder: str, variables: Mapping[str, str]) -> None:
@@ -84,7 +94,7 @@ def _take_on(folder: str, variables: Mapping[str, str]) -> None:
             os.environ[name] = variables[name]
         else:
             os.environ.pop(name, None)
-    time.tzset()
+    follow_time_zone()
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def fresh_ledger(take_listing: Callable[[list[Log]], object] | None = None) -> I
             logs, problems = find_changed_logs(ledger, sources.values(), listed_files)
         if logs:
             problems += _read(ledger, sources, logs)
+        ledger.prices.catalogs.finish()
         mistakes = *config.warnings, *unknown_sources(config.settings)
         for warning in filter(None, (*mistakes, lost_ledger_notice(paths.ledger), *problems[:MOST_PROBLEMS_SHOWN])):
             warn(warning)

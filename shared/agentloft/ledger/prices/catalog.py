@@ -3,7 +3,6 @@
 Importing that library takes a quarter of a second and 30 MB, so a short-lived process converts it once.
 """
 
-import atexit
 import contextlib
 import importlib.util
 import re
@@ -26,8 +25,8 @@ CONVERSION = 2
 # The plain letters that a pattern begins with, if it has no alternative outside brackets.
 _OPENING = re.compile(r"\^([\w-]+)(?![?*{])(?:[^|()]|\([^()]*\))*\Z")
 
-# Those that this process has begun, by the file that each writes.
-_conversions: dict[Path, ForkedTask[None]] = {}
+# Those that this process has begun, by the file that each is for.
+_conversions: dict[Path, ForkedTask[bytes]] = {}
 
 
 class Catalog(msgspec.Struct):
@@ -73,31 +72,26 @@ class Catalogs:
         self._installed = Path(spec.origin).with_name("data.py").stat()
         self._cache = paths.data / "prices" / f"bundled-{CONVERSION}-{self._installed.st_size}.json"
         self._fetched = fetched_file(paths)
-        self._data = paths.data
         self._loaded: list[Catalog] = []
 
     def prepare(self) -> None:
         """Start the conversion, if one is needed, so that it runs beside other work. It forks, to spare our imports."""
         if not self._loaded and self._cache not in _conversions and not self._cache.exists():
-            conversion = _conversions[self._cache] = ForkedTask(self._write_cache)
-            atexit.register(conversion.result)  # so that nothing is written after the command has ended
+            _conversions[self._cache] = ForkedTask(_bundled_list)
+
+    def finish(self) -> None:
+        """Keep what `prepare` began, even if no price was needed."""
+        if (conversion := _conversions.pop(self._cache, None)) and (converted := conversion.result()):
+            self._keep(converted)
 
     def load(self) -> list[Catalog]:
         if not self._loaded:
-            if conversion := _conversions.pop(self._cache, None):
-                conversion.result()
+            self.finish()
             catalogs = [read_json(self._cache, Catalog) or self._convert()]
             if fetched := read_json(self._fetched, Catalog):
                 catalogs.insert(0 if self._fetched.stat().st_mtime > self._installed.st_mtime else 1, fetched)
             self._loaded = catalogs
         return self._loaded
-
-    def _write_cache(self) -> None:
-        """If it fails, `load` tries itself, and says what is wrong."""
-        from agentloft.ledger.prices.conversion import bundled_list
-
-        self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(self._cache, bundled_list(), durable=False)
 
     def _convert(self) -> Catalog:
         import subprocess
@@ -113,6 +107,16 @@ class Catalogs:
                     cause=cause,
                 )
             )
-        with contextlib.suppress(OSError):  # it can be made again
-            write_atomically(self._cache, conversion.stdout, durable=False)
+        self._keep(conversion.stdout)
         return msgspec.json.decode(conversion.stdout, type=Catalog)
+
+    def _keep(self, converted: bytes) -> None:
+        with contextlib.suppress(OSError):  # it can be made again
+            write_atomically(self._cache, converted, durable=False)
+
+
+def _bundled_list() -> bytes:
+    """If it fails, `load` tries for itself, and says what is wrong."""
+    from agentloft.ledger.prices.conversion import bundled_list
+
+    return bundled_list()
