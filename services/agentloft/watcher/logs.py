@@ -19,7 +19,7 @@ from agentloft.watcher.presence import PresenceWatcher
 
 # Between polls: of a live log that file events may not tell of, of a source that needs them, and of any other.
 LIVE_SECONDS, POLL_SECONDS, CALM_SECONDS = 0.1, 1.0, 30.0
-# The parser lists every log at each scan. A listing here only finds out again which are worth polling.
+# The parser lists every log at each scan, unless all is quiet. A listing here then finds what no event has told of.
 SCANS_PER_LISTING = 10
 # After the scan of the signals. Two threads that work at once wake each other at every system call.
 OFFSET = 1.0

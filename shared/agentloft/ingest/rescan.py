@@ -15,8 +15,8 @@ from agentloft.sources.source import Source
 CARRIERS = ("watcher", "broker")
 # Time for a restarted one to be connected and watching again.
 RECONNECT_SECONDS = 0.5
-# While the watcher runs and tells of no change at all, so many scans in a row are left out.
-MOST_SKIPPED = 9
+# While the watcher runs and tells of no change at all, so many scans in a row are left out. It lists the logs too.
+MOST_SKIPPED = 59
 
 
 class Rescan:
