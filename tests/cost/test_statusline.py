@@ -26,7 +26,8 @@ def handed(five_hour=12, **more):
 def line_and_its_maker(loft, **more):
     run = [sys.executable, "-X", "importtime", AGENTLOFT, "statusline"]
     done = subprocess.run(run, env=loft.env, input=handed(**more), capture_output=True, text=True, check=True)
-    return done.stdout.partition(" · 5h")[0], "command" if "msgspec" in done.stderr else "other"
+    line = done.stdout.removesuffix(" · 5h limit 12% · 7d limit 40%\n")
+    return line, "command" if "msgspec" in done.stderr else "other"
 
 
 def wait_for_helper(loft):

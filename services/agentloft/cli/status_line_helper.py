@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from subprocess import DEVNULL, Popen
 
 from agentloft.core import status_line_socket
+from agentloft.core.config import VARIABLE_PREFIX
 from agentloft.core.system.locks import take_lock
 from agentloft.core.system.paths import Paths
 from agentloft.core.system.spawning import python_command
@@ -80,7 +81,8 @@ def _answer(paths: Paths, connection: socket.socket) -> bool:
 
 def _has_our_settings(paths: Paths, variables: Mapping[str, str]) -> bool:
     """Variables can name the file of settings, override it, and stand for a part of a folder in it."""
-    names = {"HOME", "XDG_CONFIG_HOME", *(each for each in (*variables, *os.environ) if each.startswith("AGENTLOFT_"))}
+    ours = (each for each in (*variables, *os.environ) if each.startswith(VARIABLE_PREFIX))
+    names = {"HOME", "XDG_CONFIG_HOME", *ours}
     with contextlib.suppress(FileNotFoundError):
         names.update(re.findall(r"\$\{?(\w+)", paths.config.read_text(errors="replace")))
     return all(variables.get(name) == os.environ.get(name) for name in names)

@@ -41,10 +41,11 @@ def unread(ledger: Ledger, sources: Mapping[str, Source], logs: Iterable[Log]) -
     jobs, is_new = [], not has_cursors(ledger.database)
     for locations in chunks(list(by_location), STAMPS_PER_QUERY):
         read = {} if is_new else read_stamps(ledger.database, versions, locations)
-        for log in (by_location[each] for each in locations if read.get(each) != by_location[each].stamp):
-            version = versions[log.source]
-            cursor, elsewhere = (Cursor(), {}) if is_new else cursors_of(ledger.database, log.location, log.id, version)
-            jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < version))
+        for location in locations:
+            if read.get(location) != (log := by_location[location]).stamp:
+                version = versions[log.source]
+                cursor, elsewhere = (Cursor(), {}) if is_new else cursors_of(ledger.database, location, log.id, version)
+                jobs.append(Job(log, cursor, elsewhere, is_outdated=cursor.reader < version))
     return sorted(jobs, key=lambda job: -job.log.modified)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agentloft.core.files import file_stamp
 from agentloft.core.text import one_line
-from agentloft.sources.codex.rollouts import FOLDERS, PACKED, ROLLOUT, EarlierRollouts, rollout_logs
+from agentloft.sources.codex.rollouts import FOLDERS, PACKED, EarlierRollouts, rollout_logs, thread_of
 from agentloft.sources.copies import fullest
 from agentloft.sources.logs import Log, UnreadableLogError
 from agentloft.sources.records import child, parse_record, text
@@ -52,7 +52,7 @@ class Codex(Source):
         self._beginnings: dict[str, Facts | None] = {}
 
     def is_log(self, path: str) -> bool:
-        return ROLLOUT.fullmatch(path.rpartition("/")[2]) is not None
+        return thread_of(path) is not None
 
     def logs_at(self, path: str) -> list[Log]:
         return rollout_logs(self.name, path)
