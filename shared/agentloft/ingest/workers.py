@@ -12,6 +12,7 @@ import msgspec
 from agentloft.core.calls import Batch, Cursor, Position
 from agentloft.core.errors import UnavailableError
 from agentloft.core.files import file_stamp
+from agentloft.core.system.disk import read_ahead
 from agentloft.core.system.forking import CAN_FORK
 from agentloft.core.system.spawning import safe_imports, widen_pipe
 from agentloft.core.user_messages import Message, message, message_of
@@ -44,11 +45,16 @@ class Job(msgspec.Struct):
     is_outdated: bool
 
     @property
-    def size(self) -> int:
-        """About how many bytes there are to read."""
+    def start(self) -> int:
+        """Where reading is likely to begin."""
         log, position = self.log, self.cursor.position
         appended = not self.is_outdated and log.inode == position.inode and log.size > position.size
-        return max(0, log.size - position.offset if appended else log.size) * log.bytes_per_unit
+        return position.offset if appended else 0
+
+    @property
+    def size(self) -> int:
+        """About how many bytes there are to read."""
+        return max(0, self.log.size - self.start) * self.log.bytes_per_unit
 
 
 class ReadResult(msgspec.Struct, array_like=True):
@@ -137,8 +143,6 @@ def _work(
     sender: "Connection",
     inherited: "list[Connection]",
 ) -> None:
-    import pickle
-
     # With the parent as the pipe's only reader, its death ends this worker at the next write.
     for receiver in inherited:
         receiver.close()
@@ -147,8 +151,20 @@ def _work(
     # All that the workers read must pass through the parent, so it goes first.
     os.nice(WORKER_NICENESS)
     taken = iter(lambda: os.read(numbers.fileno(), 1), b"")
-    readings = read_here(sources, (job for (number,) in taken for job in pickle.loads(parcels[number])))
+    readings = read_here(sources, (job for (number,) in taken for job in _opened(parcels[number])))
     _send_in_background(_messages(readings), sender)
+
+
+def _opened(parcel: bytes) -> list[Job]:
+    """Old logs are seldom in the page cache, so the disk fetches the later ones while we read the first."""
+    import pickle
+
+    jobs: list[Job] = pickle.loads(parcel)
+    for job in jobs:
+        # A shared file may be a database, and closing it would release the locks that SQLite holds on it.
+        if not job.log.shared:
+            read_ahead(job.log.path, job.start, job.size)
+    return jobs
 
 
 def _messages(readings: Iterable[ReadResult]) -> Iterator[bytes]:
