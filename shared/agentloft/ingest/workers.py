@@ -160,10 +160,8 @@ def _opened(parcel: bytes) -> list[Job]:
     import pickle
 
     jobs: list[Job] = pickle.loads(parcel)
-    for job in jobs:
-        # A shared file may be a database, and closing it would release the locks that SQLite holds on it.
-        if not job.log.shared:
-            read_ahead(job.log.path, job.start, job.size)
+    # A shared file may be a database, and closing it would release the locks that SQLite holds on it.
+    read_ahead([(job.log.path, job.start, job.log.size - job.start) for job in jobs if not job.log.shared])
     return jobs
 
 

@@ -1,18 +1,35 @@
-"""Hints to the system about files."""
+"""Asking for files before they are needed. Only Linux can; elsewhere, each read waits for the disk."""
 
 import contextlib
 import os
 import sys
+from collections.abc import Iterator, Sequence
 
 from agentloft.core.system.platform import IS_LINUX
 
+# A file, with the offset and size of a part of it.
+Part = tuple[str, int, int]
 
-def read_ahead(path: str, start: int, size: int) -> None:
-    """Have the disk fetch a part of a file while we do other work. Only Linux can; elsewhere, reading waits for it."""
-    if sys.platform == "linux" and IS_LINUX:
-        with contextlib.suppress(OSError):  # whoever reads the file names the problem
-            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-            try:
-                os.posix_fadvise(descriptor, start, size, os.POSIX_FADV_WILLNEED)
-            finally:
-                os.close(descriptor)
+
+def read_ahead(parts: Sequence[Part]) -> None:
+    """Returns at once. If the last is in the page cache, so are the others most likely, and asking would only cost."""
+    if sys.platform == "linux" and IS_LINUX and parts and not _is_cached(*parts[-1]):
+        for path, start, size in parts:
+            with contextlib.suppress(OSError), _opened(path) as file:  # whoever reads it names the problem
+                os.posix_fadvise(file, start, size, os.POSIX_FADV_WILLNEED)
+
+
+def _is_cached(path: str, start: int, size: int) -> bool:
+    with contextlib.suppress(OSError), _opened(path) as file:
+        return os.preadv(file, [bytearray(1)], start + size // 2, os.RWF_NOWAIT) > 0
+    return False
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[int]:
+    # It may have become a named pipe, whose opening would wait for ever.
+    file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        yield file
+    finally:
+        os.close(file)
