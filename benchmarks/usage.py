@@ -1,10 +1,11 @@
 """Time `agentloft usage` on a synthetic history, beside ccusage if that is installed.
 
-    python -m benchmarks.usage [--history FOLDER] [--mb 1000] [--runs 5] [--ccusage PROGRAM]
+    python -m benchmarks.usage [--history FOLDER] [--mb 1000] [--runs 5] [--ccusage PROGRAM] [--from-disk]
 
-The tools take turns, with the logs in the page cache, and the median counts. A first report starts from no data
-folder at all. Memory is the peak PSS of all of a tool's processes, sampled in a run that is not timed. A later
-status line is answered by the helper that the first one left, whose memory and processor time it does not count.
+The tools take turns, and the median counts. The logs are in the page cache, unless `--from-disk` drops them from it
+before each run that reads them. A first report starts from no data folder at all. Memory is the peak PSS of all of a
+tool's processes, sampled in a run that is not timed. A later status line is answered by the helper that the first one
+left, whose memory and processor time it does not count.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from agentloft.core.system.paths import Paths
 from benchmarks.footprint import family_of, mebibytes_of
 from benchmarks.history import ensure_history
 from tests.support.loft import AGENTLOFT, end_status_helpers, status_helpers
+from tests.support.page_cache import drop_from_page_cache
 from tests.support.waiting import eventually
 
 FIRST, LATER, CCUSAGE = "first usage", "later usage", "ccusage"
@@ -45,8 +47,8 @@ def processor_seconds() -> float:
 
 
 class Race:
-    def __init__(self, home: Path, data: Path, ccusage: str | None) -> None:
-        self.data = data
+    def __init__(self, home: Path, data: Path, ccusage: str | None, *, from_disk: bool) -> None:
+        self.home, self.data, self.from_disk = home, data, from_disk
         self.environment = {"HOME": str(home), "AGENTLOFT_HOME": str(data), "PATH": os.environ["PATH"], "TZ": "UTC"}
         self.commands = {CCUSAGE: [ccusage, "daily", "--json", "--offline"]} if ccusage else {}
         self.commands |= {name: [AGENTLOFT, "usage", "--json"] for name in (FIRST, LATER)}
@@ -82,6 +84,8 @@ class Race:
             end_status_helpers(self.data)
         if name == FIRST:
             shutil.rmtree(self.data, ignore_errors=True)
+        if self.from_disk and name in (FIRST, CCUSAGE):
+            drop_from_page_cache(self.home.rglob("*.jsonl"))
 
     def _start(self, name: str, output: int) -> subprocess.Popen[bytes]:
         return subprocess.Popen(self.commands[name], env=self.environment, stdin=subprocess.DEVNULL, stdout=output)
@@ -102,10 +106,11 @@ def main() -> None:
     parser.add_argument("--mb", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--ccusage", default=shutil.which("ccusage"), help="its native binary, to leave Node out")
+    parser.add_argument("--from-disk", action="store_true", help="as for logs that were written long ago; needs Linux")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = (arguments.history or Path(scratch, "home")).absolute()
-        race = Race(home, Path(scratch, "data"), arguments.ccusage)
+        race = Race(home, Path(scratch, "data"), arguments.ccusage, from_disk=arguments.from_disk)
         check_totals(race, ensure_history(home, arguments.mb))
         rounds = [{name: race.seconds(name) for name in race.commands} for _ in range(arguments.runs)]
         medians = {name: statistics.median(each[name][0] for each in rounds) for name in race.commands}
