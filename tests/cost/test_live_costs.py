@@ -3,7 +3,7 @@
 import threading
 from types import SimpleNamespace
 
-from agentloft.cost_api.spend_files import SpendFiles
+from agentloft.ledger.spend_files import SpendFiles
 from agentloft.live.session_cost import Spender, session_costs
 from agentloft.parser import ledger_reader
 from agentloft.parser.callbacks import Callbacks

@@ -10,7 +10,6 @@ from agentloft.core.spending import BudgetStatus, Spend
 from agentloft.core.topics import BUDGET_CROSSED, SPEND, BudgetCrossed, Health
 from agentloft.core.user_messages import message_of
 from agentloft.cost_api.ledger_handle import LedgerHandle
-from agentloft.cost_api.spend_files import SpendFiles
 from agentloft.ledger.budget_crossings import claim_crossings
 from agentloft.ledger.budgets import budget_statuses, watched_statuses
 from agentloft.ledger.kept_budgets import budgets_stamp
@@ -19,6 +18,7 @@ from agentloft.ledger.periods import covered, span_of_period
 from agentloft.ledger.reports import total
 from agentloft.ledger.revisions import latest_revision
 from agentloft.ledger.scope import Scope
+from agentloft.ledger.spend_files import SpendFiles
 
 # A crossing is announced only once, so it waits until the services that started with us are listening.
 SETTLING_SECONDS = 3.0

@@ -9,6 +9,7 @@ from agentloft.core.pacing import Allowance, until_next
 from agentloft.core.service import Service
 from agentloft.core.user_messages import message_of
 from agentloft.ledger.ledger import Ledger, open_ledger
+from agentloft.ledger.spend_files import SpendFiles
 from agentloft.parser.call_recorder import CallRecorder
 from agentloft.parser.ledger_reader import LedgerReader
 
@@ -46,9 +47,11 @@ class LedgerThread:
 
     def _serve(self, ledger: Ledger, is_reopened: bool) -> None:
         self._reader.start_over()
+        files = SpendFiles(ledger.paths)
         while not (self._stopping.is_set() or ledger.database.is_replaced()):
-            with self._allowance.spending():
-                self._round(ledger)
+            if self._has_work.is_set() or files.may_have_changed(time.time()):
+                with self._allowance.spending():
+                    self._round(ledger)
             if is_reopened:
                 is_reopened = False
                 self._recorder.start_over()

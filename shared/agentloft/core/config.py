@@ -27,7 +27,7 @@ from agentloft.core.user_messages import Message, message, sentences
 Origin = Literal["flag", "environment", "file", "default"]
 
 VARIABLE_PREFIX = "AGENTLOFT_"
-# Seconds between looks at config.toml, by whatever runs for long.
+# Seconds between the broker's looks at config.toml. It tells the other services of a change.
 CONFIG_INTERVAL = 2.0
 HIDDEN_SECRET = "********"
 NOTHING_IS_SENT = message("config.nothingSent", "Until it is corrected, nothing is sent to the LAN or to a hub.")

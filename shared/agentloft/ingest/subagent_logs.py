@@ -10,15 +10,17 @@ from agentloft.sources.source import Source
 class SubagentLogs:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self._sources = sources
-        self._is_subagent: dict[str, bool] = {}
+        # By source and name. A log's id would be one more string for each.
+        self._is_subagent: dict[str, dict[str, bool]] = {name: {} for name in sources}
 
     def among(self, every_log: list[Log]) -> set[str]:
         """Their ids. A log that is no longer listed is forgotten."""
-        known, self._is_subagent = self._is_subagent, {}
+        known, found = self._is_subagent, {name: dict[str, bool]() for name in self._sources}
         for log in every_log:
-            if log.id in known:
-                self._is_subagent[log.id] = known[log.id]
+            if log.name in known[log.source]:
+                found[log.source][log.name] = known[log.source][log.name]
             elif log.size:
                 with contextlib.suppress(UnreadableLogError), faults_named(log.path):
-                    self._is_subagent[log.id] = self._sources[log.source].is_subagent(log)
-        return {each for each, is_subagent in self._is_subagent.items() if is_subagent}
+                    found[log.source][log.name] = self._sources[log.source].is_subagent(log)
+        self._is_subagent = found
+        return {log.id for log in every_log if found[log.source].get(log.name)}

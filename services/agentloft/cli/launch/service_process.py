@@ -12,7 +12,7 @@ from agentloft.core.system.paths import Paths
 from agentloft.core.text import one_line
 
 LONGEST_LOG_LINE = 1000
-TIDYING_SECONDS = 15
+TIDYING_SECONDS = 30
 
 
 class _OneLine(logging.Formatter):
