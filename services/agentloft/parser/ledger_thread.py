@@ -15,7 +15,7 @@ from agentloft.parser.ledger_reader import LedgerReader
 
 # Lets the status that a line brings go out before its cost is worked out, and gathers a burst of lines.
 SETTLING_SECONDS = 0.05
-# Others write to the ledger too, and what failed is tried again.
+# Between looks at the ledger's files, since others write to them too, and between tries of what failed.
 LOOK_SECONDS = 5
 # The share of a core, and the longest wait in seconds.
 ALLOWANCE = 0.02, 4.0
