@@ -6,10 +6,10 @@ import resource
 import pytest
 
 from agentloft.core.system.disk import read_ahead
-from agentloft.core.system.platform import IS_LINUX
+from tests.support.linux import linux_only
 from tests.support.page_cache import drop_from_page_cache
 
-pytestmark = pytest.mark.skipif(not IS_LINUX, reason="Only Linux reads ahead.")
+pytestmark = linux_only("only it reads ahead.")
 
 SIZE = 64 * 1024
 

@@ -78,6 +78,8 @@ def test_a_locked_openclaw_database(loft, imitate):
     loft.agent(id=openclaw.id, status="working")
     with contextlib.closing(sqlite3.connect(openclaw.path, timeout=20)) as intruder:
         intruder.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        # A database that has not changed is not read, so its lock would go unnoticed.
+        os.utime(openclaw.path)
         wait_for_problem(loft, str(openclaw.path), "locked")
         claude.prompt("Go on")
         loft.agent(id=claude.id, status="working")
