@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -20,9 +21,15 @@ def read_ahead(parts: Sequence[Part]) -> None:
 
 
 def _is_cached(path: str, start: int, size: int) -> bool:
+    """Even a read that does not wait sets the disk going, and a quick disk may answer in time."""
+    before = _blocks_fetched()
     with contextlib.suppress(OSError), _opened(path) as file:
-        return os.preadv(file, [bytearray(1)], start + size // 2, os.RWF_NOWAIT) > 0
+        return os.preadv(file, [bytearray(1)], start + size // 2, os.RWF_NOWAIT) > 0 and _blocks_fetched() == before
     return False
+
+
+def _blocks_fetched() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_inblock
 
 
 @contextlib.contextmanager
